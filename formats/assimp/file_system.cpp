@@ -1,0 +1,111 @@
+#include "formats/assimp/file_system.h"
+
+#include "formats/support/text.h"
+
+#include <assimp/IOStream.hpp>
+
+#include <algorithm>
+
+namespace meshc::assimp {
+namespace {
+
+class Stream : public Assimp::IOStream {
+public:
+    explicit Stream(FileContents contents) : contents_(std::move(contents)) {}
+
+    std::size_t Read(void* buffer, std::size_t size, std::size_t count) override {
+        const std::size_t wanted = size == 0 ? 0 : std::min(count, (FileSize() - at_) / size + 1) * size;
+        const std::size_t got = contents_.bytes.copy(static_cast<char*>(buffer), wanted, at_);
+        at_ += got;
+        return size == 0 ? 0 : got / size;
+    }
+
+    aiReturn Seek(std::size_t offset, aiOrigin origin) override {
+        // As with fseek, a step back arrives as a negative number, which wraps round.
+        const std::size_t target = offset + (origin == aiOrigin_SET ? 0 : origin == aiOrigin_CUR ? at_ : FileSize());
+        if (target > FileSize())
+            return aiReturn_FAILURE;
+        at_ = target;
+        return aiReturn_SUCCESS;
+    }
+
+    std::size_t Write(const void* /*buffer*/, std::size_t /*size*/, std::size_t /*count*/) override { return 0; }
+    std::size_t Tell() const override { return at_; }
+    std::size_t FileSize() const override { return contents_.bytes.size(); }
+    void Flush() override {}
+
+private:
+    FileContents contents_;
+    std::size_t at_ = 0;
+};
+
+/// Whether the only white space is line feeds, and single spaces between words.
+bool is_tidy(std::string_view text) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(text.data());
+    unsigned char untidy = text.starts_with(' ') || !text.ends_with('\n') ? 1 : 0;
+    for (std::size_t at = 1; at < text.size(); ++at) { // No early exit, so that the loop vectorises.
+        const unsigned char before = bytes[at - 1], byte = bytes[at];
+        untidy |= static_cast<unsigned char>((before == '\t') | (before == '\r') | ((before == ' ') & (byte <= ' ')) |
+                                             ((before == '\n') & (byte == ' ')));
+    }
+    return untidy == 0;
+}
+
+/// Assimp passes over an indented line of an OBJ, and keeps the blanks after a name.
+FileContents tidied(std::string_view text) {
+    Bytes tidy(text.size() + 1);
+    std::size_t size = 0, line_start = 0;
+    const auto in_file_name = [&] {
+        const std::string_view line = as_text(tidy).substr(line_start, size - line_start);
+        return (line.starts_with("mtllib ") || line.starts_with("map_")) && line.find(' ') + 1 < line.size();
+    };
+    const auto end_line = [&] {
+        while (size > line_start && tidy[size - 1] == ' ')
+            --size;
+        if (size > line_start)
+            tidy[size++] = '\n';
+        line_start = size;
+    };
+    for (const char byte : text) {
+        if (byte == '\n' || byte == '\r')
+            end_line();
+        else if (byte != ' ' && byte != '\t')
+            tidy[size++] = static_cast<unsigned char>(byte);
+        else if (size > line_start && (tidy[size - 1] != ' ' || in_file_name()))
+            tidy[size++] = ' ';
+    }
+    end_line();
+    tidy.resize(size);
+    return to_contents(std::move(tidy));
+}
+
+} // namespace
+
+std::optional<FileContents> FileSystem::find(const std::string& name) const {
+    if (name == model_.name || name == "./" + model_.name)
+        return model_.contents;
+    const std::optional<SideFiles::Found> found = side_files_.open(name);
+    if (to_lower(name).ends_with(".mtl")) {
+        first_materials_ = first_materials_.value_or(portable_name(name));
+        found_materials_ |= found.has_value();
+    }
+    return found ? std::optional(found->contents) : std::nullopt;
+}
+
+Assimp::IOStream* FileSystem::Open(const char* name, const char* /*mode*/) {
+    std::optional<FileContents> contents = find(name);
+    if (!contents)
+        return nullptr;
+    // Assimp's line-based readers take a byte-order mark for part of the first line, and lose that line.
+    const std::string lowered = to_lower(name);
+    if (!lowered.ends_with(".bin"))
+        contents->bytes = without_byte_order_mark(contents->bytes);
+    const bool needs_tidying = (lowered.ends_with(".obj") || lowered.ends_with(".mtl")) && !is_tidy(contents->bytes);
+    return new Stream(needs_tidying ? tidied(contents->bytes) : *contents);
+}
+
+void FileSystem::Close(Assimp::IOStream* stream) {
+    delete stream;
+}
+
+} // namespace meshc::assimp

@@ -1,0 +1,141 @@
+#include "formats/export/obj.h"
+
+#include "formats/pack/offline/decode.h"
+#include "formats/support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace meshc {
+namespace {
+
+/// OBJ has no quotes: a space ends a name, `#` starts a comment and a backslash joins lines.
+std::string to_word(std::string_view name) {
+    std::string word = printable(name);
+    std::replace_if(
+        word.begin(), word.end(), [](char byte) { return byte == ' ' || byte == '#' || byte == '\\'; }, '_');
+    return word.empty() ? "unnamed" : word;
+}
+
+std::vector<std::string> distinct_material_names(const pack::Pack& pack) {
+    std::vector<std::string> names;
+    std::set<std::string> taken;
+    for (const pack::Material& material : pack.materials) {
+        std::string name = to_word(pack.text(material.name));
+        while (!taken.insert(name).second)
+            name += fmt::format(".{}", names.size());
+        names.push_back(name);
+    }
+    return names;
+}
+
+std::map<Path, std::string> material_files(const pack::Pack& pack, const PackImages& images,
+                                           const std::vector<std::string>& names, const Path& path) {
+    std::map<Path, std::string> files;
+    std::string& mtl = files[path];
+    for (Index index = 0; index < names.size(); ++index) {
+        const pack::Lighting& lighting = pack.materials[index].lighting;
+        mtl += fmt::format("newmtl {}\n", names[index]);
+        for (const auto& [key, color] : {std::pair{"Ka", lighting.ambient},
+                                         {"Kd", lighting.diffuse},
+                                         {"Ks", lighting.specular},
+                                         {"Ke", lighting.emissive}})
+            mtl += fmt::format("{} {} {} {}\n", key, color[0], color[1], color[2]);
+        mtl += fmt::format("Ns {}\nd {}\n", lighting.power, lighting.diffuse[3]);
+        const pack::TextureSlot* slot = pack.find_slot(pack.materials[index], pack::TextureRole::diffuse);
+        if (slot != nullptr && !images[slot->texture].empty()) {
+            const std::string name = fmt::format("{}-{}.png", to_text(path.stem()), slot->texture);
+            if (std::string& png = files[path.parent_path() / to_path(name)]; png.empty())
+                png = encode_png(images[slot->texture][0]);
+            mtl += fmt::format("map_Kd {}\n", printable(name));
+        }
+        mtl += '\n';
+    }
+    return files;
+}
+
+class GeometryWriter {
+public:
+    explicit GeometryWriter(std::string& obj) : text_(obj) {}
+
+    void write(const pack::DecodedPart& part, bool with_colors) {
+        const Channels& channels = part.vertices.channels;
+        const Channel* uvs = find_channel(channels, ChannelKind::uv);
+        const Channel* normals = find_channel(channels, ChannelKind::normal);
+        write_vertices(part.vertices, with_colors ? find_channel(channels, ChannelKind::color) : nullptr, uvs, normals);
+        write_primitives(part, uvs != nullptr, normals != nullptr);
+        first_position_ += part.vertices.size();
+        first_uv_ += uvs != nullptr ? uvs->size() : 0;
+        first_normal_ += normals != nullptr ? normals->size() : 0;
+    }
+
+private:
+    // `0 - z` and not `-z`, which would print -0.
+    void write_vertices(const Vertices& vertices, const Channel* colors, const Channel* uvs, const Channel* normals) {
+        for (Index vertex = 0; vertex < vertices.size(); ++vertex) {
+            const Vec3 position = vertices.positions[vertex];
+            text_ += fmt::format("v {} {} {}", position.x, position.y, 0 - position.z);
+            if (colors != nullptr)
+                text_ +=
+                    fmt::format(" {} {} {}", colors->row(vertex)[0], colors->row(vertex)[1], colors->row(vertex)[2]);
+            text_ += '\n';
+        }
+        for (const Vec2 uv : uvs != nullptr ? uvs->as<Vec2>() : std::span<const Vec2>{})
+            text_ += fmt::format("vt {} {}\n", uv.x, 1 - uv.y);
+        for (const Vec3 normal : normals != nullptr ? normals->as<Vec3>() : std::span<const Vec3>{})
+            text_ += fmt::format("vn {} {} {}\n", normal.x, normal.y, 0 - normal.z);
+    }
+
+    void write_primitives(const pack::DecodedPart& part, bool with_uvs, bool with_normals) {
+        const Index size = part.corners_a_primitive;
+        for (std::size_t first = 0; first < part.indices.size(); first += size) {
+            text_ += size == 3 ? 'f' : size == 2 ? 'l' : 'p';
+            for (Index corner = 0; corner < size; ++corner) {
+                const Index vertex = part.indices[first + (size - corner) % size]; // Reversed: counter-clockwise.
+                text_ += fmt::format(" {}", first_position_ + vertex);
+                if (size == 3 && with_uvs)
+                    text_ += fmt::format("/{}", first_uv_ + vertex);
+                if (size == 3 && with_normals)
+                    text_ += fmt::format("{}{}", with_uvs ? "/" : "//", first_normal_ + vertex);
+            }
+            text_ += '\n';
+        }
+    }
+
+    std::string& text_;
+    std::size_t first_position_ = 1;
+    std::size_t first_uv_ = 1;
+    std::size_t first_normal_ = 1;
+};
+
+} // namespace
+
+std::map<Path, std::string> export_obj(const pack::Pack& pack, const PackImages& images, std::uint32_t level,
+                                       const Path& path) {
+    const std::vector<std::string> material_names = distinct_material_names(pack);
+    const Path mtl = Path(path).replace_extension(".mtl");
+    std::string obj = fmt::format("# Exported by meshc\nmtllib {}\n", printable(to_text(mtl.filename())));
+    GeometryWriter writer(obj);
+    for (const pack::Model& model : pack.models) {
+        // The pack groups parts by material; a modeller expects each object in one piece.
+        std::multimap<std::uint32_t, const pack::Part*> parts_by_node;
+        for (const pack::Part& part : pack.parts[pack::level_of(pack, model, level).parts])
+            parts_by_node.emplace(part.node, &part);
+        const pack::Part* previous = nullptr;
+        for (const auto& [node, part] : parts_by_node) {
+            if (previous == nullptr || previous->node != node)
+                obj += fmt::format("o {}\n", to_word(pack::part_name(pack, model, *part)));
+            obj += fmt::format("usemtl {}\n", material_names[part->material]);
+            writer.write(pack::decode_in_model_space(pack, model, *part),
+                         (pack.materials[part->material].flags & pack::Material::vertex_colors) != 0);
+            previous = part;
+        }
+    }
+    std::map<Path, std::string> files = material_files(pack, images, material_names, mtl);
+    files[path] = std::move(obj);
+    return files;
+}
+
+} // namespace meshc

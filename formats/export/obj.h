@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/image/pack_images.h"
+
+namespace meshc {
+
+/// One level of every model in OBJ's conventions: right-handed, counter-clockwise, V upwards. Gives the contents of
+/// `name.obj`, and of `name.mtl` and `name-0.png` and so on beside it.
+std::map<Path, std::string> export_obj(const pack::Pack& pack, const PackImages& images, std::uint32_t level,
+                                       const Path& path);
+
+} // namespace meshc

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "formats/support/files.h"
+
+struct zip;
+
+namespace meshc::mqo {
+
+/// An .mqoz file: a ZIP archive of a document and its side files. Failures throw an Error.
+class Archive {
+public:
+    /// `encoding` is that of the entries' names that are not UTF-8.
+    Archive(FileContents contents, const std::string& encoding);
+
+    /// The entries, as UTF-8 paths with forward slashes.
+    const std::vector<std::string>& names() const { return names_; }
+
+    /// The entry that is the document.
+    Index find_document() const;
+
+    /// Unpacks an entry. Memory grows with what really comes out, not with the size that the archive claims.
+    FileContents read(Index entry) const;
+
+private:
+    FileContents contents_;
+    std::shared_ptr<zip> zip_;
+    std::vector<std::string> names_;
+};
+
+const char* zip_version();
+
+} // namespace meshc::mqo

@@ -1,0 +1,163 @@
+#pragma once
+
+#include "formats/support/array.h"
+#include "formats/support/text.h"
+
+#include <array>
+#include <optional>
+
+namespace meshc::mqo {
+
+/// Reads the tokens of a document, or of a stretch of one. It works on bytes: no second byte of a CP932 character
+/// is a quote, a space or a parenthesis. Whatever expects something throws an Error with the line if it is not there.
+class Scanner {
+public:
+    explicit Scanner(std::string_view document)
+        : start_(document.data()), at_(start_), end_(start_ + document.size()), counted_to_(start_) {}
+
+    /// A scanner for `stretch`, which lies in the same document.
+    Scanner within(std::string_view stretch) const;
+
+    std::string_view rest() const { return {at_, static_cast<std::size_t>(end_ - at_)}; }
+    void advance(std::size_t bytes) { at_ += bytes; }
+
+    /// Skips white space, and says whether anything is left.
+    bool more() {
+        while (at_ != end_ && is_space(*at_))
+            ++at_;
+        return at_ != end_;
+    }
+
+    /// Skips blanks, and says whether the line has anything left.
+    bool more_on_line() {
+        while (at_ != end_ && is_space(*at_) && !is_line_end(*at_))
+            ++at_;
+        return at_ != end_ && !is_line_end(*at_);
+    }
+
+    bool next_is(char symbol) { return more() && *at_ == symbol; }
+    bool next_is_word() { return more() && is_letter(*at_); }
+    bool next_is_digit() { return more() && is_digit(*at_); }
+
+    bool take(char symbol) {
+        const bool found = next_is(symbol);
+        at_ += found ? 1 : 0;
+        return found;
+    }
+
+    void expect(char symbol) {
+        if (!take(symbol))
+            fail_expecting(std::string{'\'', symbol, '\''});
+    }
+
+    /// Letters, digits and underscores; empty if something else is next.
+    std::string_view word() {
+        more();
+        const char* const first = at_;
+        while (at_ != end_ && (is_letter(*at_) || is_digit(*at_)))
+            ++at_;
+        return {first, static_cast<std::size_t>(at_ - first)};
+    }
+
+    /// The bytes between two quotes. There are no escapes.
+    std::string_view quoted();
+
+    /// What is left of the line, without moving on.
+    std::string_view peek_line() const;
+
+    std::int64_t integer() {
+        const bool negative = take('-');
+        const char* const first = at_;
+        const std::uint64_t value = digits(0);
+        if (at_ == first || at_ - first > 18 || !at_delimiter())
+            fail_in_token(first, "a whole number");
+        return negative ? -static_cast<std::int64_t>(value) : static_cast<std::int64_t>(value);
+    }
+
+    /// A finite number. Plain decimals, which are nearly all of a document, never leave this function.
+    float number() {
+        more();
+        const char* const first = at_;
+        const bool negative = at_ != end_ && *at_ == '-';
+        at_ += negative ? 1 : 0;
+        std::uint64_t mantissa = digits(0);
+        const std::ptrdiff_t whole_digits = at_ - first - (negative ? 1 : 0);
+        std::ptrdiff_t decimals = 0;
+        if (at_ != end_ && *at_ == '.') {
+            const char* const fraction = ++at_;
+            mantissa = digits(mantissa);
+            decimals = at_ - fraction;
+        }
+        if (whole_digits == 0 || whole_digits + decimals > 15 || !at_delimiter())
+            return unusual_number(first);
+        // Both are exact in a double, so the quotient is correctly rounded.
+        const double value = static_cast<double>(static_cast<std::int64_t>(mantissa)) /
+                             powers_of_ten[static_cast<std::size_t>(decimals)];
+        return static_cast<float>(negative ? -value : value);
+    }
+
+    /// Reads the `n {` that opens a list. The count is only a claim, to be compared with what follows.
+    std::int64_t open_counted_block();
+
+    /// Reads the `{` that opens a block, and any count before it.
+    void open_block();
+
+    /// Whether the block has another child. If not, reads its `}`.
+    bool more_in_block();
+
+    /// After a block's `{`: everything up to its `}`, which is read too.
+    std::string_view block_body();
+
+    /// Skips the rest of a chunk: its line, with any block or binary payload that it opens.
+    void skip_chunk();
+
+    /// After an attribute's `(`: skips to past its `)`.
+    void skip_arguments();
+
+    /// The line that the scanner has reached, from 1.
+    std::uint32_t line();
+
+    [[noreturn]] void fail(const char* code, const std::string& message);
+    [[noreturn]] void fail_expecting(std::string_view wanted);
+
+    static constexpr bool is_space(char byte) { return static_cast<unsigned char>(byte) <= ' '; }
+    static constexpr bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
+    static constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+private:
+    static constexpr std::array<double, 16> powers_of_ten = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                             1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
+    static constexpr bool is_letter(char byte) {
+        return (to_lower(byte) >= 'a' && to_lower(byte) <= 'z') || byte == '_';
+    }
+
+    bool at_delimiter() const {
+        return at_ == end_ || is_space(*at_) || *at_ == ')' || *at_ == '{' || *at_ == '}' || *at_ == ']';
+    }
+
+    std::uint64_t digits(std::uint64_t value) {
+        const char* at = at_;
+        for (; at != end_ && is_digit(*at); ++at)
+            value = value * 10 + static_cast<std::uint64_t>(*at - '0');
+        at_ = at;
+        return value;
+    }
+
+    float unusual_number(const char* first);
+    [[noreturn]] void fail_in_token(const char* first, std::string_view wanted);
+    [[noreturn]] void fail_cut_short();
+    void skip_string();
+    void skip_payload();
+    void skip_block();
+
+    const char* start_;
+    const char* at_;
+    const char* end_;
+    const char* counted_to_;
+    std::uint32_t counted_line_ = 1;
+    std::uint32_t depth_ = 0;
+    bool whole_document_ = true;
+};
+
+} // namespace meshc::mqo

@@ -1,0 +1,125 @@
+#include "formats/pack/reader.h"
+
+#include "formats/pack/checksum.h"
+#include "formats/pack/validate.h"
+
+#include <cstdio>
+#include <cstring>
+#include <type_traits>
+
+namespace meshc::pack {
+namespace {
+
+Status failure(Fault fault, const char* message) {
+    Status status{fault, {}};
+    std::snprintf(status.message.data(), status.message.size(), "%s", message);
+    return status;
+}
+
+Status section_failure(Fault fault, Tag tag, const char* message) {
+    for (char& letter : tag)
+        letter = letter >= ' ' && letter <= '~' ? letter : '?';
+    Status status{fault, {}};
+    std::snprintf(status.message.data(), status.message.size(), "section %.4s %s", tag.data(), message);
+    return status;
+}
+
+Status read_header(const unsigned char* bytes, std::size_t size, Header& header) {
+    if (size < magic.size() || std::memcmp(bytes, magic.data(), magic.size()) != 0)
+        return failure(Fault::not_a_pack, "this is not a pack: it does not start with MESHPACK");
+    if (size < sizeof header)
+        return failure(Fault::truncated, "the pack is cut short inside its header");
+    std::memcpy(&header, bytes, sizeof header);
+    if (header.major_version != major_version)
+        return failure(Fault::too_new, "the pack's major version is not 1; read it with a newer meshc or runtime");
+    if (size < header.file_size)
+        return failure(Fault::truncated, "the pack is shorter than its header says; copy or build it again");
+    if (size > header.file_size)
+        return failure(Fault::invalid, "the pack is longer than its header says; copy or build it again");
+
+    const std::uint64_t sum = checksum(bytes + checksum_start, size - checksum_start);
+    if (sum != (std::uint64_t{header.checksum[1]} << 32 | header.checksum[0]))
+        return failure(Fault::damaged, "the pack's checksum does not match its contents; copy or build it again");
+    if (header.section_count > (size - sizeof header) / sizeof(Section))
+        return failure(Fault::invalid, "the table of sections runs past the end of the pack");
+    return {};
+}
+
+template <class T>
+Status point_at(const unsigned char* bytes, const Section& section, Table<T>& table) {
+    // Direct3D takes these three as plain arrays, so their records cannot grow.
+    constexpr bool fixed_size = sizeof(T) == 1 || std::is_same_v<T, Element>;
+    if (fixed_size ? section.record_size != sizeof(T) : section.record_size < sizeof(T) || section.record_size % 4 != 0)
+        return section_failure(Fault::invalid, section.tag, "has the wrong record size");
+    if (table.is_set())
+        return section_failure(Fault::invalid, section.tag, "occurs twice");
+    table = Table<T>(bytes + section.offset, section.record_count, section.record_size);
+    return {};
+}
+
+Status read_section(const unsigned char* bytes, const Section& section, Pack& pack) {
+    const std::uint64_t end = section.offset + std::uint64_t{section.record_size} * section.record_count;
+    if (section.offset % section_alignment != 0 || end > pack.header.file_size)
+        return section_failure(Fault::invalid, section.tag, "is misaligned or lies outside the pack");
+    if (section.tag == data_tag)
+        return point_at(bytes, section, pack.data);
+
+    Status status;
+    if ((section.flags & Section::required) != 0)
+        status = section_failure(Fault::too_new, section.tag, "is required but unknown; use a newer meshc or runtime");
+    pack.for_each_section([&](Tag tag, auto& table) {
+        if (tag == section.tag)
+            status = point_at(bytes, section, table);
+    });
+    return status;
+}
+
+} // namespace
+
+Status open(const void* bytes, std::size_t size, Pack& pack) {
+    pack = {};
+    if (reinterpret_cast<std::uintptr_t>(bytes) % memory_alignment != 0)
+        return failure(Fault::misaligned, "a pack's memory must start at a multiple of 4 bytes");
+
+    const auto* file = static_cast<const unsigned char*>(bytes);
+    Pack opened;
+    if (Status status = read_header(file, size, opened.header); !status.ok())
+        return status;
+    for (const Section& section : Table<Section>(file + sizeof(Header), opened.header.section_count, sizeof(Section)))
+        if (Status status = read_section(file, section, opened); !status.ok())
+            return status;
+    if (Status status = validate_records(opened); !status.ok())
+        return status;
+    pack = opened;
+    return {};
+}
+
+std::uint32_t Pack::find_model(std::string_view name) const {
+    for (std::uint32_t model = 0; model < models.size(); ++model)
+        if (name == text(models[model].name))
+            return model;
+    return none;
+}
+
+const Attribute* Pack::find_attribute(const Model& model, Semantic semantic, std::uint32_t set) const {
+    for (const Attribute& attribute : attributes[model.attributes])
+        if (attribute.semantic == semantic && attribute.set == set)
+            return &attribute;
+    return nullptr;
+}
+
+const Element* Pack::find_element(const Declaration& declaration, const Attribute& attribute) const {
+    for (const Element& element : elements[declaration.elements])
+        if (element.usage == attribute.usage && element.usage_index == attribute.usage_index)
+            return &element;
+    return nullptr;
+}
+
+const TextureSlot* Pack::find_slot(const Material& material, TextureRole role) const {
+    for (const TextureSlot& slot : slots[material.slots])
+        if (slot.role == role)
+            return &slot;
+    return nullptr;
+}
+
+} // namespace meshc::pack

@@ -1,0 +1,135 @@
+#include "formats/scene/channel.h"
+
+#include "formats/support/parallel.h"
+
+namespace meshc {
+namespace {
+
+template <class Row>
+void gather_rows(std::span<const Row> rows, std::span<const Index> picks, std::span<Row> gathered) {
+    parallel_for(picks.size(), [=](Index at) { gathered[at] = rows[picks[at]]; });
+}
+
+} // namespace
+
+Index width_of(ChannelKind kind) {
+    switch (kind) {
+    case ChannelKind::crease:
+    case ChannelKind::importance:
+    case ChannelKind::hard_edge: return 1;
+    case ChannelKind::moved_to:
+    case ChannelKind::uv: return 2;
+    case ChannelKind::color:
+    case ChannelKind::joints:
+    case ChannelKind::weights:
+    case ChannelKind::tangent:
+    case ChannelKind::variant_color: return 4;
+    default: return 3;
+    }
+}
+
+Vec4 default_of(ChannelKind kind) {
+    return Vec4(kind == ChannelKind::color || kind == ChannelKind::variant_color ? 1 : 0);
+}
+
+void Channel::pad_to(std::size_t rows) {
+    if (values.size() >= rows * width)
+        return;
+    const std::size_t had = size();
+    values.resize(rows * width);
+    const Vec4 value = default_of(kind);
+    for (std::size_t index = had; index < rows; ++index)
+        put(index, value);
+}
+
+const Channel* find_channel(const Channels& channels, ChannelKind kind, Index set) {
+    for (const Channel& channel : channels)
+        if (channel.kind == kind && channel.set == set)
+            return &channel;
+    return nullptr;
+}
+
+Channel* find_channel(Channels& channels, ChannelKind kind, Index set) {
+    return const_cast<Channel*>(find_channel(std::as_const(channels), kind, set));
+}
+
+Channel& ensure_channel(Channels& channels, ChannelKind kind, Index set, std::size_t rows) {
+    Channel* found = find_channel(channels, kind, set);
+    Channel& channel = found != nullptr ? *found : channels.emplace_back(kind, set);
+    channel.pad_to(rows);
+    return channel;
+}
+
+void erase_channels(Channels& channels, std::initializer_list<ChannelKind> kinds) {
+    for (const ChannelKind kind : kinds)
+        std::erase_if(channels, [&](const Channel& channel) { return channel.kind == kind; });
+}
+
+Channels gather(const Channels& channels, std::span<const Index> picks) {
+    Channels gathered;
+    for (const Channel& from : channels) {
+        Channel& to = gathered.emplace_back(from.kind, from.set, picks.size());
+        switch (from.width) {
+        case 1: gather_rows(from.as<float>(), picks, to.as<float>()); break;
+        case 2: gather_rows(from.as<Vec2>(), picks, to.as<Vec2>()); break;
+        case 3: gather_rows(from.as<Vec3>(), picks, to.as<Vec3>()); break;
+        default: gather_rows(from.as<Vec4>(), picks, to.as<Vec4>());
+        }
+    }
+    return gathered;
+}
+
+Array<Vec3> gather(std::span<const Vec3> points, std::span<const Index> picks) {
+    Array<Vec3> gathered(picks.size());
+    gather_rows<Vec3>(points, picks, gathered);
+    return gathered;
+}
+
+void append_rows(Channels& channels, std::size_t rows, const Channels& more, std::size_t more_rows) {
+    for (const Channel& from : more)
+        append(ensure_channel(channels, from.kind, from.set, rows).values, from.values);
+    for (Channel& channel : channels)
+        channel.pad_to(rows + more_rows);
+}
+
+Vertices gather(const Vertices& vertices, std::span<const Index> picks) {
+    return {gather(vertices.positions, picks), gather(vertices.channels, picks)};
+}
+
+void append_vertices(Vertices& vertices, const Vertices& more) {
+    append_rows(vertices.channels, vertices.size(), more.channels, more.size());
+    append(vertices.positions, more.positions);
+}
+
+void apply_transform(const Transform& transform, std::span<Vec3> positions) {
+    parallel_for(positions.size(), [&](Index at) { positions[at] = transform_point(transform, positions[at]); });
+}
+
+void apply_transform(const Transform& transform, Channels& channels) {
+    for (Channel& channel : channels) {
+        const ChannelKind kind = channel.kind;
+        if (kind == ChannelKind::next_position)
+            apply_transform(transform, channel.as<Vec3>());
+        if (kind == ChannelKind::morph_position || kind == ChannelKind::morph_normal) {
+            const glm::dmat3 cofactors = normal_transform(transform);
+            const double length = std::sqrt(
+                (squared_length(cofactors[0]) + squared_length(cofactors[1]) + squared_length(cofactors[2])) / 3);
+            apply_transform(Transform(kind == ChannelKind::morph_position ? glm::dmat3(transform)
+                                                                          : cofactors / std::max(length, 1e-300)),
+                            channel.as<Vec3>());
+        }
+        const bool is_normal = kind == ChannelKind::normal || kind == ChannelKind::next_normal;
+        if (!is_normal && kind != ChannelKind::tangent && kind != ChannelKind::binormal)
+            continue;
+        const glm::dmat3 turn = is_normal ? normal_transform(transform) : glm::dmat3(transform);
+        const float hand = is_mirroring(transform) ? -1 : 1;
+        parallel_for(channel.size(), [&](Index at) {
+            // A transform that flattens a face to a line leaves it no normal; the old one will do.
+            const Vec4 old = channel.get(at);
+            if (const Vec3 turned = unit_or_zero(turn * Vec3d(old)); turned != Vec3(0))
+                channel.put(at, {turned, hand * old.w});
+        });
+    }
+}
+
+} // namespace meshc

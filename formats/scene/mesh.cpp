@@ -1,0 +1,55 @@
+#include "formats/scene/mesh.h"
+
+#include "formats/support/parallel.h"
+
+namespace meshc {
+
+Array<Index> faces_of_corners(const Mesh& mesh) {
+    Array<Index> faces(mesh.corner_count());
+    parallel_for(mesh.face_count(), [&](Index face) {
+        for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
+            faces[corner] = face;
+    });
+    return faces;
+}
+
+void append_faces(Mesh& mesh, const Mesh& more) {
+    const Index first_corner = mesh.corner_count();
+    append_rows(mesh.corner_channels, first_corner, more.corner_channels, more.corner_count());
+    append(mesh.corner_points, more.corner_points);
+    append(mesh.face_materials, more.face_materials);
+    for (Index face = 0; face < more.face_count(); ++face)
+        mesh.face_starts.push_back(first_corner + more.face_starts[face + 1]);
+}
+
+void append_mesh(Mesh& mesh, const Mesh& more) {
+    const Index first_point = count_of(mesh.points);
+    const Index first_corner = mesh.corner_count();
+    append_rows(mesh.point_channels, first_point, more.point_channels, more.points.size());
+    append(mesh.points, more.points);
+    append_faces(mesh, more);
+    for (Index corner = first_corner; corner < mesh.corner_count(); ++corner)
+        mesh.corner_points[corner] += first_point;
+}
+
+void reverse_faces(Mesh& mesh) {
+    parallel_for(mesh.face_count(), [&](Index face) {
+        const Index first = mesh.face_starts[face], end = mesh.face_starts[face + 1];
+        std::reverse(mesh.corner_points.begin() + first + 1, mesh.corner_points.begin() + end);
+        for (Channel& channel : mesh.corner_channels) // The last edge becomes the first.
+            for (Index low = first + (is_of_edges(channel.kind) ? 0 : 1), high = end - 1; low < high; ++low, --high)
+                std::swap_ranges(channel.row(low), channel.row(low + 1), channel.row(high));
+    });
+}
+
+void apply_transform(const Transform& transform, Mesh& mesh) {
+    if (transform == no_transform)
+        return;
+    apply_transform(transform, mesh.points);
+    apply_transform(transform, mesh.point_channels);
+    apply_transform(transform, mesh.corner_channels);
+    if (is_mirroring(transform))
+        reverse_faces(mesh);
+}
+
+} // namespace meshc

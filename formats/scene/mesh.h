@@ -1,0 +1,56 @@
+#pragma once
+
+#include "formats/scene/channel.h"
+
+namespace meshc {
+
+/// Polygons over shared points, as the artist made them. A face of two corners is a line, and of one a point.
+/// The space is Direct3D's: left-handed, with front faces clockwise, so that `triangle_normal` points outward.
+struct Mesh {
+    Array<Vec3> points;
+    Channels point_channels;
+
+    Array<Index> face_starts{0}; ///< Face f has the corners from face_starts[f] up to face_starts[f + 1].
+    Array<Index> face_materials;
+
+    Array<Index> corner_points;
+    Channels corner_channels;
+
+    Index face_count() const { return count_of(face_materials); }
+    Index corner_count() const { return count_of(corner_points); }
+    Index face_size(Index face) const { return face_starts[face + 1] - face_starts[face]; }
+    Vec3 position(Index corner) const { return points[corner_points[corner]]; }
+
+    /// 3 for polygons. It is for a mesh that has only polygons, only lines or only points.
+    Index corners_a_primitive() const { return face_count() == 0 ? 3 : std::min<Index>(face_size(0), 3); }
+
+    Index next_corner(Index face, Index corner) const {
+        return corner + 1 == face_starts[face + 1] ? face_starts[face] : corner + 1;
+    }
+    Index previous_corner(Index face, Index corner) const {
+        return (corner == face_starts[face] ? face_starts[face + 1] : corner) - 1;
+    }
+
+    /// Makes a face of the corners added since the last one.
+    void end_face(Index material) {
+        face_starts.push_back(corner_count());
+        face_materials.push_back(material);
+    }
+};
+
+/// The face that each corner belongs to.
+Array<Index> faces_of_corners(const Mesh& mesh);
+
+/// Adds the faces of `more`, which use the points that `mesh` already has.
+void append_faces(Mesh& mesh, const Mesh& more);
+
+/// Adds the points and faces of `more`.
+void append_mesh(Mesh& mesh, const Mesh& more);
+
+/// Turns every face over. Each keeps its first corner.
+void reverse_faces(Mesh& mesh);
+
+/// Moves the mesh. Under a mirroring transform, faces still face outward.
+void apply_transform(const Transform& transform, Mesh& mesh);
+
+} // namespace meshc

@@ -1,0 +1,163 @@
+// The source model that every importer fills. Importers check it; later stages trust it.
+#pragma once
+
+#include "formats/pack/records.h"
+#include "formats/scene/mesh.h"
+#include "formats/support/files.h"
+
+#include <string>
+
+namespace meshc {
+
+struct Smoothing {
+    bool flat = false;
+    float angle = 59.5F; ///< Degrees. Faces that meet more sharply keep separate normals.
+    bool weight_by_corner_angle = false;
+    bool join_equal_points = false; ///< For formats that repeat a point for each face.
+};
+
+struct Mirror {
+    Index axes = 0;           ///< Bit 0 reflects X, bit 1 Y and bit 2 Z; none is no mirror.
+    bool joined = false;      ///< Open edges are bridged to their images.
+    bool shares_seam = false; ///< A point on the plane is its own image.
+    float bridge_distance = std::numeric_limits<float>::infinity(); ///< From an edge's ends to their images.
+    Transform frame = no_transform; ///< The planes are the coordinate planes of this frame.
+
+    bool operator==(const Mirror&) const = default;
+};
+
+struct Lathe {
+    bool front = false; ///< With neither side, there is no lathe.
+    bool back = false;
+    int axis = 1;
+    Index segments = 12;
+
+    bool operator==(const Lathe&) const = default;
+};
+
+struct Patch {
+    /// Where UVs and colours stay linear. The order is that of Metasequoia's `patchuvinterp`.
+    enum class Linear { everywhere, nowhere, corners_plus_1, boundaries, corners, corners_plus_2 };
+
+    Index levels = 0;            ///< Each one quarters every face; 0 is no patch.
+    bool through_points = false; ///< The surface passes through the control points.
+    bool to_limit = false;       ///< Points are moved onto the limit surface.
+    bool sharp_corners = false;  ///< A point with one face stays where it is.
+    bool keep_triangles = false;
+    bool smooth_triangles = false;
+    bool creases_are_infinite = false;
+    Linear linear = Linear::everywhere;
+
+    bool operator==(const Patch&) const = default;
+};
+
+/// The levels of detail that something is drawn in.
+struct LevelRange {
+    Index first = 0;
+    Index last = no_index;
+
+    bool holds(Index level) const { return first <= level && level <= last; }
+    auto operator<=>(const LevelRange&) const = default; // NOLINT(modernize-use-nullptr): a false report
+};
+
+/// A mesh, with what remains to be done to it.
+struct Object {
+    Mesh mesh;
+    /// The points are already in the model's space, and a node that uses them is only their pivot.
+    bool in_model_space = false;
+    Smoothing smoothing{};
+    Mirror mirror{};
+    Lathe lathe{};
+    Patch patch{};
+    LevelRange levels{};
+    std::uint32_t line = 0; ///< In the source file, where there is one.
+};
+
+struct Node {
+    std::string name;
+    Index parent = no_index; ///< An earlier node.
+    Transform local = no_transform;
+    std::vector<Index> objects{}; ///< Several nodes may use one.
+    bool visible = true;
+    bool is_rigging = false;           ///< Its faces only describe bones to another tool.
+    Transform geometry = no_transform; ///< From its objects' space into its own. Children do not inherit it.
+    Index stands_for = no_index;       ///< The node whose coarser level this is, and that its parts move with.
+};
+
+/// An image as the model names it.
+struct ImageSource {
+    std::string path;                       ///< As written, perhaps on another machine.
+    std::optional<FileContents> embedded{}; ///< An image file, if the model holds it.
+};
+
+struct TextureUse {
+    pack::TextureRole role = pack::TextureRole::diffuse;
+    Index image = 0;
+    Index uv_set = 0;
+    pack::Wrap wrap_u = pack::Wrap::repeat;
+    pack::Wrap wrap_v = pack::Wrap::repeat;
+};
+
+struct Material {
+    std::string name;
+    pack::Lighting lighting{{1, 1, 1, 1}, {1, 1, 1, 1}, {0, 0, 0, 1}, {0, 0, 0, 1}, 0};
+    /// Colour set 0, where the faces have one, times `vertex_tint` takes the place of the diffuse colour.
+    bool vertex_colors = false;
+    pack::Float4 vertex_tint{1, 1, 1, 1};
+    bool two_sided = false;
+    bool unlit = false;
+    std::optional<pack::Blend> blend; ///< Nothing leaves it to the colours and texels.
+    float alpha_cutoff = 0.5F;
+    std::vector<TextureUse> textures; ///< At most one in each role.
+};
+
+struct Joint {
+    Index node;
+    Transform inverse_bind; ///< From the space of the points that it moves into the node's.
+};
+
+struct Morph {
+    std::string name;
+    float rest_weight = 0;
+};
+
+struct Track {
+    pack::Property property;
+    Index target;
+    std::vector<pack::Key> keys; ///< At least one, at rising times.
+};
+
+/// A node that a clip moves has all three tracks in it.
+struct Clip {
+    std::string name;
+    float duration = 0;
+    std::vector<Track> tracks{};
+};
+
+/// A skinned object is in model space, and has `joints` and `weights` for every point.
+struct Rig {
+    std::vector<Joint> joints;
+    std::vector<Morph> morphs;
+    std::vector<Clip> clips;
+};
+
+struct Scene {
+    std::vector<Node> nodes;
+    std::vector<Object> objects;
+    std::vector<Material> materials;
+    std::vector<ImageSource> images;
+    Rig rig;
+    std::vector<std::string> variant_names; ///< One for each set of `variant_color` channels.
+    pack::Float3 ambient{0.25F, 0.25F, 0.25F};
+};
+
+/// From each node's space into the model's.
+inline std::vector<Transform> model_transforms(const std::vector<Node>& nodes) {
+    std::vector<Transform> transforms;
+    transforms.reserve(nodes.size());
+    for (const Node& node : nodes)
+        transforms.push_back(node.parent == no_index ? node.local : transforms[node.parent] * node.local);
+    return transforms;
+}
+
+} // namespace meshc

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "formats/pack/animation.h"
+#include "formats/scene/geometry.h"
+#include "formats/support/array.h"
+
+#include <glm/gtc/quaternion.hpp>
+
+namespace meshc {
+
+/// A transform as scale, then rotation, then translation.
+struct Trs {
+    Vec3d translation{0};
+    glm::dquat rotation{1, 0, 0, 0};
+    Vec3d scale{1};
+};
+
+/// Loses any shear. A mirroring transform gets a negative X scale.
+Trs to_trs(const Transform& transform);
+Transform to_transform(const Trs& trs);
+
+/// As a clip holds it.
+pack::Motion to_motion(const Transform& transform);
+
+pack::Float4 sample_keys(std::span<const pack::Key> keys, pack::Property property, float time);
+
+} // namespace meshc

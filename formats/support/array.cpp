@@ -1,0 +1,43 @@
+#include "formats/support/array.h"
+
+#include "formats/support/os.h"
+
+#include <numeric>
+
+namespace meshc {
+namespace {
+
+constexpr std::size_t large_array_bytes = std::size_t{1} << 20;
+
+} // namespace
+
+void* allocate_array(std::size_t bytes) {
+    return bytes < large_array_bytes ? ::operator new(bytes) : os::allocate_pages(bytes);
+}
+
+void free_array(void* memory, std::size_t bytes) noexcept {
+    if (bytes < large_array_bytes)
+        ::operator delete(memory);
+    else
+        os::free_pages(memory, bytes);
+}
+
+Array<Index> numbers_below(std::size_t count) {
+    Array<Index> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
+
+Groups group_by(std::span<const Index> keys, std::size_t key_count) {
+    // Counts go two places up, so that filling moves each group's start into its own place.
+    Groups groups{Array<Index>(key_count + 2, 0), Array<Index>(keys.size())};
+    for (const Index key : keys)
+        ++groups.starts[key + 2];
+    std::partial_sum(groups.starts.begin(), groups.starts.end(), groups.starts.begin());
+    for (Index member = 0; member < keys.size(); ++member)
+        groups.members[groups.starts[keys[member] + 1]++] = member;
+    groups.starts.pop_back();
+    return groups;
+}
+
+} // namespace meshc

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "formats/support/diagnostic.h"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace meshc {
+
+/// "12,345".
+std::string with_commas(std::uint64_t number);
+
+/// "1 face", "2 faces".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// Bad input, or a failure of the system. It ends the work on one file.
+class Error : public std::runtime_error {
+public:
+    Error(const char* error_code, const std::string& message, std::uint32_t error_line = 0, std::string error_file = {})
+        : std::runtime_error(message), code(error_code), line(error_line), file(std::move(error_file)) {}
+
+    const char* code;
+    std::uint32_t line;
+    std::string file; ///< Empty when it is the file being worked on.
+};
+
+/// A mistake in the command line or the settings.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
+/// `file` stands in if the error names none.
+Diagnostic to_diagnostic(const Error& error, const std::string& file);
+
+/// Collects what there is to say about one file. For one thread only.
+class Diagnostics {
+public:
+    explicit Diagnostics(std::string file) : file_(std::move(file)) {}
+
+    void note(const char* code, std::string message, std::uint32_t line = 0);
+    void warn(const char* code, std::string message, std::uint32_t line = 0);
+    void add(const Error& error);
+
+    /// Counts a repeat, and anything past the first few of its code, in place of listing it.
+    void add(Diagnostic diagnostic);
+
+    const std::vector<Diagnostic>& all() const { return all_; }
+
+private:
+    std::string file_;
+    std::vector<Diagnostic> all_;
+};
+
+} // namespace meshc

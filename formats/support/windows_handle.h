@@ -1,0 +1,37 @@
+#pragma once
+
+#include <windows.h>
+
+#include <memory>
+#include <system_error>
+
+namespace meshc::os {
+
+[[noreturn]] inline void throw_last_error() {
+    throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
+}
+
+using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
+
+/// Takes what a call has just returned, or throws the reason that it failed.
+inline Handle own(HANDLE handle) {
+    if (handle == nullptr || handle == INVALID_HANDLE_VALUE) // NOLINT(performance-no-int-to-ptr): the system's macro
+        throw_last_error();
+    return {handle, CloseHandle};
+}
+
+/// Repeats a `ReadFile` or a `WriteFile` until all the bytes have gone through. False if they cannot.
+template <class Byte, class Call>
+bool transfer(HANDLE handle, Byte* bytes, std::size_t size, const Call& call) {
+    constexpr std::size_t most_at_once = 1 << 24;
+    for (std::size_t done = 0; done < size;) {
+        DWORD count = 0;
+        if (!call(handle, bytes + done, static_cast<DWORD>(std::min(size - done, most_at_once)), &count, nullptr) ||
+            count == 0)
+            return false;
+        done += count;
+    }
+    return true;
+}
+
+} // namespace meshc::os

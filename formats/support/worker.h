@@ -1,0 +1,46 @@
+// Child processes that answer requests, so that a crash, a hang or a runaway allocation costs one answer.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace meshc::os {
+
+using Serve = std::string (*)(std::string_view request);
+
+/// Where there is no `fork`, a worker is this program started again. So `main` calls this first: in such a worker
+/// it serves, and never returns.
+void serve_if_worker(std::span<const std::string> arguments, Serve serve);
+
+/// Lets this process allocate no more than this; past it, allocations fail.
+void limit_memory(std::uint64_t bytes);
+
+class Worker {
+public:
+    /// No other thread may be running. Throws std::system_error.
+    explicit Worker(Serve serve);
+    /// Ends the process at once. So does the end of this one.
+    ~Worker();
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+
+    void send(std::string_view request);
+
+    /// Waits for the answer. Nothing means that the process has ended; `ending` then says how.
+    std::optional<std::string> receive();
+    std::string ending();
+
+    /// The place of a worker whose `receive` is ready, or nothing once `timeout` has passed.
+    static std::optional<std::size_t> wait_for_any(std::span<Worker* const> workers, std::chrono::milliseconds timeout);
+
+private:
+    struct Process;
+    std::unique_ptr<Process> process_;
+};
+
+} // namespace meshc::os
