@@ -1,0 +1,146 @@
+#include "lib/build/discover.h"
+
+#include "formats/support/text.h"
+#include "lib/compile/import.h"
+
+#include <algorithm>
+
+namespace meshc {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_folder(const Path& path) {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored);
+}
+
+/// So that `./assets/` and `assets` give the same messages, and share a cache.
+Path without_dots(const Path& path) {
+    Path plain;
+    for (const Path& name : path)
+        if (name != "." && !name.empty())
+            plain /= name;
+    return plain;
+}
+
+/// A path a line. Windows's "Copy as path" puts quotes round each.
+void read_list(const Path& list, std::vector<Path>& paths) {
+    const FileContents contents = read_file(list);
+    if (contents.bytes.find('\0') != std::string_view::npos)
+        throw Error("bad-list", "a list of models is UTF-8 text, a path a line; save it as UTF-8", 0, to_text(list));
+    for (std::string_view line : split(without_byte_order_mark(contents.bytes), "\r\n")) {
+        line = trim(line);
+        if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
+            line = line.substr(1, line.size() - 2);
+        if (!line.empty() && !line.starts_with('#'))
+            paths.push_back(without_dots(to_path(line)));
+    }
+}
+
+Path common_folder(const std::vector<Path>& paths) {
+    std::optional<Path> common;
+    for (const Path& path : paths) {
+        const Path folder = plain_absolute(is_folder(path / ".") ? path : path.parent_path());
+        const Path earlier = std::exchange(common, Path()).value_or(folder);
+        for (auto a = earlier.begin(), b = folder.begin(); a != earlier.end() && b != folder.end() && *a == *b;
+             ++a, ++b)
+            *common /= *a;
+    }
+    return common.value_or(Path());
+}
+
+class Search {
+public:
+    Search(const BuildOptions& options, Discovery& discovery) : options_(options), discovery_(discovery) {}
+
+    void add_file(const Path& path, const Path& relative) {
+        if ((options_.match.empty() || matches(options_.match, path, relative)) &&
+            !matches(options_.ignore, path, relative))
+            discovery_.models.push_back({path, relative});
+    }
+
+    void add_folder(const Path& folder, const Path& relative) {
+        std::error_code error;
+        const Path real = fs::canonical(folder / ".", error);
+        if (std::find(ancestors_.begin(), ancestors_.end(), real) != ancestors_.end())
+            return complain(Severity::warning, folder,
+                            "this symbolic link leads back to a folder that holds it, so it is passed over",
+                            "link-loop");
+        ancestors_.push_back(real);
+        for (fs::directory_iterator entry(folder / ".", error), end; entry != end; entry.increment(error))
+            add_entry(*entry, folder / entry->path().filename(), relative / entry->path().filename());
+        ancestors_.pop_back();
+        if (error)
+            complain(Severity::error, folder, "cannot read the folder: " + error.message(), "cannot-read");
+    }
+
+private:
+    static bool matches(const std::vector<std::string>& globs, const Path& path, const Path& relative) {
+        // A glob with folders may be written from the current folder, as a shell would complete it.
+        const auto as_typed = [&](const std::string& glob) {
+            return split(glob, "/").size() > 1 && matches_glob(glob, to_text(path));
+        };
+        return !globs.empty() &&
+               (matches_any_glob(globs, to_text(relative)) || std::any_of(globs.begin(), globs.end(), as_typed));
+    }
+
+    void add_entry(const fs::directory_entry& entry, const Path& path, const Path& relative) {
+        // Version control, editors and macOS keep copies and shadows of files under such names.
+        if (const std::string name = to_text(path.filename()); name.starts_with('.') || name == "__MACOSX")
+            return;
+        std::error_code ignored;
+        if (!entry.is_directory(ignored)) {
+            if (looks_like_model(path))
+                add_file(path, relative);
+        } else if (!matches(options_.ignore, path, relative) &&
+                   !fs::equivalent(path, to_path(options_.output), ignored)) {
+            add_folder(path, relative);
+        }
+    }
+
+    void complain(Severity severity, const Path& folder, std::string message, const char* code) {
+        discovery_.problems.push_back({severity, to_text(folder), 0, std::move(message), code});
+    }
+
+    const BuildOptions& options_;
+    Discovery& discovery_;
+    std::vector<Path> ancestors_;
+};
+
+} // namespace
+
+Discovery discover(const std::vector<std::string>& operands, const BuildOptions& options) {
+    Discovery discovery;
+    std::vector<Path> paths;
+    for (const std::string& operand : operands) {
+        if (operand.starts_with('@'))
+            read_list(to_path(discovery.lists.emplace_back(operand.substr(1))), paths);
+        else
+            paths.push_back(without_dots(to_path(operand)));
+    }
+
+    const Path root = common_folder(paths);
+    Search search(options, discovery);
+    for (const Path& path : paths) {
+        // Paths on different drives have no folder in common.
+        const Path relative = root.empty() ? plain_absolute(path).relative_path()
+                                           : without_dots(plain_absolute(path).lexically_relative(root));
+        if (!is_folder(path / ".")) {
+            search.add_file(path, relative);
+            continue;
+        }
+        search.add_folder(path, relative);
+        if (discovery.first_folder.empty())
+            discovery.first_folder = path / ".";
+    }
+
+    std::vector<FoundModel>& models = discovery.models;
+    std::stable_sort(models.begin(), models.end(),
+                     [](auto& a, auto& b) { return a.relative.native() < b.relative.native(); });
+    models.erase(std::unique(models.begin(), models.end(), [](auto& a, auto& b) { return a.relative == b.relative; }),
+                 models.end());
+    return discovery;
+}
+
+} // namespace meshc

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "formats/support/diagnostics.h"
+#include "formats/support/files.h"
+#include "lib/build/options.h"
+
+namespace meshc {
+
+struct FoundModel {
+    Path path;     ///< As the user would type it.
+    Path relative; ///< From the deepest folder that holds all the operands.
+};
+
+struct Discovery {
+    std::vector<FoundModel> models; ///< Each once, sorted by `relative`.
+    std::vector<std::string> lists; ///< The `@list` files that were read.
+    Path first_folder;              ///< Empty if no operand is a folder.
+    std::vector<Diagnostic> problems;
+};
+
+/// Finds the models that files, folders and `@list` operands stand for, under `--match` and `--ignore`.
+/// Throws an Error if a list cannot be read.
+Discovery discover(const std::vector<std::string>& operands, const BuildOptions& options);
+
+} // namespace meshc

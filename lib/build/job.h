@@ -1,0 +1,47 @@
+// The unit of a build: one pack, and what came of making it.
+#pragma once
+
+#include "formats/support/diagnostics.h"
+#include "formats/support/files.h"
+#include "lib/build/options.h"
+#include "lib/compile/statistics.h"
+#include "lib/inspect/info.h"
+#include <functional>
+
+namespace meshc {
+
+struct Input {
+    std::string path;
+    std::string name;        ///< Of its model in the pack.
+    Assignments assignments; ///< Without those for the whole run.
+};
+
+struct Job {
+    std::vector<Input> inputs; ///< One, unless the pack is a bundle.
+    std::string output;        ///< Empty to compile the inputs and write nothing.
+    Assignments assignments;   ///< Those that apply to the pack as a whole.
+    bool with_fingerprints = false;
+
+    /// What messages about the job name.
+    const std::string& subject() const { return inputs.size() == 1 ? inputs[0].path : output; }
+};
+
+enum class Outcome : std::uint8_t { failed, built, up_to_date };
+
+struct JobResult {
+    Outcome outcome = Outcome::failed;
+    std::vector<Diagnostic> diagnostics;
+    std::vector<Dependency> dependencies;
+    std::vector<Dependency> outputs; ///< External textures, then the pack.
+    Statistics statistics;
+    PackTotals totals;
+};
+
+JobResult failed_result(const Job& job, const Error& error);
+
+using FileWriter = std::function<void(const Path& path, std::string_view contents)>;
+
+/// Compiles the job and writes its pack, in this process. Bad input is a failed result, not an exception.
+JobResult run_job(const Job& job, const FileWriter& write = write_file);
+
+} // namespace meshc

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "lib/build/job.h"
+
+namespace meshc {
+
+/// What a user asks for.
+struct BuildRequest {
+    std::vector<std::string> operands; ///< Files, folders and `@list`.
+    std::string config;                ///< Empty if there is no settings file.
+    Assignments flags;
+};
+
+/// Everything that is decided before a model is read.
+struct Plan {
+    BuildOptions options; ///< Only those for the whole run are final.
+    bool is_batch = false;
+    std::vector<Job> jobs;
+    std::map<Index, Error> refusals;     ///< Jobs that cannot be run.
+    std::vector<std::string> read_first; ///< The settings file and the lists.
+    std::vector<Diagnostic> problems;    ///< Those that belong to no job.
+    Path cache_file;                     ///< Empty for a build that keeps none.
+};
+
+/// Throws a UsageError, or an Error for a list that cannot be read.
+Plan make_plan(const BuildRequest& request);
+
+} // namespace meshc

@@ -1,0 +1,113 @@
+#include "lib/build/report.h"
+
+#include "formats/pack/offline/decode.h"
+#include "formats/pack/offline/names.h"
+#include "formats/support/json.h"
+#include "formats/support/parallel.h"
+#include "lib/compile/versions.h"
+#include "lib/inspect/cache_misses.h"
+
+namespace meshc {
+namespace {
+
+Json describe(const std::vector<Diagnostic>& diagnostics) {
+    Json list = Json::array();
+    for (const Diagnostic& each : diagnostics)
+        list.push_back({{"severity", name_of(each.severity)},
+                        {"code", each.code},
+                        {"file", each.file},
+                        {"line", each.line},
+                        {"message", each.message},
+                        {"count", each.count}});
+    return list;
+}
+
+template <class Record>
+std::uint64_t total_size(const pack::Table<Record>& records) {
+    std::uint64_t size = 0;
+    for (const Record& record : records)
+        size += record.size;
+    return size;
+}
+
+void describe_pack(const pack::Pack& pack, Json& file) {
+    const PackTotals totals = totals_of(pack);
+    Json levels = Json::array(), errors = Json::object();
+    for (const pack::Model& model : pack.models) {
+        for (const pack::Level& level : pack.levels[model.levels])
+            levels.push_back({{"model", pack.text(model.name)},
+                              {"triangles", level.triangle_count},
+                              {"vertices", level.vertex_count},
+                              {"error", json_of(level.error)}});
+        for (const pack::Attribute& attribute : pack.attributes[model.attributes]) {
+            Json& error = errors[pack::name_of(attribute.semantic, attribute.set)];
+            error = std::max(error, json_of(attribute.error));
+        }
+    }
+    const auto misses = static_cast<double>(cache_misses(pack));
+    const auto ratio = [&](std::uint64_t count) {
+        return json_of(count > 0 ? static_cast<float>(misses / static_cast<double>(count)) : 0);
+    };
+    file["after"] = {{"triangles", totals.triangles},
+                     {"vertices", totals.vertices},
+                     {"parts", totals.parts},
+                     {"materials", pack.materials.size()},
+                     {"textures", pack.textures.size()}};
+    file["levels"] = levels;
+    file["attribute_errors"] = errors;
+    file["vertex_cache"] = {{"acmr", ratio(totals.triangles)}, {"atvr", ratio(totals.vertices)}};
+    file["bytes"] = {{"pack", totals.bytes},
+                     {"vertices", total_size(pack.vertex_buffers)},
+                     {"indices", total_size(pack.index_buffers)},
+                     {"textures", total_size(pack.textures)}};
+}
+
+Json describe(const Job& job, const JobResult& result) {
+    Json file = {{"input", job.subject()},
+                 {"output", job.output},
+                 {"status", name_of(result.outcome)},
+                 {"diagnostics", describe(result.diagnostics)}};
+    if (result.outcome == Outcome::failed)
+        return file;
+
+    const Statistics& statistics = result.statistics;
+    file["before"] = {{"points", statistics.source_points},
+                      {"faces", statistics.source_faces},
+                      {"corners", statistics.source_corners}};
+    describe_pack(pack::open_file(to_path(job.output)), file);
+    std::uint64_t source_bytes = 0;
+    file["read"] = file["written"] = Json::array();
+    for (const Dependency& dependency : result.dependencies) {
+        std::error_code error;
+        const std::uintmax_t size = std::filesystem::file_size(to_path(dependency.path), error);
+        if (dependency.question == Dependency::Question::contents && !error) {
+            file["read"].push_back(dependency.path);
+            source_bytes += size;
+        }
+    }
+    for (const Dependency& output : result.outputs)
+        file["written"].push_back(output.path);
+    file["bytes"]["source"] = source_bytes;
+    file["seconds"] = Json::object();
+    for (const StageTime& time : statistics.times)
+        file["seconds"][time.stage] = json_of(static_cast<float>(time.seconds));
+    return file;
+}
+
+} // namespace
+
+const char* name_of(Outcome outcome) {
+    return outcome == Outcome::built ? "built" : outcome == Outcome::up_to_date ? "up-to-date" : "failed";
+}
+
+std::string json_report(const Plan& plan, std::span<const JobResult> results) {
+    std::vector<Json> files(results.size());
+    parallel_tasks(results.size(), [&](Index job) { files[job] = describe(plan.jobs[job], results[job]); });
+    Json summary = {{"built", 0}, {"up-to-date", 0}, {"failed", 0}};
+    for (const JobResult& result : results)
+        summary[name_of(result.outcome)] = summary[name_of(result.outcome)].get<int>() + 1;
+    return to_text(
+        {{"meshc", version()}, {"summary", summary}, {"diagnostics", describe(plan.problems)}, {"files", files}}, 2);
+}
+
+} // namespace meshc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "lib/build/plan.h"
+
+#include <chrono>
+#include <set>
+
+namespace meshc {
+
+/// Notices saves by looking at sizes and times a few times a second, which works on network drives too.
+class Watcher {
+public:
+    /// Make it before the first build, so that a save during that build is not missed.
+    explicit Watcher(BuildRequest request);
+
+    /// Also watches what these jobs read or looked for.
+    void add(std::span<const JobResult> results);
+
+    /// Returns once something has changed, and has then stayed the same for a moment.
+    void wait_for_change();
+
+private:
+    using Stamps = std::map<std::string, std::pair<std::chrono::system_clock::time_point, std::uintmax_t>>;
+
+    Stamps look() const;
+
+    BuildRequest request_;
+    std::set<std::string> side_files_;
+    std::chrono::system_clock::time_point build_start_;
+    Stamps stamps_;
+};
+
+} // namespace meshc

@@ -1,0 +1,19 @@
+// Runs jobs in worker processes. A worker reads the model and writes the pack itself, so only names and counts
+// pass between processes.
+#pragma once
+
+#include "lib/build/job.h"
+
+#include <functional>
+
+namespace meshc {
+
+/// Runs the `chosen` jobs, largest first, on `cores` cores in all, and calls `finished` as each one ends.
+/// One that crashes, or passes its limit of time or memory, gets a failed result.
+void run_in_workers(std::span<const Job> jobs, std::vector<Index> chosen, unsigned cores,
+                    const std::function<void(Index job, JobResult result)>& finished);
+
+/// What a worker does with a request; for `os::serve_if_worker`.
+std::string serve_job(std::string_view request);
+
+} // namespace meshc

@@ -1,0 +1,16 @@
+// The compiler. Its loops use the threads of the caller's ThreadBudget, and its results do not depend on how many.
+#pragma once
+
+#include "lib/compile/compilation.h"
+#include "lib/compile/compiled_model.h"
+
+namespace meshc {
+
+/// Reads a model and runs every stage on it; `assemble_pack` makes bytes of the result. The caller names the
+/// model. Throws an Error for bad input. Assimp runs in this process, and can crash on a damaged file.
+CompiledModel compile_file(const Path& path, const Settings& settings, Compilation& compilation);
+
+/// As `compile_file`, for a scene that is already in memory.
+CompiledModel compile_scene(Scene scene, const Settings& settings, Compilation& compilation);
+
+} // namespace meshc

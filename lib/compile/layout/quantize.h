@@ -1,0 +1,19 @@
+// Fitting a layout's integer types to a model, and rounding the model to them.
+#pragma once
+
+#include "lib/compile/layout/layout.h"
+#include "lib/compile/place.h"
+
+namespace meshc {
+
+/// Sets each attribute's scale and offset, on one grid for all the meshes, and measures its error.
+void fit_grids(std::span<const PlacedMesh> meshes, Layout& layout);
+
+/// Whether the fitted attribute would visibly harm the meshes: see docs/layouts.md.
+bool is_too_coarse(const Layout& layout, const pack::Attribute& attribute, std::span<const PlacedMesh> meshes);
+
+/// Rounds to what the layout can store, and drops the attributes that it does not store, so that vertices are
+/// equal as floats exactly when they would be equal as bytes.
+void snap_to_layout(const Layout& layout, std::span<Vec3> positions, Channels& channels);
+
+} // namespace meshc

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "formats/support/diagnostics.h"
+#include "lib/compile/layout/layout.h"
+#include "lib/compile/place.h"
+
+namespace meshc {
+
+/// Drops the materials that no face uses, and renumbers the rest. A material keeps `vertex_colors` only if a mesh
+/// that uses it has colours. One whose blending is open becomes blended if its colours are not all opaque.
+void keep_used_materials(std::vector<Material>& materials, std::vector<PlacedMesh>& meshes);
+
+/// Warns where the layout leaves out the colours or UVs that a material shows, and clears `vertex_colors` there.
+void fit_materials_to_layout(const Layout& layout, std::vector<Material>& materials, Diagnostics& diagnostics);
+
+} // namespace meshc

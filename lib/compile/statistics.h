@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace meshc {
+
+struct StageTime {
+    std::string stage;
+    double seconds = 0;
+};
+
+/// What a compilation started from, and where its time went. None of it reaches the pack.
+struct Statistics {
+    std::uint64_t source_points = 0;
+    std::uint64_t source_faces = 0;
+    std::uint64_t source_corners = 0;
+    std::vector<StageTime> times;
+
+    /// Runs `work`, and adds its time to that of the stage.
+    template <class Work>
+    void time(const char* stage, const Work& work) {
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        add_time(stage, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+
+    void add(const Statistics& more) {
+        source_points += more.source_points;
+        source_faces += more.source_faces;
+        source_corners += more.source_corners;
+        for (const StageTime& time : more.times)
+            add_time(time.stage, time.seconds);
+    }
+
+    void add_time(const std::string& stage, double seconds) {
+        for (StageTime& earlier : times) {
+            if (earlier.stage == stage) {
+                earlier.seconds += seconds;
+                return;
+            }
+        }
+        times.push_back({stage, seconds});
+    }
+};
+
+} // namespace meshc

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/pack/offline/decode.h"
+
+namespace meshc {
+
+/// How two sets of primitives of one kind differ, whatever their order: a line for each attribute that is off by
+/// more than `tolerance`, or for the counts.
+std::vector<std::string> compare_geometry(pack::DecodedPart a, pack::DecodedPart b, float tolerance);
+
+} // namespace meshc

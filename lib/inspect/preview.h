@@ -1,0 +1,25 @@
+#pragma once
+
+#include "formats/image/pack_images.h"
+#include "formats/pack/first_view.h"
+
+namespace meshc {
+
+struct PreviewSettings {
+    Index size = 512; ///< Pixels a side.
+    Index level = 0;
+    pack::first_view::Angles angles{};
+    const pack::Variant* variant = nullptr;
+    bool with_edges = false;
+    const pack::Clip* clip = nullptr; ///< Its bounds frame the picture.
+    float time = 0;
+};
+
+/// Draws a model from the pack's own bytes, lit as the runtime lights it. Throws a UsageError if it has no such level.
+Image draw_preview(const pack::Pack& pack, const PackImages& images, const pack::Model& model,
+                   const PreviewSettings& settings);
+
+/// Every level, side by side.
+Image draw_sheet(const pack::Pack& pack, const PackImages& images, const pack::Model& model, PreviewSettings settings);
+
+} // namespace meshc

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "formats/pack/reader.h"
+#include "lib/runtime/status.h"
+
+namespace meshc::runtime {
+
+/// The device's own caps, which can differ from its adapter's.
+D3DCAPS9 caps_of(IDirect3DDevice9& device);
+
+/// Fails, with the option to rebuild with, if a device with these caps cannot take the pack.
+Status check_caps(IDirect3DDevice9& device, const D3DCAPS9& caps, const pack::Pack& records);
+
+/// The pool whose resources survive `Reset`. A Direct3D 9Ex device has no managed pool, and needs none.
+D3DPOOL lasting_pool(IDirect3DDevice9& device);
+
+} // namespace meshc::runtime

@@ -1,0 +1,38 @@
+// Puts a pack on a Direct3D 9 device.
+#pragma once
+
+#include "formats/pack/reader.h"
+#include "lib/runtime/com_ptr.h"
+#include "lib/runtime/status.h"
+
+#include <filesystem>
+#include <vector>
+
+namespace meshc::runtime {
+
+/// A pack and the Direct3D objects made from it. Each list runs parallel to the section of the same name.
+/// The objects survive `Reset`. Moving a `DevicePack` keeps pointers to its records valid.
+struct DevicePack {
+    pack::Pack records;
+    std::vector<ComPtr<IDirect3DVertexDeclaration9>> declarations;
+    std::vector<ComPtr<IDirect3DVertexBuffer9>> vertex_buffers;
+    std::vector<ComPtr<IDirect3DIndexBuffer9>> index_buffers;
+    /// Null for a texture that is not embedded. A program may put its own there.
+    std::vector<ComPtr<IDirect3DTexture9>> textures;
+    /// What `records` points into, unless that is the caller's memory.
+    std::vector<unsigned char> file;
+};
+
+/// Reads a pack, checks it and the device's caps, and uploads it. A failure leaves `loaded` as it was.
+/// `caps`, if given, stand in for the device's, to see how a weaker one would fare.
+Status load_pack(IDirect3DDevice9& device, const std::filesystem::path& path, DevicePack& loaded,
+                 const D3DCAPS9* caps = nullptr);
+
+/// The same from the caller's memory, which must start at a multiple of `pack::memory_alignment` and outlive `loaded`.
+Status load_pack(IDirect3DDevice9& device, const void* bytes, std::size_t size, DevicePack& loaded,
+                 const D3DCAPS9* caps = nullptr);
+
+/// Fills each external texture that is still null from its .dds file in `folder`.
+Status load_external_textures(IDirect3DDevice9& device, const std::filesystem::path& folder, DevicePack& loaded);
+
+} // namespace meshc::runtime

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <d3d9.h>
+
+#include <string>
+
+namespace meshc::runtime {
+
+struct [[nodiscard]] Status {
+    HRESULT code = S_OK;
+    std::string message; ///< Does not name the pack; empty on success.
+
+    bool ok() const { return SUCCEEDED(code); }
+};
+
+/// Success if `result` is one. Otherwise its message is "cannot <action>", with the code.
+Status status_of(HRESULT result, const char* action);
+
+} // namespace meshc::runtime
