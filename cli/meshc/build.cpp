@@ -1,0 +1,78 @@
+#include "cli/meshc/command.h"
+#include "cli/meshc/progress.h"
+#include "formats/support/parallel.h"
+#include "lib/build/batch.h"
+#include "lib/build/depfile.h"
+#include "lib/build/report.h"
+#include "lib/build/watch.h"
+
+namespace meshc::cli {
+namespace {
+
+void write_depfile_and_reports(const Plan& plan, const std::vector<JobResult>& results, Progress& progress) {
+    const BuildOptions& options = plan.options;
+    if (!options.depfile.empty()) {
+        Diagnostics diagnostics(options.depfile);
+        if (const std::string rules = make_depfile(plan, results, diagnostics); !rules.empty())
+            write_file(to_path(options.depfile), rules);
+        for (const Diagnostic& diagnostic : diagnostics.all())
+            progress.add(diagnostic);
+    }
+    const ThreadBudget threads(options.cores());
+    for (const std::string& file : options.reports)
+        write_file(to_path(file),
+                   extension_of(to_path(file)) == ".html" ? html_report(plan, results) : json_report(plan, results));
+}
+
+std::vector<JobResult> build(const Plan& plan, Progress& progress) {
+    std::vector<JobResult> results =
+        run_plan(plan, [&](const Job& job, const JobResult& result) { progress.add(job, result); });
+    write_depfile_and_reports(plan, results, progress);
+    progress.finish();
+    return results;
+}
+
+[[noreturn]] void watch(const BuildRequest& request, bool quiet) {
+    for (Watcher watcher(request);; watcher.wait_for_change()) {
+        try {
+            const Plan plan = make_plan(request);
+            Progress progress(plan);
+            watcher.add(build(plan, progress));
+        } catch (const Error& error) {
+            report(error);
+        }
+        if (!quiet)
+            print("Watching for changes; Ctrl-C stops.\n");
+    }
+}
+
+Exit run_build(const Arguments& arguments) {
+    BuildRequest request{arguments.operands, arguments.value("config").value_or(""), arguments.options};
+    std::erase_if(request.flags, [](const Assignment& flag) { return flag.name == "config"; });
+    const Plan plan = make_plan(request);
+    if (plan.options.watch)
+        watch(request, plan.options.quiet);
+
+    Progress progress(plan);
+    build(plan, progress);
+    return progress.has_failed() ? Exit::failed : Exit::done;
+}
+
+} // namespace
+
+Command build_command() {
+    std::vector<OptionSyntax> options{
+        {"config", "FILE", "Take options and rules from a TOML file; flags win over it", "Files"}};
+    for (const Option& option : option_table())
+        options.push_back(option.syntax);
+    return {"build",
+            "Compile models into packs",
+            {"INPUT", "Models, folders of them, and @FILE for a list", 1, -1},
+            options,
+            {"build ship.mqo", "build ship.fbx -o out/ship.meshpack --lod 0.5,0.25",
+             "build assets/ -o out/ --config meshc.toml --watch",
+             "build ship.mqo --layout 'position:float3 normal:float3 texcoord:float2 | color:d3dcolor'"},
+            run_build};
+}
+
+} // namespace meshc::cli

@@ -1,0 +1,78 @@
+#include "cli/meshc/command.h"
+
+#include "lib/build/values.h"
+
+#include <cstdio>
+
+namespace meshc::cli {
+namespace {
+
+template <class Number, class Parse>
+Number parse_option(const Arguments& arguments, std::string_view name, Number fallback, const Parse& parse) {
+    const std::optional<std::string> text = arguments.value(name);
+    try {
+        return text ? static_cast<Number>(parse(*text)) : fallback;
+    } catch (const std::invalid_argument& error) {
+        throw UsageError("bad-option", fmt::format("--{} {}: {}", name, *text, error.what()));
+    }
+}
+
+} // namespace
+
+std::optional<std::string> Arguments::value(std::string_view name) const {
+    for (const Assignment& option : options)
+        if (option.name == name)
+            return option.value;
+    return std::nullopt;
+}
+
+std::uint32_t Arguments::count(std::string_view name, std::uint32_t fallback, std::uint32_t least,
+                               std::uint32_t most) const {
+    return parse_option(*this, name, fallback, [&](std::string_view text) { return parse_count(text, least, most); });
+}
+
+double Arguments::number(std::string_view name, double fallback, double least, double most) const {
+    return parse_option(*this, name, fallback, [&](std::string_view text) { return parse_number(text, least, most); });
+}
+
+std::optional<pack::Profile> Arguments::profile() const {
+    return parse_option(*this, "profile", std::optional<pack::Profile>(), parse_profile);
+}
+
+std::string Arguments::required(std::string_view name) const {
+    if (const std::optional<std::string> text = value(name))
+        return *text;
+    throw UsageError("bad-usage", fmt::format("--{} is required", name));
+}
+
+std::vector<Command> all_commands() {
+    return {build_command(), info_command(), verify_command(),  preview_command(),    export_command(),
+            dump_command(),  diff_command(), formats_command(), completion_command(), manpage_command()};
+}
+
+PackImages images_of(const pack::Pack& pack, const Arguments& arguments) {
+    std::vector<Path> folders;
+    for (const Assignment& option : arguments.options)
+        if (option.name == texture_path_option.name)
+            folders.push_back(to_path(option.value));
+    Diagnostics diagnostics(arguments.operands[0]);
+    PackImages images = load_images(pack, to_path(arguments.operands[0]), folders, diagnostics);
+    for (const Diagnostic& diagnostic : diagnostics.all())
+        report(diagnostic);
+    return images;
+}
+
+void print(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+        throw Error("cannot-write", "cannot write to standard output");
+}
+
+void report(const Diagnostic& diagnostic) {
+    std::fputs((to_line(diagnostic) + "\n").c_str(), stderr);
+}
+
+void report(const Error& error) {
+    report(to_diagnostic(error, "meshc"));
+}
+
+} // namespace meshc::cli

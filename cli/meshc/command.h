@@ -1,0 +1,76 @@
+// A subcommand is plain data and one function. Only main.cpp knows how a command line is parsed.
+#pragma once
+
+#include "formats/image/pack_images.h"
+#include "formats/support/diagnostics.h"
+#include "lib/build/options.h"
+
+namespace meshc::cli {
+
+enum class Exit { done = 0, failed = 1, bad_usage = 2 };
+
+struct Arguments {
+    std::vector<std::string> operands;
+    Assignments options;
+
+    std::optional<std::string> value(std::string_view name) const;
+    bool flag(std::string_view name) const { return value(name) == "true"; }
+
+    /// These throw a UsageError for a value that is not a number in the range.
+    std::uint32_t count(std::string_view name, std::uint32_t fallback, std::uint32_t least, std::uint32_t most) const;
+    double number(std::string_view name, double fallback, double least, double most) const;
+
+    std::optional<pack::Profile> profile() const;
+
+    /// Throws a UsageError if the option was not given.
+    std::string required(std::string_view name) const;
+};
+
+struct Operands {
+    std::string_view name;
+    std::string_view help;
+    int least;
+    int most; ///< -1 for any number.
+};
+
+struct Command {
+    std::string_view name;
+    std::string_view summary;
+    Operands operands;
+    std::vector<OptionSyntax> options;
+    std::vector<std::string_view> examples;
+    /// May throw an Error, which main reports.
+    Exit (*run)(const Arguments& arguments);
+};
+
+Command build_command();
+Command completion_command();
+Command diff_command();
+Command dump_command();
+Command export_command();
+Command formats_command();
+Command info_command();
+Command manpage_command();
+Command preview_command();
+Command verify_command();
+
+/// In the order of the help.
+std::vector<Command> all_commands();
+
+inline constexpr std::string_view purpose =
+    "compiles artists' models into packs that a Direct3D 9 program draws as they are";
+
+inline constexpr OptionSyntax texture_path_option{
+    "texture-path", "DIR", "Also look here for textures that are not embedded", "", 0, true};
+
+/// The textures of the pack that is the first operand. Reports those that cannot be had.
+PackImages images_of(const pack::Pack& pack, const Arguments& arguments);
+
+/// To standard output.
+void print(std::string_view text);
+
+/// To standard error, as a line.
+void report(const Diagnostic& diagnostic);
+void report(const Error& error);
+
+} // namespace meshc::cli

@@ -1,0 +1,32 @@
+#include "lib/inspect/diff.h"
+#include "cli/meshc/command.h"
+#include "formats/pack/offline/decode.h"
+#include "formats/support/text.h"
+
+namespace meshc::cli {
+namespace {
+
+Exit run_diff(const Arguments& arguments) {
+    const Path a = to_path(arguments.operands[0]), b = to_path(arguments.operands[1]);
+    const auto tolerance = static_cast<float>(arguments.number("tolerance", 1e-5, 0, 1e18));
+    std::error_code ignored;
+    const bool folders = std::filesystem::is_directory(a, ignored) || std::filesystem::is_directory(b, ignored);
+    const std::vector<std::string> lines =
+        folders ? diff_folders(a, b, tolerance) : diff_packs(pack::open_file(a), pack::open_file(b), tolerance);
+    for (const std::string& line : lines)
+        print(printable(line) + "\n");
+    return lines.empty() ? Exit::done : Exit::failed;
+}
+
+} // namespace
+
+Command diff_command() {
+    return {"diff",
+            "Compare what two packs, or two folders of packs, mean",
+            {"PACK", "Two .meshpack files, or two folders", 2, 2},
+            {{"tolerance", "T", "How far any number may be off (default: 0.00001)"}},
+            {"diff old.meshpack new.meshpack", "diff golden/ out/ --tolerance 0.001"},
+            run_diff};
+}
+
+} // namespace meshc::cli

@@ -1,0 +1,86 @@
+#include "lib/inspect/preview.h"
+#include "cli/meshc/command.h"
+#include "formats/pack/offline/decode.h"
+#include "formats/support/text.h"
+
+#include <glm/trigonometric.hpp>
+
+namespace meshc::cli {
+namespace {
+
+pack::first_view::Angles angles_of(const std::optional<std::string>& view) {
+    constexpr std::array<std::tuple<std::string_view, float, float>, 6> views = {
+        {{"front", 0, 0}, {"back", 180, 0}, {"left", -90, 0}, {"right", 90, 0}, {"top", 0, 90}, {"bottom", 0, -90}}};
+    for (const auto& [name, yaw, pitch] : views)
+        if (view == name)
+            return {glm::radians(yaw), glm::radians(pitch)};
+    if (view)
+        throw UsageError("bad-option",
+                         fmt::format("--view {}: expected front, back, left, right, top or bottom", *view));
+    return {};
+}
+
+/// The record that the option names or numbers; null if the option was not given.
+template <class Record>
+const Record* find_named(const pack::Pack& pack, const pack::Table<Record>& records, const Arguments& arguments,
+                         const char* option) {
+    const std::optional<std::string> wanted = arguments.value(option);
+    std::vector<std::string> names;
+    for (const Record& record : records) {
+        if (wanted == pack.text(record.name))
+            return &record;
+        names.push_back(fmt::format("\"{}\"", pack.text(record.name)));
+    }
+    for (Index index = 0; index < records.size(); ++index)
+        if (wanted == std::to_string(index))
+            return &records[index];
+    if (wanted)
+        throw UsageError("bad-option", fmt::format("--{} {}: the pack has {}", option, *wanted,
+                                                   names.empty() ? "none" : join(names, ", ")));
+    return nullptr;
+}
+
+Exit run_preview(const Arguments& arguments) {
+    const Path output = to_path(arguments.required("output"));
+    if (extension_of(output) != ".png")
+        throw UsageError("bad-option", fmt::format("--output {}: expected a name that ends in .png", to_text(output)));
+    const pack::PackFile pack = pack::open_file(to_path(arguments.operands[0]));
+    if (pack.models.empty())
+        throw Error("no-models", "the pack has no model", 0, arguments.operands[0]);
+    const pack::Model* named = find_named(pack, pack.models, arguments, "model");
+    const pack::Model& model = named != nullptr ? *named : pack.models[0];
+    const PreviewSettings settings{arguments.count("size", 512, 1, 8192),
+                                   arguments.count("lod", 0, 0, 255),
+                                   angles_of(arguments.value("view")),
+                                   find_named(pack, pack.variants[model.variants], arguments, "variant"),
+                                   arguments.flag("edges"),
+                                   find_named(pack, pack.clips[model.clips], arguments, "clip"),
+                                   static_cast<float>(arguments.number("time", 0, 0, 1e9))};
+    const PackImages images = images_of(pack, arguments);
+    write_file(output, encode_png(arguments.flag("sheet") ? draw_sheet(pack, images, model, settings)
+                                                          : draw_preview(pack, images, model, settings)));
+    return Exit::done;
+}
+
+} // namespace
+
+Command preview_command() {
+    return {"preview",
+            "Draw a pack to a PNG file, with no GPU",
+            {"PACK", "A .meshpack file", 1, 1},
+            {{"output", "FILE", "The .png file", "", 'o'},
+             {"size", "N", "Pixels a side (default: 512)"},
+             {"lod", "N", "The level of detail (default: 0)"},
+             {"sheet", "", "Draw every level, side by side"},
+             {"view", "SIDE", "front, back, left, right, top or bottom (default: meshview's first view)"},
+             {"edges", "", "Draw the triangles' edges too"},
+             {"model", "NAME", "Of a bundle (default: the first)"},
+             {"variant", "NAME", "A colour variant"},
+             {"clip", "NAME", "Pose the model by this clip, or that of this number"},
+             {"time", "SECONDS", "Into the clip (default: 0)"},
+             texture_path_option},
+            {"preview ship.meshpack -o ship.png", "preview ship.meshpack -o levels.png --sheet --edges --view left"},
+            run_preview};
+}
+
+} // namespace meshc::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "lib/runtime/status.h"
+
+#include <filesystem>
+#include <stdexcept>
+
+namespace meshc::view {
+
+/// A command line that makes no sense. Messages of all exceptions are UTF-8.
+struct UsageError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+inline std::string to_utf8(const std::filesystem::path& text) {
+    const std::u8string bytes = text.u8string();
+    return {bytes.begin(), bytes.end()};
+}
+
+/// Throws a failure as std::runtime_error.
+inline void check(const runtime::Status& status) {
+    if (!status.ok())
+        throw std::runtime_error(status.message);
+}
+
+/// Throws a failure as "cannot <action>".
+inline void check(HRESULT result, const char* action) {
+    check(runtime::status_of(result, action));
+}
+
+} // namespace meshc::view

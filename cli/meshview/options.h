@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace meshc::view {
+
+struct Options {
+    bool help = false;
+    std::filesystem::path pack;
+    std::filesystem::path screenshot; ///< Empty to show a window.
+    std::filesystem::path texture_folder;
+    std::string keys;          ///< Pressed at the start.
+    std::string clip;          ///< A name or a number; empty for none.
+    std::optional<float> time; ///< Seconds into the clip, at which it is paused.
+    std::uint32_t level = 0;
+    std::uint32_t size = 512; ///< Pixels a side.
+};
+
+extern const char* const help_text;
+
+/// Reads the arguments after the program's name. Throws UsageError.
+Options parse_options(std::span<const wchar_t* const> arguments);
+
+} // namespace meshc::view

@@ -1,0 +1,26 @@
+// A window and the Direct3D 9 device that draws in it. These functions throw on failure.
+#pragma once
+
+#include "lib/runtime/com_ptr.h"
+
+#include <d3d9.h>
+
+#include <string>
+
+namespace meshc::view {
+
+class Viewer;
+
+/// A hidden window whose inside is `size` pixels a side, if the screen allows it.
+HWND create_window(const std::wstring& title, UINT size);
+
+/// A windowed X8R8G8B8 back buffer with a depth buffer.
+D3DPRESENT_PARAMETERS presentation(HWND window, UINT width, UINT height);
+
+/// A device whose back buffer is `size` pixels a side.
+runtime::ComPtr<IDirect3DDevice9> create_device(HWND window, UINT size);
+
+/// Shows the window until the user closes it, and passes the user's input on to the viewer.
+void run_window(HWND window, IDirect3DDevice9& device, Viewer& viewer);
+
+} // namespace meshc::view

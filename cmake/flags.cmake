@@ -1,0 +1,24 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(MSVC)
+  add_compile_options(/W4 /utf-8 /fp:precise $<$<BOOL:${MESHC_WERROR}>:/WX>)
+else()
+  # A fused multiply-add rounds differently, and packs must not depend on the processor.
+  add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno
+                      $<$<BOOL:${MESHC_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_compile_options(-Wno-sign-conversion) # GCC's -Wconversion leaves these out.
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Wno-restrict) # GCC bug 105329: it fires inside std::string for "literal" + string.
+  endif()
+endif()
+if(WIN32)
+  add_compile_definitions(NOMINMAX _USE_MATH_DEFINES) # OpenSubdiv's headers use M_PI.
+endif()
+
+if(MESHC_SANITIZE)
+  # The standard library's assertions catch an index that is past a vector's size but inside its capacity.
+  add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS
+                      -fsanitize=${MESHC_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${MESHC_SANITIZE})
+endif()

@@ -1,0 +1,59 @@
+# The pack reader and the runtime are installed as sources, and each game's own toolchain compiles them. So a Linux
+# installation serves a cross-build too, and no choice of C++ library or word size is made for the game.
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/meshc)
+set(source_dir ${CMAKE_INSTALL_DATADIR}/meshc)
+install(DIRECTORY formats/pack DESTINATION ${source_dir}/formats PATTERN offline EXCLUDE)
+install(DIRECTORY lib/runtime DESTINATION ${source_dir}/lib)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+if(MESHC_COMPILER)
+  foreach(name IN ITEMS formats process compile inspect build compiler)
+    set_target_properties(meshc_${name} PROPERTIES EXPORT_NAME ${name})
+    install(TARGETS meshc_${name} EXPORT meshc-compiler)
+  endforeach()
+  install(EXPORT meshc-compiler NAMESPACE meshc:: DESTINATION ${package_dir})
+  install(FILES lib/compiler.h DESTINATION ${source_dir}/lib)
+  install(FILES formats/support/diagnostic.h DESTINATION ${source_dir}/formats/support)
+endif()
+
+if(TARGET meshc)
+  install(TARGETS meshc EXPORT meshc-program)
+  install(EXPORT meshc-program NAMESPACE meshc:: DESTINATION ${package_dir})
+  if(UNIX AND NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(OUTPUT meshc.1 meshc.bash DEPENDS meshc
+      COMMAND meshc manpage > meshc.1
+      COMMAND meshc completion > meshc.bash)
+    add_custom_target(meshc_help ALL DEPENDS meshc.1 meshc.bash)
+    install(FILES ${PROJECT_BINARY_DIR}/meshc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${PROJECT_BINARY_DIR}/meshc.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+            RENAME meshc)
+  endif()
+endif()
+if(TARGET meshview)
+  install(TARGETS meshview)
+endif()
+
+include(CMakePackageConfigHelpers)
+configure_package_config_file(cmake/meshc-config.cmake.in meshc-config.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS source_dir)
+write_basic_package_version_file(meshc-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(FILES ${PROJECT_BINARY_DIR}/meshc-config.cmake ${PROJECT_BINARY_DIR}/meshc-config-version.cmake
+              cmake/meshc-add-packs.cmake cmake/meshc-dependencies.cmake DESTINATION ${package_dir})
+
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+else()
+  set(CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_CONTACT "The meshc project")
+set(CPACK_PACKAGE_DESCRIPTION "Reads Metasequoia MQO, OBJ, FBX, glTF and more, and writes binary packs with vertex
+declarations, levels of detail, textures and rigs. The runtime that draws them is included as source.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# For linking meshc::compiler.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkg-config, libassimp-dev, libfmt-dev, libmeshoptimizer-dev, libosd-dev, \
+libpugixml-dev, libtomlplusplus-dev, libxxhash-dev, libzip-dev")
+include(CPack)

@@ -1,0 +1,22 @@
+# What the compiler links. The installed package reads this too.
+find_package(assimp REQUIRED)
+find_package(fmt REQUIRED)
+find_package(meshoptimizer REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
+if(NOT WIN32)
+  find_package(Iconv REQUIRED)
+endif()
+
+# Debian's CMake files for these are missing or broken.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(libxxhash REQUIRED IMPORTED_TARGET libxxhash)
+if(NOT TARGET meshc::osd)
+  find_library(MESHC_OSD_LIBRARY osdCPU REQUIRED)
+  find_path(MESHC_OSD_INCLUDE_DIR opensubdiv/version.h REQUIRED)
+  add_library(meshc::osd INTERFACE IMPORTED)
+  target_link_libraries(meshc::osd INTERFACE ${MESHC_OSD_LIBRARY})
+  target_include_directories(meshc::osd INTERFACE ${MESHC_OSD_INCLUDE_DIR})
+endif()
