@@ -1,0 +1,17 @@
+# The examples are projects of their own. These targets put their sources before the linter.
+function(meshc_add_example name library)
+  add_executable(example_${name} EXCLUDE_FROM_ALL examples/${name}/main.cpp)
+  target_link_libraries(example_${name} PRIVATE ${library})
+endfunction()
+
+if(MESHC_COMPILER)
+  add_subdirectory(bench)
+  add_subdirectory(fuzz)
+  add_subdirectory(unit)
+  meshc_add_example(converter meshc::compiler)
+  meshc_add_example(reader meshc::pack)
+endif()
+if(MESHC_RUNTIME)
+  add_subdirectory(d3d9)
+  meshc_add_example(game meshc::runtime)
+endif()

@@ -1,0 +1,57 @@
+"""What `./dev bench` compares. Commands run in build/bench, and a word that `inputs.py` knows is made on demand."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    figure: str = ""  # a pattern for the number to take from its output; without one, the whole process is timed
+    warm: bool = False  # whether it runs once before it is measured, and finds its own output
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    ours: Command
+    peer: Command
+    aim: float | None  # the most that our figure should be, as a share of the peer's; None where the peer is a floor
+    unit: str = "ms"
+
+
+def build(words: str, figure: str = "") -> Command:
+    return Command(f"meshc build {words} -o out.meshpack", figure)
+
+
+def probe(words: str) -> Command:
+    return Command(f"meshc_probe {words}", r"^(\S+)")
+
+
+def batch(options: str = "", warm: bool = False) -> Command:
+    return Command(f"meshc build batch -o out --quiet {options}", warm=warm)
+
+
+def instances(options: str = "") -> Command:
+    return Command(f"xvfb-run -a wine embedding_host.exe small.meshpack out.png 64 instances=1000 {options}", r"^(\d+)")
+
+
+TORUS = build("torus.mqo")
+GLTFPACK = "gltfpack -i torus.obj -o out.glb"
+
+CASES = [
+    Case("torus-mqo", TORUS, Command(GLTFPACK), 0.6),
+    Case("torus-obj", build("torus.obj"), Command("meshc_probe assimp-steps torus.obj"), 1 / 5),
+    Case("smoothing", build("torus.mqo --timings", r"smooth +(\S+)"), probe("assimp-smooth torus.obj"), 1 / 50),
+    Case("read-floor", build("torus.mqo --timings -j 1", r"read +(\S+)"), probe("numbers torus.mqo"), None),
+    Case("order-floor", build("torus.mqo --timings -j 1", r"order +(\S+)"), probe("meshoptimizer-order torus.meshpack"), None),
+    Case("obj-floor", build("torus.obj --timings", r"read +(\S+)"), probe("assimp-read torus.obj"), None),
+    Case("levels", build("torus.mqo --lod 0.5,0.25,0.125"), Command(f"{GLTFPACK} -si 0.5"), 2),
+    Case("ten-times", build("tenfold.mqo"), TORUS, 12),
+    *(Case(name, build(f"{name}.mqo"), TORUS, 1) for name in ("objects", "materials", "cone", "comb", "far")),
+    Case("two-jobs", batch("-j 2"), batch("-j 1"), 1 / 1.7),
+    Case("up-to-date", batch(warm=True), batch(), 0.1),
+    Case("small", build("small.mqo"), Command("assimp export small.obj out.glb"), 1),
+    Case("open-pack", probe("open torus.meshpack"), probe("assimp-read torus.obj"), 1 / 50),
+    Case("cache-order", probe("misses torus.meshpack"), probe("meshoptimizer-misses torus.meshpack"), 1.02, "misses"),
+    Case("instances", instances(), instances("shaders=0"), 1 / 1000, "calls"),
+]

@@ -1,0 +1,80 @@
+"""Writes the inputs of the benchmarks. An MQO and an OBJ of one name hold the same numbers."""
+
+import random
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+from shapes import Shape, comb, cone, moved, ridged_torus
+
+MILLION_TRIANGLES = (708, 708)
+
+MODELS: dict[str, Callable[[], list[Shape]]] = {
+    "torus": lambda: [ridged_torus(*MILLION_TRIANGLES)],
+    "tenfold": lambda: [ridged_torus(2239, 2239)],
+    "objects": lambda: [moved(ridged_torus(4, 4), 300 * number) for number in range(10_000)],
+    "materials": lambda: [replace(ridged_torus(400, 250), material_count=2000)],
+    "cone": lambda: [cone(200_000)],
+    "comb": lambda: [comb(60_000)],
+    "far": lambda: [moved(ridged_torus(500, 500), 100_000)],
+    "small": lambda: [ridged_torus(20, 15)],
+}
+
+
+def write_mqo_object(name: str, shape: Shape, file: TextIO) -> None:
+    count, corners = shape.faces.shape
+    file.write(f'Object "{name}" {{\n\tfacet {shape.smooth_angle}\n\tvertex {len(shape.positions)} {{\n')
+    np.savetxt(file, shape.positions, "\t\t%.4f %.4f %.4f")
+    file.write(f"\t}}\n\tface {count} {{\n")
+    # An MQO's front faces are clockwise.
+    uvs = shape.uvs[shape.face_uvs[:, ::-1]].reshape(count, -1)
+    rows = np.column_stack([shape.faces[:, ::-1], np.arange(count) % shape.material_count, uvs])
+    np.savetxt(file, rows, f"\t\t{corners} V({' '.join(['%d'] * corners)}) M(%d) UV({' '.join(['%.5f %.5f'] * corners)})")
+    file.write("\t}\n}\n")
+
+
+def write_mqo(shapes: list[Shape], path: Path) -> None:
+    with path.open("w", encoding="ascii", newline="\r\n") as file:
+        materials = max(shape.material_count for shape in shapes)
+        file.write(f"Metasequoia Document\nFormat Text Ver 1.1\n\nMaterial {materials} {{\n")
+        file.writelines(f'\t"paint{number}" col(1.000 0.500 0.250 1.000) dif(0.800)\n' for number in range(materials))
+        file.write("}\n")
+        for number, shape in enumerate(shapes):
+            write_mqo_object(f"shape{number}", shape, file)
+        file.write("Eof\n")
+
+
+def write_obj(shapes: list[Shape], path: Path) -> None:
+    (shape,) = shapes
+    count, corners = shape.faces.shape
+    with path.open("w", encoding="ascii") as file:
+        np.savetxt(file, shape.positions, "v %.4f %.4f %.4f")
+        np.savetxt(file, np.column_stack([shape.uvs[:, 0], 1 - shape.uvs[:, 1]]), "vt %.5f %.5f")
+        np.savetxt(file, np.dstack([shape.faces, shape.face_uvs]).reshape(count, -1) + 1, "f" + " %d/%d" * corners)
+
+
+def write_batch(folder: Path) -> None:
+    """1,000 files. As in real collections, half have under about 330 faces, and a few have tens of thousands."""
+    folder.mkdir(exist_ok=True)
+    dice = random.Random(1)
+    for number in range(1000):
+        side = min(max(round(dice.lognormvariate(2.9, 0.85)), 3), 160)
+        write_mqo([ridged_torus(side, side)], folder / f"{number}.mqo")
+
+
+def generate(path: Path) -> None:
+    """Writes the input of this name, if it is one, and is older than its recipe."""
+    writer = {".mqo": write_mqo, ".obj": write_obj}.get(path.suffix) if path.stem in MODELS else None
+    recipe_time = max(Path(__file__).with_name(name).stat().st_mtime for name in ("inputs.py", "shapes.py"))
+    done = path.with_name(path.name + ".done")
+    if (not writer and path.name != "batch") or (done.exists() and done.stat().st_mtime > recipe_time):
+        return
+    print(f"Generating {path.name}", file=sys.stderr)
+    if writer:
+        writer(MODELS[path.stem](), path)
+    else:
+        write_batch(path)
+    done.touch()

@@ -1,0 +1,230 @@
+"""Many files: finding them, surviving bad ones, and doing only what has changed."""
+
+import json
+import os
+import pty
+import resource
+import signal
+from pathlib import Path
+
+from support import ASSIMP_MODELS, MESHC, TESTDATA, TRIANGLE_OBJ, MeshcTest, cube, land, mqo
+
+CUBE = mqo(cube())
+LONG_OBJ = "".join(f"v {n} 0 0\nv {n} 1 0\nv {n} 0 1\nf -1 -2 -3\n" for n in range(100_000))
+
+
+class DiscoveryTest(MeshcTest):
+    def setUp(self):
+        super().setUp()
+        for name in ("a.mqo", "ships/B.MQO", "ships/old/c d.mqo", ".git/x.mqo", "ships/._B.MQO"):
+            self.write("assets/" + name, CUBE)
+        self.write("assets/木.obj", TRIANGLE_OBJ)
+        for name in ("paint.mtl", "a.mqx", "a.png", "notes.xml", "out/stale.obj"):
+            self.write("assets/" + name, "newmtl paint\n")
+
+    def test_folder_is_mirrored(self):
+        done = self.meshc("build", "assets/", "-o", "assets/out")
+        self.assertEqual(self.files("assets/out"), ["a.meshpack", "ships/B.meshpack", "ships/old/c d.meshpack", "木.meshpack"])
+        self.assertRegex(done.stdout, r"^(\[\d/4\] assets/.* -> .*\n){4}4 built, 0 up to date, 0 failed, 0 warnings in")
+        self.assertEqual(self.meshc("build", "assets", "-o", "assets/out", "--quiet").stdout, "")
+
+    def test_packs_go_beside_the_models_by_default(self):
+        self.meshc("build", "assets/ships")
+        self.assertEqual(self.files(), ["assets/ships/B.meshpack", "assets/ships/old/c d.meshpack"])
+
+    def test_match_and_ignore(self):
+        for number, (options, expected) in enumerate((
+            ("--match *.mqo --ignore old", ["a", "ships/B"]),
+            ("--match ships/*.mqo --match ?.obj", ["ships/B", "木"]),
+            ("--match **/old/** --match assets/a.*", ["a", "ships/old/c d"]),
+        )):  # fmt: skip
+            self.meshc("build", "assets", "-o", f"out{number}", *options.split())
+            self.assertEqual(self.files(f"out{number}"), [name + ".meshpack" for name in expected])
+        self.assertIn("[no-models]", self.meshc("build", "assets", "--match", "*.fbx", status=1).stderr)
+
+    def test_list_as_windows_saves_it(self):
+        self.write("list.txt", '\ufeff# models\r\n"assets/a.mqo"\r\n\r\n assets/ships/old \r\n./assets/a.mqo')
+        self.meshc("build", "@list.txt", "-o", "out")
+        self.assertEqual(self.files("out"), ["a.meshpack", "ships/old/c d.meshpack"])
+
+    def test_one_file_into_a_folder(self):
+        self.meshc("build", "assets/ships/B.MQO", "-o", "out/")
+        self.assertEqual(self.files("out", "*"), ["B.meshpack"])
+
+    def test_inputs_that_would_write_one_pack_fail_alone(self):
+        self.write("assets/a.x", "xof 0303txt 0032\n")
+        messages = self.meshc("build", "assets", "-o", "assets/out", status=1).stderr
+        self.assertRegex(messages, r"assets/a.mqo and assets/a.x would each write .*--match.*\[output-clash\]")
+        self.assertEqual(len(self.files("assets/out")), 3)
+
+    def test_a_model_is_never_written_over(self):
+        self.meshc("build", "assets/a.mqo", "-o", "assets/ships/B.MQO", status=2)
+        self.assertEqual((self.folder / "assets/ships/B.MQO").read_text(), CUBE)
+
+    def test_looping_links(self):
+        os.symlink("..", self.folder / "assets/ships/up")
+        os.symlink("loop.mqo", self.folder / "assets/loop.mqo")
+        messages = self.meshc("build", "assets", "-o", "assets/out", status=1).stderr
+        self.assertRegex(messages, r"ships/up: warning: .*\[link-loop\]\nassets/loop.mqo: error: .*symbolic links")
+        self.assertEqual(len(self.files("assets/out")), 4)
+
+    def test_terminal_gets_a_bar(self):
+        ours, theirs = pty.openpty()
+        self.start("build", "assets/ships", stdout=theirs, stderr=theirs, env={"TERM": "xterm"}).wait()
+        shown = os.read(ours, 9999).decode()
+        os.close(ours), os.close(theirs)
+        self.assertRegex(shown, r"(?s)\[#+-+\] 1/2 .*\r\x1b\[K2 built")
+
+
+class IsolationTest(MeshcTest):
+    def setUp(self):
+        super().setUp()
+        self.write("in/good.mqo", CUBE)
+
+    def worker_of(self, process):
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        return int(self.wait_until(lambda: children.read_text().split())[0])
+
+    def test_damaged_files_among_good_ones(self):
+        self.write("in/cut.mqo", CUBE[:150])
+        self.write("in/noise.fbx", "noise")
+        done = self.meshc("build", "in", "-o", "out", status=1)
+        self.assertEqual(self.files("out"), ["good.meshpack"])
+        self.assertEqual(sorted(line.split(":")[0] for line in done.stderr.splitlines()), ["in/cut.mqo", "in/noise.fbx"])
+
+    def test_verify_checks_every_pack_under_a_folder(self):
+        self.meshc("build", "in", "-o", "out/deep")
+        self.assertEqual(self.meshc("verify", "out").stdout, "out/deep/good.meshpack: ok\n")
+        self.write("out/bad.MESHPACK", "noise")
+        done = self.meshc("verify", "in", "out/", status=1)
+        self.assertEqual(done.stdout, "out/deep/good.meshpack: ok\n")
+        self.assertRegex(done.stderr, r"^in: error: .*\[no-packs\]\nout/bad.MESHPACK: error: .*\n$")
+
+    def test_crash_is_an_error_that_names_the_file(self):
+        self.write("in/long.obj", LONG_OBJ)
+        process = self.start("build", "in", "-o", "out", "-j", "1")
+        os.kill(self.worker_of(process), signal.SIGSEGV)
+        self.assertRegex(process.communicate()[1], r"^in/long.obj: error: .*Segmentation fault.*\[crashed\]\n$")
+        self.assertEqual((process.returncode, self.files("out")), (1, ["good.meshpack"]))
+
+    def test_hang_is_ended_by_the_time_limit(self):
+        process = self.start("build", self.write("long.obj", LONG_OBJ), "--time-limit", "1")
+        os.kill(self.worker_of(process), signal.SIGSTOP)
+        self.assertRegex(process.communicate()[1], r"long.obj: error: .*--time-limit \[time-limit\]")
+
+    def test_memory_limit(self):
+        self.write("in/long.obj", LONG_OBJ)
+        messages = self.meshc("build", "in", "-o", "out", "--memory-limit", 24, status=1).stderr
+        self.assertRegex(messages, r"^in/long.obj: error: .*24 MiB.*\[memory-limit\]\n$")
+        self.assertEqual(self.files("out"), ["good.meshpack"])
+
+    def test_full_disk_leaves_the_earlier_pack(self):
+        self.write("out/good.meshpack", "earlier")
+        limit = dict(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
+        self.assertIn("[cannot-write]", self.meshc("build", "in", "-o", "out", status=1, **limit).stderr)
+        self.assertEqual(self.files("out", "*"), ["good.meshpack"])
+        self.assertEqual((self.folder / "out/good.meshpack").read_text(), "earlier")
+
+    def test_killed_and_simultaneous_builds_leave_whole_packs(self):
+        model = mqo(land(60))
+        for number in range(30):
+            self.write(f"in/{number}.mqo", model)
+        for stop in (signal.SIGINT, signal.SIGKILL):
+            process = self.start("build", "in", "-o", stop.name, process_group=0)
+            process.stdout.readline()
+            os.killpg(process.pid, stop)
+            process.wait()
+            self.meshc("verify", *(f"{stop.name}/{name}" for name in self.files(stop.name)))
+        rivals = [self.start("build", "in", "-o", "out", "--scale", scale, "-q") for scale in "123"]
+        self.assertEqual([rival.wait() for rival in rivals], [0, 0, 0])
+        self.assertEqual(self.meshc("verify", *(f"out/{name}" for name in self.files("out"))).stdout.count("ok"), 31)
+        self.meshc("build", "in", "-o", "out")
+        self.meshc("build", "in", "-o", "alone")
+        self.meshc("diff", "out", "alone")
+
+
+class IncrementalTest(MeshcTest):
+    def setUp(self):
+        super().setUp()
+        self.write("in/a.mqo", CUBE)
+        self.write("in/hidden.mqo", mqo(cube(fields="visible 0")))
+        self.write("in/b.obj", TRIANGLE_OBJ)
+        self.assertEqual(self.rebuilt(), ["a.mqo", "b.obj", "hidden.mqo"])
+
+    def rebuilt(self, *options):
+        self.messages = self.meshc("build", "in", "-o", "out", "--report", "report.json", *options).stderr
+        files = json.loads((self.folder / "report.json").read_text())["files"]
+        return [file["input"].removeprefix("in/") for file in files if file["status"] == "built"]
+
+    def test_nothing_changed(self):
+        os.utime(self.folder / "in/a.mqo", (2e9, 2e9))
+        self.assertEqual(self.rebuilt("-j", 1, "--time-limit", 99), [])
+        self.assertIn("[nothing-visible]", self.messages)
+
+    def test_source_changed_behind_the_same_size_and_time(self):
+        before = os.stat(self.folder / "in/a.mqo")
+        os.utime(self.write("in/a.mqo", CUBE.replace("-1", "-2")), ns=(before.st_atime_ns, before.st_mtime_ns))
+        self.assertEqual(self.rebuilt(), ["a.mqo"])
+
+    def test_side_file_appears_changes_and_goes(self):
+        for color in ("1 0 0", "0 1 0"):
+            mtl = self.write("in/paint.mtl", f"newmtl paint\nKd {color}\n")
+            self.assertEqual(self.rebuilt(), ["b.obj"])
+        mtl.unlink()
+        self.assertEqual(self.rebuilt(), ["b.obj"])
+
+    def test_settings_changed_and_an_unchanged_pack_keeps_its_time(self):
+        os.utime(self.folder / "out/a.meshpack", (1e9, 1e9))
+        self.assertEqual(len(self.rebuilt("--include-hidden")), 3)
+        self.assertEqual(os.stat(self.folder / "out/a.meshpack").st_mtime, 1e9)
+
+    def test_pack_damaged_or_deleted(self):
+        self.write("out/a.meshpack", (self.folder / "out/a.meshpack").read_bytes()[:-1] + b"\x07")
+        (self.folder / "out/b.meshpack").unlink()
+        self.assertEqual(self.rebuilt(), ["a.mqo", "b.obj"])
+
+    def test_damaged_cache_only_costs_a_rebuild(self):
+        cache = (self.folder / "out/.meshc-cache").read_bytes()
+        for damaged in (b"", cache[:40], cache[:-1] + b"\xee"):
+            self.write("out/.meshc-cache", damaged)
+            self.assertEqual(len(self.rebuilt()), 3)
+
+    def test_compiler_changed(self):
+        other = self.write("meshc", MESHC.read_bytes() + b"\0")
+        other.chmod(0o755)
+        self.assertIn("3 built", self.meshc("build", "in", "-o", "out", executable=other).stdout)
+
+    def test_watch_rebuilds_on_save(self):
+        process = self.start("build", "in", "-o", "out", "--watch")
+
+        def next_round():
+            return "".join(iter(process.stdout.readline, "Watching for changes; Ctrl-C stops.\n"))
+
+        self.assertIn("0 built, 3 up to date", next_round())
+        for name, contents, built in (("paint.mtl", "newmtl paint\n", "b.obj"), ("new/c.mqo", CUBE, "new/c.mqo")):
+            self.write("in/" + name, contents)
+            self.assertRegex(next_round(), f"in/{built} -> .*\n1 built")
+
+
+class SameBytesTest(MeshcTest):
+    def test_one_hash_across_processes_jobs_folders_locales_and_instruction_sets(self):
+        models = {"train.mqo": (TESTDATA / "locomotive.mqo").read_bytes(), "land.mqo": mqo(land(100)), "b.obj": TRIANGLE_OBJ}
+        models["spider.stl"] = (ASSIMP_MODELS / "STL/Spider_binary.stl").read_bytes()
+        seen = set()
+        for run in range(20):
+            folder = f"場所 {run}/" + "deeper/" * (run % 3)
+            for name, contents in models.items():
+                os.utime(self.write(folder + name, contents), (run, run))
+            source = self.folder / folder if run % 2 else folder
+            environment = {"LC_ALL": ("C", "C.UTF-8", "de_DE.UTF-8", "ja_JP.SJIS")[run % 4], "TZ": f"UTC+{run}"}
+            environment["GLIBC_TUNABLES"] = "glibc.cpu.hwcaps=-FMA,-AVX2,-AVX512F,-AVX" * (run % 3 == 0)
+            self.meshc("build", source, "-o", f"out{run}", "-j", 1 + run % 5, "--lod", "0.5", env=environment)
+            seen.add(tuple((self.folder / f"out{run}" / name).read_bytes() for name in self.files(f"out{run}")))
+        self.assertEqual([len(packs) for packs in seen], [4])
+
+    def test_no_setting_leaks_from_one_file_to_the_next(self):
+        self.write("in/bare.obj", TRIANGLE_OBJ + "# larger, so that it goes first\n" * 9)
+        self.write("in/own.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 1 0 0\nf 1//1 2//1 3//1\n")
+        self.meshc("build", "in", "-o", "out", "-j", 1)
+        self.meshc("build", "in/own.obj")
+        self.assertEqual((self.folder / "out/own.meshpack").read_bytes(), (self.folder / "in/own.meshpack").read_bytes())

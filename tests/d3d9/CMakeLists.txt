@@ -1,0 +1,9 @@
+add_executable(embedding_host embedding_host.cpp)
+target_link_libraries(embedding_host PRIVATE meshview_parts)
+
+add_executable(assemble_shader assemble_shader.cpp)
+target_link_libraries(assemble_shader PRIVATE d3dx9)
+
+set(support ${PROJECT_SOURCE_DIR}/formats/support)
+add_executable(os_probe os_probe.cpp ${support}/os_windows.cpp ${support}/worker_windows.cpp)
+target_include_directories(os_probe PRIVATE ${PROJECT_SOURCE_DIR})

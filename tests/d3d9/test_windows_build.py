@@ -1,0 +1,31 @@
+"""Compiles the compiler's every source for Windows. Its libraries are here only as headers, so nothing is linked."""
+
+import json
+import os
+import shlex
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from support import MESHC, ROOT, MeshcTest
+
+MINGW = "x86_64-w64-mingw32-g++-posix -idirafter /usr/include -DNOMINMAX -D_USE_MATH_DEFINES".split()
+
+
+class WindowsBuildTest(MeshcTest):
+    def test_every_source_compiles_with_mingw(self):
+        groups = defaultdict(list)  # Sources with the same flags are one unit, since headers take most of the time.
+        for entry in json.loads((MESHC.parents[1] / "compile_commands.json").read_text()):
+            source, words = Path(entry["file"].replace("_posix.", "_windows.")), shlex.split(entry["command"])
+            if not source.is_relative_to(ROOT / "tests"):
+                groups[tuple(words[1 : words.index("-o")]), source.stem.endswith("_windows")].append(source)
+        expected = {path for folder in ("cli/meshc", "formats", "lib") for path in (ROOT / folder).rglob("*.cpp")}
+        expected -= {*ROOT.glob("formats/support/*_posix.cpp"), *ROOT.glob("lib/runtime/*.cpp")}
+        self.assertEqual({source for sources in groups.values() for source in sources}, expected)
+
+        def compile_group(number, key):
+            unit = self.write(f"{number}.cpp", "".join(f'#include "{source}"\n' for source in groups[key]))
+            self.tool(*MINGW, *key[0], "-Werror", "-O0", "-S", "-o", os.devnull, unit)
+
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            list(pool.map(compile_group, range(len(groups)), groups))

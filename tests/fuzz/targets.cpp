@@ -1,0 +1,178 @@
+#include "tests/fuzz/targets.h"
+
+#include "formats/assimp/gltf.h"
+#include "formats/export/glb.h"
+#include "formats/export/obj.h"
+#include "formats/image/dds.h"
+#include "formats/mqo/archive.h"
+#include "formats/mqo/mqo.h"
+#include "formats/pack/offline/writer.h"
+#include "lib/build/config.h"
+#include "lib/compile/assemble/assemble.h"
+#include "lib/compile/compile.h"
+#include "lib/compile/levels/authored_levels.h"
+#include "lib/compile/modifiers.h"
+#include "lib/inspect/diff.h"
+#include "lib/inspect/dump.h"
+#include "lib/inspect/info.h"
+#include "lib/inspect/preview.h"
+
+namespace meshc::fuzz {
+namespace {
+
+/// Larger jobs are within the limits, but would take all of a fuzzer's time.
+constexpr double most_corners = 5000;
+
+constexpr std::string_view rigged_model = R"(Metasequoia Document
+Format Text Ver 1.1
+IncludeXml "rig.mqx"
+Object "body" {
+uid 1
+mirror 1
+vertex 4 {
+1 0 0
+1 2 0
+2 2 1
+2 0 0
+}
+face 1 {
+4 V(0 1 2 3) UV(0 0 0 1 1 1 1 0) COL(255 65280 4278190080 0)
+}
+}
+Object "smile" {
+uid 2
+vertex 4 {
+1 0 1
+1 2 0
+2 3 1
+2 0 0
+}
+}
+Eof
+)";
+
+FileContents copy_of(std::string_view input) {
+    return to_contents(Bytes(input.begin(), input.end()));
+}
+
+/// Finds no file but those that are added to it.
+struct SealedCompilation : Compilation {
+    SealedCompilation() : Compilation("/no/such/folder/model") {}
+};
+
+/// Whatever parses must be refused by name, or become a pack that opens.
+void compile_text(std::string_view text, const Settings& settings, Compilation& compilation) {
+    Scene scene = mqo::parse(text, "CP932", compilation.side_files, compilation.diagnostics);
+    find_named_levels(scene);
+    if (check_modifiers(scene, compilation.diagnostics) > most_corners)
+        return;
+    const CompiledModel model = compile_scene(std::move(scene), settings, compilation);
+    const Bytes file = assemble_pack({&model, 1});
+    pack::Pack opened;
+    if (const pack::Status status = pack::open(file.data(), file.size(), opened); !status.ok())
+        throw std::logic_error(status.message.data());
+}
+
+/// The input's size chooses them, so that a fuzzer varies them too.
+Settings settings_for(std::string_view input) {
+    static const std::vector<Assignments> choices = {
+        {},
+        {{"lod", "0.5,0.2"}, {"lod-weights", "true"}, {"layout", "tangent"}},
+        {{"lod", "0.5"}, {"lod-kind", "rebuilt"}, {"layout", "compact"}, {"merge", "true"}},
+        {{"lod", "0.5"}, {"lod-kind", "vertex"}, {"geomorph", "true"}},
+        {{"keep-lines", "true"}, {"primitive", "strip"}, {"include-hidden", "true"}},
+    };
+    return make_options(choices[input.size() % choices.size()]).settings;
+}
+
+void run_mqo(std::string_view input) {
+    SealedCompilation compilation;
+    compile_text(input, settings_for(input), compilation);
+}
+
+void run_mqoz(std::string_view input) {
+    const mqo::Archive archive(copy_of(input), "CP932");
+    run_mqo(archive.read(archive.find_document()).bytes);
+}
+
+void run_mqx(std::string_view input) {
+    SealedCompilation compilation;
+    compilation.side_files.add_archived("rig.mqx", [&] { return FileContents{nullptr, input}; });
+    compile_text(rigged_model, settings_for(input), compilation);
+}
+
+void run_layout(std::string_view input) {
+    SealedCompilation compilation;
+    compile_text(rigged_model, make_options({{"layout", std::string(input)}}).settings, compilation);
+}
+
+void run_settings(std::string_view input) {
+    make_options(assignments_for(parse_config(input, "meshc.toml"), "props/crates/large.mqo"));
+}
+
+void run_dds(std::string_view input) {
+    if (const MipChain stored = decode_dds(input).stored; stored.mip_count > 0)
+        encode_dds(stored);
+}
+
+void run_gltf(std::string_view input) {
+    SealedCompilation compilation;
+    assimp::restate_gltf({nullptr, input}, compilation.side_files);
+}
+
+void look_at_model(const pack::Pack& pack, const PackImages& images, const pack::Model& model) {
+    PreviewSettings settings{.size = 8};
+    draw_preview(pack, images, model, settings);
+    settings.level = model.levels.count - 1;
+    settings.with_edges = true;
+    settings.time = 0.3F;
+    settings.variant = model.variants.count > 0 ? &pack.variants[model.variants.first] : nullptr;
+    settings.clip = model.clips.count > 0 ? &pack.clips[model.clips.first] : nullptr;
+    draw_preview(pack, images, model, settings);
+}
+
+/// Tries the bytes as they are, and then with a size and checksum that match them.
+void run_pack(std::string_view input) {
+    Bytes file(input.begin(), input.end());
+    pack::Pack opened;
+    if (!pack::open(file.data(), file.size(), opened).ok() && file.size() >= sizeof(pack::Header))
+        pack::seal(file);
+    if (const pack::Status status = pack::open(file.data(), file.size(), opened); !status.ok())
+        throw Error("bad-pack", status.message.data());
+
+    info_text(opened);
+    info_json(opened);
+    info_cpp(opened);
+    dump(opened);
+    diff_packs(opened, opened, 0);
+    Diagnostics diagnostics("pack");
+    const PackImages images = load_images(opened, "/no/such/folder/pack", {}, diagnostics);
+    for (const pack::Model& model : opened.models)
+        look_at_model(opened, images, model);
+    export_obj(opened, images, 0, "model.obj");
+    export_glb(opened, images, 0);
+}
+
+} // namespace
+
+std::span<const Target> targets() {
+    static constexpr std::array<Target, 8> all = {{{"mqo", run_mqo},
+                                                   {"mqoz", run_mqoz},
+                                                   {"mqx", run_mqx},
+                                                   {"layout", run_layout},
+                                                   {"settings", run_settings},
+                                                   {"dds", run_dds},
+                                                   {"gltf", run_gltf},
+                                                   {"pack", run_pack}}};
+    return all;
+}
+
+bool accepts(const Target& target, std::string_view input) try {
+    const std::vector<char> exact(input.begin(), input.end());
+    target.run({exact.data(), exact.size()});
+    return true;
+} catch (const Error&) {
+    return false;
+}
+
+} // namespace meshc::fuzz

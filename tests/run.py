@@ -1,0 +1,84 @@
+"""Runs the doctest program and every tests/*/test_*.py, and counts them together. `./dev test` builds them first."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import unittest
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+DOCTEST_TOTALS = re.compile(r"test cases: *\d+ \| *(\d+) passed \| *(\d+) failed \| *(\d+) skipped")
+
+
+def run_doctest(program: Path, words: list[str]) -> Counter[str]:
+    """Runs the cases whose names hold one of `words`, or all of them."""
+    filters = ["--test-case=" + ",".join("*" + word.replace(",", r"\,") + "*" for word in words)] if words else []
+    done = subprocess.run([program, "--no-intro", *filters], cwd=TESTS.parent, stdout=subprocess.PIPE)
+    output = done.stdout.decode(errors="replace")
+    print(output, end="", flush=True)
+    totals = DOCTEST_TOTALS.search(output)
+    passed, failed, skipped = map(int, totals.groups()) if totals else (0, 0, 0)
+    if not failed and (done.returncode or not totals):
+        print(f"{program.name} ended abnormally, with status {done.returncode}")
+        failed = 1
+    # doctest counts the cases that a filter leaves out as skipped.
+    return Counter(passed=passed, failed=failed, skipped=0 if words else skipped)
+
+
+def cases_of(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for test in suite:
+        yield from cases_of(test) if isinstance(test, unittest.TestSuite) else [test]
+
+
+def find_python_tests(words: list[str]) -> unittest.TestSuite:
+    """The tests whose full names (folder.module.class.method) hold one of `words`, or all of them."""
+    sys.path.insert(0, str(TESTS))
+    chosen = unittest.TestSuite()
+    for path in sorted(TESTS.glob("*/test_*.py")):
+        loader = unittest.TestLoader()
+        for test in cases_of(loader.loadTestsFromName(f"{path.parent.name}.{path.stem}")):
+            # A module that cannot be imported yields one failing test, which no word may hide.
+            if loader.errors or not words or any(word.lower() in test.id().lower() for word in words):
+                chosen.addTest(test)
+    return chosen
+
+
+class CountingResult(unittest.TextTestResult):
+    """Counts passes, which unittest's own totals do not give once subtests or fixtures fail."""
+
+    passed = 0
+
+    def addSuccess(self, test: unittest.TestCase) -> None:
+        super().addSuccess(test)
+        self.passed += 1
+
+
+def run_python_tests(words: list[str]) -> Counter[str]:
+    result = unittest.TextTestRunner(sys.stdout, resultclass=CountingResult).run(find_python_tests(words))
+    assert isinstance(result, CountingResult)
+    for test, reason in result.skipped:
+        print(f"skipped {test.id()}: {reason}")
+    failed = len(result.failures) + len(result.errors) + len(result.unexpectedSuccesses)
+    return Counter(passed=result.passed, failed=failed, skipped=len(result.skipped) + len(result.expectedFailures))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev test", description=__doc__)
+    parser.add_argument("words", nargs="*", metavar="WORD", help="run only the tests whose names hold one of these")
+    words = parser.parse_args().words
+    programs = Path(os.environ.get("MESHC_BIN", TESTS.parent / "build" / "bin")).resolve()
+    os.environ["MESHC_BIN"] = str(programs)
+
+    totals = run_doctest(programs / "meshc_tests", words) + run_python_tests(words)
+    if not totals:
+        print("No test matches.")
+    print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")
+    return 0 if totals and not totals["failed"] else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

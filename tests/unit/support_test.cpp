@@ -1,0 +1,55 @@
+#include "formats/mqo/scanner.h"
+#include "formats/support/diagnostics.h"
+#include "formats/support/parallel.h"
+#include "tests/unit/shapes.h"
+
+namespace meshc::test {
+
+TEST_CASE("scanner: numbers are those of strtod") {
+    Random random(2);
+    for (int round = 0; round < 5000; ++round) {
+        const double value = random.between(-1, 1) * std::pow(10.0, random.between(-8, 12));
+        const std::string text = round % 4 == 0 ? fmt::format("{:.{}e}", value, random.below(12))
+                                                : fmt::format("{:.{}f}", value, random.below(14));
+        REQUIRE(mqo::Scanner(text).number() == static_cast<float>(std::strtod(text.c_str(), nullptr)));
+    }
+}
+
+TEST_CASE("scanner: what is not a finite number is refused") {
+    for (const char* text : {"nan", "-inf", "1.#INF", "-1.#IND00", "1e39", "1,5", "--1", "", "."})
+        CHECK_THROWS_AS(mqo::Scanner(text).number(), Error);
+}
+
+TEST_CASE("parallel: nested loops visit each item once") {
+    const ThreadBudget threads(4);
+    std::vector<int> visits(5 * 3 * items_a_task);
+    parallel_tasks(5, [&](Index task) {
+        parallel_for(3 * items_a_task, [&](Index item) { ++visits[task * 3 * items_a_task + item]; });
+    });
+    CHECK(visits == std::vector<int>(visits.size(), 1));
+}
+
+TEST_CASE("parallel: the failure of the lowest task is the one passed on") {
+    const ThreadBudget threads(4);
+    const auto fail_from_seven = [](Index task) {
+        if (task >= 7)
+            throw std::runtime_error(std::to_string(task));
+    };
+    for (int round = 0; round < 50; ++round)
+        CHECK_THROWS_WITH(parallel_tasks(40, fail_from_seven), "7");
+}
+
+TEST_CASE("text: a name cannot steer a terminal") {
+    CHECK(printable("a\x1B[2J\n\xC2\x9B\xFFソ") == R"(a\x1B[2J\x0A\xC2\x9B\xFFソ)");
+    CHECK(to_valid_utf8("ソ\xED\xA0") == "ソ\uFFFD\uFFFD");
+}
+
+TEST_CASE("diagnostics: repeats are counted") {
+    Diagnostics diagnostics("a.mqo");
+    for (int repeat = 0; repeat < 3; ++repeat)
+        diagnostics.warn("odd", "it is odd", 4);
+    REQUIRE(diagnostics.all().size() == 1);
+    CHECK(to_line(diagnostics.all()[0]) == "a.mqo:4: warning: it is odd (and 2 more) [odd]");
+}
+
+} // namespace meshc::test
