@@ -87,15 +87,13 @@ Scene read(const SideFiles::Found& model, const std::string& encoding, SideFiles
             throw std::bad_alloc();
         throw Error("assimp-refused", fmt::format("Assimp cannot read the file: {}", trim(importer.GetErrorString())));
     }
-    if (const std::optional<std::string> name = files->missing_materials())
-        diagnostics.warn(
-            "missing-materials",
-            fmt::format("cannot find \"{}\", so its materials are plain grey; put it beside the model", *name));
 
     if (extension == ".fbx" && imported->mRootNode != nullptr) // From 5.4 on, it repeats the metadata's axes.
         imported->mRootNode->mTransformation = {};
 
-    const Source source{*imported, model.name, extension, encoding, diagnostics};
+    Source source{*imported, model.name, extension, encoding, diagnostics};
+    if (!files->material_libraries().empty())
+        source.uv_transforms = describe_obj_materials(source, files->material_libraries(), side_files);
     Scene scene;
     convert_materials(source, scene);
     const std::vector<NodeOrigin> origins = convert_nodes(source, scene);

@@ -1,6 +1,7 @@
 // From Assimp's structures to the scene model. Assimp's space is right-handed, with counter-clockwise front faces.
 #pragma once
 
+#include "formats/assimp/mtl.h"
 #include "formats/scene/scene.h"
 #include "formats/support/diagnostics.h"
 
@@ -18,6 +19,7 @@ struct Source {
     std::string extension;
     std::string encoding;
     Diagnostics& diagnostics;
+    std::vector<UvTransform> uv_transforms{}; ///< For each material of an OBJ; else empty.
 
     bool is_gltf() const { return assimp::is_gltf(extension); }
 
@@ -27,6 +29,10 @@ struct Source {
 
 /// Checks every number and index, and throws an Error for what cannot be used.
 Mesh convert_mesh(const Source& source, const aiMesh& from);
+
+/// Fills in Assimp's materials from the libraries that the `mtllib` statements name, and gives each one's transform.
+std::vector<UvTransform> describe_obj_materials(const Source& source, const std::vector<std::string>& statements,
+                                                SideFiles& side_files);
 
 /// Adds each material twice: as it is, and after them all, for the meshes that have vertex colours.
 void convert_materials(const Source& source, Scene& scene);

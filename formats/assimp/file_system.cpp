@@ -57,7 +57,7 @@ FileContents tidied(std::string_view text) {
     std::size_t size = 0, line_start = 0;
     const auto in_file_name = [&] {
         const std::string_view line = as_text(tidy).substr(line_start, size - line_start);
-        return (line.starts_with("mtllib ") || line.starts_with("map_")) && line.find(' ') + 1 < line.size();
+        return line.starts_with("mtllib ") && line != "mtllib ";
     };
     const auto end_line = [&] {
         while (size > line_start && tidy[size - 1] == ' ')
@@ -81,18 +81,22 @@ FileContents tidied(std::string_view text) {
 
 } // namespace
 
+bool FileSystem::is_material_library(const std::string& name) const {
+    return !is_model(name) && (to_lower(model_.name).ends_with(".obj") || to_lower(name).ends_with(".mtl"));
+}
+
 std::optional<FileContents> FileSystem::find(const std::string& name) const {
-    if (name == model_.name || name == "./" + model_.name)
+    if (is_model(name))
         return model_.contents;
+    if (is_material_library(name))
+        return FileContents{nullptr, "# Empty.\n"}; // Assimp refuses text of under 8 bytes.
     const std::optional<SideFiles::Found> found = side_files_.open(name);
-    if (to_lower(name).ends_with(".mtl")) {
-        first_materials_ = first_materials_.value_or(portable_name(name));
-        found_materials_ |= found.has_value();
-    }
     return found ? std::optional(found->contents) : std::nullopt;
 }
 
 Assimp::IOStream* FileSystem::Open(const char* name, const char* /*mode*/) {
+    if (is_material_library(name))
+        material_libraries_.emplace_back(name);
     std::optional<FileContents> contents = find(name);
     if (!contents)
         return nullptr;
@@ -100,7 +104,7 @@ Assimp::IOStream* FileSystem::Open(const char* name, const char* /*mode*/) {
     const std::string lowered = to_lower(name);
     if (!lowered.ends_with(".bin"))
         contents->bytes = without_byte_order_mark(contents->bytes);
-    const bool needs_tidying = (lowered.ends_with(".obj") || lowered.ends_with(".mtl")) && !is_tidy(contents->bytes);
+    const bool needs_tidying = lowered.ends_with(".obj") && !is_tidy(contents->bytes);
     return new Stream(needs_tidying ? tidied(contents->bytes) : *contents);
 }
 

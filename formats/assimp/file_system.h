@@ -17,16 +17,17 @@ public:
     Assimp::IOStream* Open(const char* name, const char* mode) override;
     void Close(Assimp::IOStream* stream) override;
 
-    /// The first MTL file that was asked for, if none was found.
-    std::optional<std::string> missing_materials() const { return found_materials_ ? std::nullopt : first_materials_; }
+    /// What followed each `mtllib` of an OBJ. Assimp was shown an empty library for each.
+    const std::vector<std::string>& material_libraries() const { return material_libraries_; }
 
 private:
+    bool is_model(const std::string& name) const { return name == model_.name || name == "./" + model_.name; }
+    bool is_material_library(const std::string& name) const;
     std::optional<FileContents> find(const std::string& name) const;
 
     SideFiles::Found model_;
     SideFiles& side_files_;
-    mutable std::optional<std::string> first_materials_;
-    mutable bool found_materials_ = false;
+    std::vector<std::string> material_libraries_;
 };
 
 } // namespace meshc::assimp

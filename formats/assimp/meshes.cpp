@@ -72,10 +72,14 @@ void convert_channels(const Source& source, const aiMesh& from, Mesh& mesh) {
     if (from.HasNormals()) // A normal that is zero or no number is computed later.
         add_channel(mesh, ChannelKind::normal, 0,
                     [&](Index point) { return Vec4(unit_or_zero(to_left_handed(from.mNormals[point])), 0); });
+    const UvTransform transform =
+        source.uv_transforms.empty() ? UvTransform{} : source.uv_transforms[from.mMaterialIndex];
     for (Index set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS; ++set) {
         if (const aiVector3D* uvs = from.mTextureCoords[set])
-            all_usable &= add_channel(mesh, ChannelKind::uv, set,
-                                      [&](Index point) { return Vec4(uvs[point].x, 1 - uvs[point].y, 0, 0); });
+            all_usable &= add_channel(mesh, ChannelKind::uv, set, [&](Index point) {
+                const Vec2 uv = Vec2(uvs[point].x, uvs[point].y) * transform.scale + transform.offset;
+                return Vec4(uv.x, 1 - uv.y, 0, 0);
+            });
     }
     for (Index set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS; ++set) {
         if (const aiColor4D* colors = from.mColors[set])

@@ -25,6 +25,8 @@ constexpr bool equal_ignoring_case(std::string_view a, std::string_view b) {
 
 std::string_view trim(std::string_view text);
 std::string_view without_byte_order_mark(std::string_view text);
+/// Without the double quotes round it, if it has them.
+std::string_view unquoted(std::string_view text);
 
 /// The pieces between any of the `separators`; empty ones are left out.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

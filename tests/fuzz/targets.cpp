@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "formats/assimp/gltf.h"
+#include "formats/assimp/mtl.h"
 #include "formats/export/glb.h"
 #include "formats/export/obj.h"
 #include "formats/image/dds.h"
@@ -120,6 +121,12 @@ void run_gltf(std::string_view input) {
     assimp::restate_gltf({nullptr, input}, compilation.side_files);
 }
 
+void run_mtl(std::string_view input) {
+    assimp::MtlMaterials materials;
+    Diagnostics diagnostics("model.obj");
+    assimp::read_mtl({"model.mtl", {nullptr, input}}, materials, diagnostics);
+}
+
 void look_at_model(const pack::Pack& pack, const PackImages& images, const pack::Model& model) {
     PreviewSettings settings{.size = 8};
     draw_preview(pack, images, model, settings);
@@ -156,13 +163,14 @@ void run_pack(std::string_view input) {
 } // namespace
 
 std::span<const Target> targets() {
-    static constexpr std::array<Target, 8> all = {{{"mqo", run_mqo},
+    static constexpr std::array<Target, 9> all = {{{"mqo", run_mqo},
                                                    {"mqoz", run_mqoz},
                                                    {"mqx", run_mqx},
                                                    {"layout", run_layout},
                                                    {"settings", run_settings},
                                                    {"dds", run_dds},
                                                    {"gltf", run_gltf},
+                                                   {"mtl", run_mtl},
                                                    {"pack", run_pack}}};
     return all;
 }

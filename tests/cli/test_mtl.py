@@ -1,0 +1,98 @@
+"""The material libraries of OBJ files, as exporters write them."""
+
+from cli.test_textures import RED
+from packfile import Semantic
+from support import MeshcTest, by_position
+
+POINTS = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
+FACE = "f 1/1 2/2 3/3\n"
+
+
+class MtlTest(MeshcTest):
+    def setUp(self):
+        super().setUp()
+        self.write("2 red.png", RED)
+        self.write("red.png", RED)
+
+    def painted(self, statements):
+        self.write("paint.mtl", f"newmtl m\n{statements}\n")
+        return self.build(f"mtllib paint.mtl\n{POINTS}usemtl m\n{FACE}", name="a.obj")
+
+    def colors(self, model, *options):
+        pack = self.build(model, *options, name="a.obj")
+        return {material.name: material.diffuse[:3] for material in pack.materials}
+
+    def test_opacity(self):
+        for statements, expected in (
+            ("d 0.25", 0.25), ("Tr 0.25", 0.75), ("Tr 1.000000", 1), ("d 1\nTr 1", 1), ("d 0.25\nTr 0.25", 0.25),
+            ("Tr 0\nd 0.5", 0.5), ("d -halo 0.5", 0.5), ("d 0", 0), ("d nan", 1), ("decal red.png", 1),
+        ):  # fmt: skip
+            self.assertEqual(self.painted(statements).materials[0].diffuse[3], expected, statements)
+
+    def test_colors(self):
+        for statements, expected in (
+            ("Kd 0.5", (0.5, 0.5, 0.5)), ("Kd 0.5 #grey", (0.5, 0.5, 0.5)), ("KD 0,5 +.25 1e0 # blue", (0.5, 0.25, 1)),
+            ("map_Kd red.png", (1, 1, 1)), ("Kd 0 1 0\nmap_Kd red.png", (0, 1, 0)), ("map_Kd\nKd 0 1 0", (0, 1, 0)),
+        ):  # fmt: skip
+            self.assertEqual(self.painted(statements).materials[0].diffuse[:3], expected, statements)
+
+    def test_options_do_not_hide_the_image(self):
+        for statement in (
+            "map_Kd -s 1 1 red.png", "map_Kd -o 0 0 0 2 red.png", "bump red.png -bm 0.1", "Map_Kd red.png # note",
+            'map_Kd -s 1 "2 red.png"', "map_Kd -cc on -mm 0 1 -imfchan l -t 0 red.png", "norm red.png", "map_Ke red.png",
+        ):  # fmt: skip
+            names = [texture.name for texture in self.painted(statement).textures]
+            self.assertEqual(names, ["2 red.png" if "2 red" in statement else "red.png"], statement)
+            self.assertNotIn("warning", self.messages)
+
+    def test_each_map_has_its_role_and_wrap(self):
+        for keyword, role in (("map_Kd", "diffuse"), ("norm", "normal"), ("map_Bump", "bump"), ("map_Ks", "specular"), ("map_Ke", "emissive")):
+            for switch, wrap in (("on", "clamp"), ("off", "repeat")):
+                self.painted(f"{keyword} -clamp {switch} red.png")
+                self.assertRegex(self.meshc("dump", "out.meshpack").stdout, f"{role} texture: .*{wrap} {wrap}")
+
+    def test_scale_and_offset_move_only_that_materials_uvs(self):
+        self.write("paint.mtl", "newmtl tiled\nmap_Kd -o 0.5 0.25 -s 2 3 1 red.png\nnewmtl plain\nmap_Kd red.png\n")
+        pack = self.build(f"mtllib paint.mtl\n{POINTS}usemtl tiled\n{FACE}usemtl plain\n{FACE}", name="a.obj")
+        uvs = {pack.materials[part.material].name: by_position(pack, Semantic.UV, at) for at, part in enumerate(pack.parts)}
+        self.assertEqual(uvs["tiled"], {(0, 0, 0): (0.5, 0.75), (1, 0, 0): (2.5, 0.75), (0, 1, 0): (0.5, -2.25)})
+        self.assertEqual(uvs["plain"], {(0, 0, 0): (0, 1), (1, 0, 0): (1, 1), (0, 1, 0): (0, 0)})
+
+    def test_what_cannot_be_kept_is_named(self):
+        pack = self.painted("bump -s 4 4 2 2 red.png\nmap_Kd -s 2 2 red.png\nKs spectral gold.rfl")
+        self.assertEqual(by_position(pack, Semantic.UV)[1, 0, 0], (2, 1))
+        self.assertRegex(self.messages, r'warning: the maps of material "m" differ.*"red.png" \[material-left-out\]')
+        self.assertRegex(self.messages, r'warning: in "paint.mtl", line 4: "Ks spectral" is left out')
+
+    def test_bad_number_is_an_error_with_its_line(self):
+        for end in ("\n", "\r\n", "\r"):
+            for statement in ("Kd red", "Kd 1 1", "Kd 1 x 1", "Ns high", "d -halo"):
+                self.write("paint.mtl", end.join(["newmtl m", "", statement]))
+                messages = self.refused(f"mtllib paint.mtl\n{POINTS}{FACE}", name="a.obj")
+                self.assertRegex(messages, rf'^a.obj: error: in "paint.mtl", line 3: {statement.split()[0]} needs .*\[bad-material\]')
+
+    def test_libraries_however_they_are_named(self):
+        red, blue = "newmtl r\nKd 1 0 0\n", "newmtl b\nKd 0 0 1\n"
+        for name, text in (("r.mtl", red), ("b.mtl", blue), ("both of them.mtl", red + blue), ("色.mtl", red + blue)):
+            self.write(name, text)
+        first, second = f"{POINTS}usemtl r\n{FACE}", f"usemtl b\n{FACE}"
+        for model in (
+            f"mtllib r.mtl b.mtl\n{first}{second}", f"mtllib r.mtl\n{first}mtllib b.mtl\n{second}",
+            f"mtllib both of them.mtl\n{first}{second}", f'mtllib "both of them.mtl"\n{first}{second}',
+            f"{second.replace(FACE, POINTS + FACE)}{first}mtllib both of them.mtl\n", f"mtllib 色.mtl\n{first}{second}",
+        ):  # fmt: skip
+            self.assertEqual(self.colors(model.encode("cp932"), "--encoding", "CP932"), {"r": (1, 0, 0), "b": (0, 0, 1)}, model)
+            self.assertNotIn("warning", self.messages)
+
+    def test_renamed_library_and_its_only_material(self):
+        self.write("a.mtl", "newmtl m\nKd 0 1 0\n")
+        self.assertEqual(list(self.colors(f"mtllib old name.mtl\n{POINTS}{FACE}").values()), [(0, 1, 0)])
+
+    def test_missing_material_or_second_library_is_a_warning(self):
+        self.write("paint.mtl", "newmtl m\n")
+        self.colors(f"mtllib paint.mtl\n{POINTS}usemtl (null)\n{FACE}usemtl gold\n{FACE}")
+        self.assertRegex(self.messages, r'^a.obj: warning: no MTL file .* "gold".*\[missing-materials\]')
+        self.assertNotIn("null", self.messages)
+        self.colors(f"mtllib paint.mtl metals.mtl\n{POINTS}usemtl gold\n{FACE}")
+        self.assertRegex(self.messages, r'^a.obj: warning: cannot find "metals.mtl"')
+        self.assertNotIn("gold", self.messages)
