@@ -10,7 +10,8 @@ find_path(MESHC_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 add_library(meshc_formats STATIC
   assimp/assimp.cpp assimp/clips.cpp assimp/file_system.cpp assimp/gltf.cpp assimp/gltf_accessors.cpp
-  assimp/materials.cpp assimp/meshes.cpp assimp/mtl.cpp assimp/nodes.cpp assimp/obj_materials.cpp assimp/rig.cpp
+  assimp/materials.cpp assimp/meshes.cpp assimp/mtl.cpp assimp/nodes.cpp assimp/obj_materials.cpp
+  assimp/obj_text.cpp assimp/rig.cpp
   export/glb.cpp export/glb_file.cpp export/glb_materials.cpp export/glb_rig.cpp export/obj.cpp
   image/alpha.cpp image/dds.cpp image/image.cpp image/pack_images.cpp image/resample.cpp image/texel_formats.cpp
   mqo/archive.cpp mqo/document.cpp mqo/lists.cpp mqo/materials.cpp mqo/mqx.cpp mqo/object.cpp mqo/scanner.cpp

@@ -3,6 +3,7 @@
 #include "formats/assimp/convert.h"
 #include "formats/assimp/file_system.h"
 #include "formats/assimp/gltf.h"
+#include "formats/assimp/obj_text.h"
 #include "formats/support/os.h"
 #include "formats/support/signature.h"
 #include "formats/support/text.h"
@@ -15,6 +16,27 @@
 
 namespace meshc::assimp {
 namespace {
+
+FileContents restated(const FileContents& file, std::string_view extension, SideFiles& side_files) {
+    if (is_gltf(extension))
+        return restate_gltf(file, side_files);
+    return extension == ".obj" ? restate_obj(file) : file;
+}
+
+/// OBJ has no rule for vertex colours. Most programs write fractions, but some write whole numbers up to 255.
+bool has_byte_colors(const aiScene& scene) {
+    bool past_one = false;
+    for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
+        for (const aiColor4D& color : std::span(mesh->mColors[0], mesh->HasVertexColors(0) ? mesh->mNumVertices : 0)) {
+            for (const float value : {color.r, color.g, color.b}) {
+                if (value != std::floor(value))
+                    return false;
+                past_one |= value > 1;
+            }
+        }
+    }
+    return past_one;
+}
 
 /// The nodes that use each mesh.
 std::vector<std::vector<Index>> find_users(const Source& source, const std::vector<NodeOrigin>& origins) {
@@ -75,8 +97,7 @@ Scene read(const SideFiles::Found& model, const std::string& encoding, SideFiles
     const std::string extension = extension_of(to_path(model.name));
     reject_misnamed_file(model.contents.bytes, extension);
     Assimp::Importer importer;
-    auto* const files = new FileSystem(
-        {model.name, is_gltf(extension) ? restate_gltf(model.contents, side_files) : model.contents}, side_files);
+    auto* const files = new FileSystem({model.name, restated(model.contents, extension, side_files)}, side_files);
     importer.SetIOHandler(files); // The importer owns it.
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     // A pack has no texture matrices or projections, so these two steps put them into the UVs.
@@ -92,6 +113,8 @@ Scene read(const SideFiles::Found& model, const std::string& encoding, SideFiles
         imported->mRootNode->mTransformation = {};
 
     Source source{*imported, model.name, extension, encoding, diagnostics};
+    if (extension == ".obj" && has_byte_colors(*imported))
+        source.full_color = 255;
     if (!files->material_libraries().empty())
         source.uv_transforms = describe_obj_materials(source, files->material_libraries(), side_files);
     Scene scene;

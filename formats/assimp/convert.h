@@ -19,6 +19,7 @@ struct Source {
     std::string extension;
     std::string encoding;
     Diagnostics& diagnostics;
+    float full_color = 1;                     ///< The red, green and blue of a white vertex.
     std::vector<UvTransform> uv_transforms{}; ///< For each material of an OBJ; else empty.
 
     bool is_gltf() const { return assimp::is_gltf(extension); }

@@ -39,46 +39,6 @@ private:
     std::size_t at_ = 0;
 };
 
-/// Whether the only white space is line feeds, and single spaces between words.
-bool is_tidy(std::string_view text) {
-    const auto* bytes = reinterpret_cast<const unsigned char*>(text.data());
-    unsigned char untidy = text.starts_with(' ') || !text.ends_with('\n') ? 1 : 0;
-    for (std::size_t at = 1; at < text.size(); ++at) { // No early exit, so that the loop vectorises.
-        const unsigned char before = bytes[at - 1], byte = bytes[at];
-        untidy |= static_cast<unsigned char>((before == '\t') | (before == '\r') | ((before == ' ') & (byte <= ' ')) |
-                                             ((before == '\n') & (byte == ' ')));
-    }
-    return untidy == 0;
-}
-
-/// Assimp passes over an indented line of an OBJ, and keeps the blanks after a name.
-FileContents tidied(std::string_view text) {
-    Bytes tidy(text.size() + 1);
-    std::size_t size = 0, line_start = 0;
-    const auto in_file_name = [&] {
-        const std::string_view line = as_text(tidy).substr(line_start, size - line_start);
-        return line.starts_with("mtllib ") && line != "mtllib ";
-    };
-    const auto end_line = [&] {
-        while (size > line_start && tidy[size - 1] == ' ')
-            --size;
-        if (size > line_start)
-            tidy[size++] = '\n';
-        line_start = size;
-    };
-    for (const char byte : text) {
-        if (byte == '\n' || byte == '\r')
-            end_line();
-        else if (byte != ' ' && byte != '\t')
-            tidy[size++] = static_cast<unsigned char>(byte);
-        else if (size > line_start && (tidy[size - 1] != ' ' || in_file_name()))
-            tidy[size++] = ' ';
-    }
-    end_line();
-    tidy.resize(size);
-    return to_contents(std::move(tidy));
-}
-
 } // namespace
 
 bool FileSystem::is_material_library(const std::string& name) const {
@@ -101,11 +61,9 @@ Assimp::IOStream* FileSystem::Open(const char* name, const char* /*mode*/) {
     if (!contents)
         return nullptr;
     // Assimp's line-based readers take a byte-order mark for part of the first line, and lose that line.
-    const std::string lowered = to_lower(name);
-    if (!lowered.ends_with(".bin"))
+    if (!to_lower(name).ends_with(".bin"))
         contents->bytes = without_byte_order_mark(contents->bytes);
-    const bool needs_tidying = lowered.ends_with(".obj") && !is_tidy(contents->bytes);
-    return new Stream(needs_tidying ? tidied(contents->bytes) : *contents);
+    return new Stream(*contents);
 }
 
 void FileSystem::Close(Assimp::IOStream* stream) {

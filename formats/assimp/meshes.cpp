@@ -84,7 +84,8 @@ void convert_channels(const Source& source, const aiMesh& from, Mesh& mesh) {
     for (Index set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS; ++set) {
         if (const aiColor4D* colors = from.mColors[set])
             all_usable &= add_channel(mesh, ChannelKind::color, set, [&](Index point) {
-                return Vec4(colors[point].r, colors[point].g, colors[point].b, colors[point].a);
+                return Vec4(Vec3(colors[point].r, colors[point].g, colors[point].b) / source.full_color,
+                            colors[point].a);
             });
     }
     if (!all_usable)

@@ -98,6 +98,28 @@ class ImportTest(MeshcTest):
         changes += [lambda text, gap=gap: re.sub(" (?!One)", gap, text) for gap in ("\t", "   ")]
         self.assertEqual(len(set(map(checksum, changes))), 1)
 
+    def test_obj_numbers_without_a_leading_zero_and_closing_comments(self):
+        clean = "o a .5 #1\nv 0.5 0 0\nv 0 -0.5 0\nv 0 0 0.5\nv 9 9 9\nvt 0.25 0.5\nf 1/1 2/1 3/1\n"
+        pack = self.build(clean, name="a.obj")
+        self.assertEqual(by_position(pack, Semantic.UV), dict.fromkeys([(0.5, 0, 0), (0, -0.5, 0), (0, 0, -0.5)], (0.25, 0.5)))
+        self.assertEqual(pack.nodes[1].name, "a .5 #1")
+        for old, new in (("v 0.5", "v .5"), ("-0.5", "-.5"), ("0 0.5", "0 +.5"), ("0.25", ".25"), ("3/1\n", "3/1 # end"), ("9\n", "9#9\n")):
+            for name in ("a .5 #1", "a"):  # The first name alone makes the text look untidy.
+                expected = self.build(clean.replace("a .5 #1", name), name="a.obj").checksum
+                self.assertEqual(self.build(clean.replace(old, new).replace("a .5 #1", name), name="a.obj").checksum, expected, new)
+
+    def test_obj_faces_belong_to_the_object_named_before_them(self):
+        for names in (["left door", "left wheel"], ["a", "b", "a"]):
+            model = "".join(f"o {name}\nv 0 0 {z}\nv 1 0 {z}\nv 0 1 {z}\nf -3 -2 -1\n" for z, name in enumerate(names))
+            pack = self.build(model, name="a.obj")
+            self.assertEqual({-part.bounds.center[2]: pack.nodes[part.node].name for part in pack.parts}, dict(enumerate(names)))
+
+    def test_obj_vertex_colors_as_fractions_or_bytes(self):
+        for colors, expected in ((("1 0 0.2", "0 0 1"), (1, 0, 0.2, 0, 0, 1)), (("255 0 51", "0 0 1"), (1, 0, 0.2, 0, 0, 1 / 255)), (("1 0 0", "0 0 1"), (1, 0, 0, 0, 0, 1))):
+            model = "".join(f"o {z}\nv 0 0 {z} {color}\nv 1 0 {z} {color}\nv 0 1 {z} {color}\nf -3 -2 -1\n" for z, color in enumerate(colors))
+            found = dict(corners_of(self.build(model, name="a.obj"), Semantic.COLOR))
+            self.assert_near([*found[0, 0, 0][:3], *found[0, 0, -1][:3]], expected)
+
     def test_missing_mtl_is_a_warning_with_both_names(self):
         self.write("paint.mtl", "newmtl paint\n")  # In the current folder, which is not the model's.
         self.build(TRIANGLE_OBJ, name="art/a.obj")

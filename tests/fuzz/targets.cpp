@@ -2,6 +2,7 @@
 
 #include "formats/assimp/gltf.h"
 #include "formats/assimp/mtl.h"
+#include "formats/assimp/obj_text.h"
 #include "formats/export/glb.h"
 #include "formats/export/obj.h"
 #include "formats/image/dds.h"
@@ -121,7 +122,9 @@ void run_gltf(std::string_view input) {
     assimp::restate_gltf({nullptr, input}, compilation.side_files);
 }
 
+/// Both are lines of words, so one input serves as the OBJ and as its library.
 void run_mtl(std::string_view input) {
+    assimp::restate_obj({nullptr, input});
     assimp::MtlMaterials materials;
     Diagnostics diagnostics("model.obj");
     assimp::read_mtl({"model.mtl", {nullptr, input}}, materials, diagnostics);
