@@ -47,6 +47,9 @@ Arguments collect_arguments(const CLI::App& sub, const Command& command) {
     Arguments arguments;
     if (command.operands.most != 0)
         arguments.operands = sub.get_option(std::string(command.operands.name))->results();
+    // A script's unset variable must not stand for the current folder.
+    if (std::count(arguments.operands.begin(), arguments.operands.end(), "") > 0)
+        throw UsageError("bad-usage", "an empty argument names no file; the current folder is \".\"");
     for (const OptionSyntax& syntax : command.options) {
         const std::vector<std::string>& values = sub.get_option(fmt::format("--{}", syntax.name))->results();
         for (const std::string& value : values)

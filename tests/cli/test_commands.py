@@ -19,6 +19,12 @@ class UsageTest(MeshcTest):
                           "build a.mqo --scale 0", "build a.mqo --encoding nonsense", "export a.meshpack"):  # fmt: skip
             self.meshc(*arguments.split(), status=2)
 
+    def test_an_empty_argument_is_not_the_current_folder(self):
+        self.write("ship.mqo", mqo(cube()))
+        for command in ("build", "verify", "info"):
+            self.assertIn("an empty argument", self.meshc(command, "", status=2).stderr)
+        self.assertEqual(list(self.folder.rglob("*.meshpack")), [])
+
     def test_other_peoples_files_are_not_written_over(self):
         self.meshc("build", self.write("ship.mqo", mqo(cube())))
         for name in ("notes.txt", "ship.obj"):
