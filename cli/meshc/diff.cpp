@@ -9,8 +9,7 @@ namespace {
 Exit run_diff(const Arguments& arguments) {
     const Path a = to_path(arguments.operands[0]), b = to_path(arguments.operands[1]);
     const auto tolerance = static_cast<float>(arguments.number("tolerance", 1e-5, 0, 1e18));
-    std::error_code ignored;
-    const bool folders = std::filesystem::is_directory(a, ignored) || std::filesystem::is_directory(b, ignored);
+    const bool folders = is_folder(a) || is_folder(b);
     const std::vector<std::string> lines =
         folders ? diff_folders(a, b, tolerance) : diff_packs(pack::open_file(a), pack::open_file(b), tolerance);
     for (const std::string& line : lines)

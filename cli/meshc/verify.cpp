@@ -20,7 +20,7 @@ void check_profile(const pack::Pack& pack, const std::string& file, std::optiona
 /// The file itself, or the packs under a folder.
 std::vector<std::string> packs_named_by(const std::string& operand) {
     const Path path = to_path(operand);
-    if (std::error_code ignored; !std::filesystem::is_directory(path, ignored))
+    if (!is_folder(path))
         return {operand};
     std::vector<std::string> files;
     for (const std::string& file : pack::files_under(path))

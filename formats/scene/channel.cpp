@@ -110,7 +110,7 @@ void apply_transform(const Transform& transform, Channels& channels) {
         const ChannelKind kind = channel.kind;
         if (kind == ChannelKind::next_position)
             apply_transform(transform, channel.as<Vec3>());
-        if (kind == ChannelKind::morph_position || kind == ChannelKind::morph_normal) {
+        if (is_of_morphs(kind)) {
             const glm::dmat3 cofactors = normal_transform(transform);
             const double length = std::sqrt(
                 (squared_length(cofactors[0]) + squared_length(cofactors[1]) + squared_length(cofactors[2])) / 3);

@@ -32,6 +32,10 @@ inline bool is_of_edges(ChannelKind kind) {
     return kind == ChannelKind::crease || kind == ChannelKind::hard_edge;
 }
 
+inline bool is_of_morphs(ChannelKind kind) {
+    return kind == ChannelKind::morph_position || kind == ChannelKind::morph_normal;
+}
+
 Index width_of(ChannelKind kind);
 
 /// What stands in where a source has no such channel: opaque white for a colour, else zero.

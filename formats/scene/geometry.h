@@ -11,6 +11,7 @@
 
 #include <cmath>
 #include <limits>
+#include <span>
 
 namespace meshc {
 
@@ -110,5 +111,12 @@ struct Box {
         return sides.x >= sides.y && sides.x >= sides.z ? 0 : sides.y >= sides.z ? 1 : 2;
     }
 };
+
+inline Box box_of(std::span<const Vec3> points) {
+    Box box;
+    for (const Vec3 point : points)
+        box.add(point);
+    return box;
+}
 
 } // namespace meshc

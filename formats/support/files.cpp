@@ -82,6 +82,11 @@ Path plain_absolute(const Path& path) {
     return plain.has_filename() ? plain : plain.parent_path();
 }
 
+bool is_folder(const Path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_directory(path, ignored);
+}
+
 FileContents to_contents(Bytes bytes) {
     const auto owner = std::make_shared<const Bytes>(std::move(bytes));
     return {owner, as_text(*owner)};

@@ -21,6 +21,8 @@ std::string to_text(const Path& path);
 std::string extension_of(const Path& path);
 /// Without `.`, `..` or a closing slash. An empty path is the current folder.
 Path plain_absolute(const Path& path);
+/// False too if it cannot be looked at.
+bool is_folder(const Path& path);
 
 inline std::string_view as_text(ByteView bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

@@ -10,11 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_folder(const Path& path) {
-    std::error_code ignored;
-    return fs::is_directory(path, ignored);
-}
-
 /// So that `./assets/` and `assets` give the same messages, and share a cache.
 Path without_dots(const Path& path) {
     Path plain;
@@ -30,9 +25,7 @@ void read_list(const Path& list, std::vector<Path>& paths) {
     if (contents.bytes.find('\0') != std::string_view::npos)
         throw Error("bad-list", "a list of models is UTF-8 text, a path a line; save it as UTF-8", 0, to_text(list));
     for (std::string_view line : split(without_byte_order_mark(contents.bytes), "\r\n")) {
-        line = trim(line);
-        if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
-            line = line.substr(1, line.size() - 2);
+        line = unquoted(trim(line));
         if (!line.empty() && !line.starts_with('#'))
             paths.push_back(without_dots(to_path(line)));
     }

@@ -18,8 +18,7 @@ Config read_config(const std::string& file) {
 }
 
 bool names_folder(const std::string& text) {
-    std::error_code ignored;
-    return !text.empty() && (!to_path(text).has_filename() || std::filesystem::is_directory(to_path(text), ignored));
+    return !text.empty() && (!to_path(text).has_filename() || is_folder(to_path(text)));
 }
 
 Assignments without_run_options(Assignments assignments, const Assignments& flags) {

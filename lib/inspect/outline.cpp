@@ -164,7 +164,7 @@ private:
             for (const pack::Part* draw : draws) {
                 pack::DecodedPart more = pack::decode_in_model_space(pack, model, *draw, variant);
                 for (Channel& channel : more.vertices.channels) {
-                    if (channel.kind == ChannelKind::morph_position || channel.kind == ChannelKind::morph_normal)
+                    if (is_of_morphs(channel.kind))
                         channel.set = ranks->morphs[channel.set];
                     if (channel.kind == ChannelKind::joints && draw->joints.count > 0) {
                         for (float& joint : channel.values) // As nodes, they mean the same however the part was split.
@@ -238,7 +238,7 @@ std::vector<Subject> outline_of(const pack::Pack& pack) {
 }
 
 std::string name_of(const Channel& channel) {
-    if (channel.kind == ChannelKind::morph_position || channel.kind == ChannelKind::morph_normal)
+    if (is_of_morphs(channel.kind))
         return fmt::format("morph{} {}", channel.set,
                            channel.kind == ChannelKind::morph_position ? "position" : "normal");
     return pack::name_of(pack::semantic_of(channel.kind), channel.set);

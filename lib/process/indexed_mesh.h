@@ -29,13 +29,6 @@ struct IndexedMesh {
     Index corners_a_primitive = 3; ///< 2 for a mesh of lines, and 1 for points.
 };
 
-inline std::uint64_t triangle_count(const Blocks& blocks) {
-    std::uint64_t count = 0;
-    for (const Block& block : blocks)
-        count += block.triangle_count();
-    return count;
-}
-
 /// Numbers the vertices of a pool 0, 1, 2 and so on, in the order in which they are asked for.
 class Renumbering {
 public:
@@ -48,8 +41,6 @@ public:
         }
         return numbers_[vertex];
     }
-
-    Index size() const { return count_of(used_); }
 
     /// The pool's vertex for each number. Starts again from 0, at a cost that does not depend on the pool's size.
     Array<Index> finish() {

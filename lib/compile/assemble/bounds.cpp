@@ -15,13 +15,6 @@ pack::Bounds to_bounds(const Box& box, double radius) {
     return {stored(box.min), stored(box.max), stored(box.center()), radius > 0 ? rounded_up : 0};
 }
 
-Box box_of(std::span<const Vec3> points) {
-    Box box;
-    for (const Vec3 point : points)
-        box.add(point);
-    return box;
-}
-
 pack::Bounds bounds_of(std::span<const Vec3> points) {
     const Box box = box_of(points);
     const Vec3d center = box.center();

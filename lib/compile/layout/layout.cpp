@@ -19,12 +19,12 @@ const pack::Attribute* Layout::find(pack::Semantic semantic, Index set) const {
     return nullptr;
 }
 
-Index isolate_colors(Layout& layout) {
+void isolate_colors(Layout& layout) {
     const pack::Element colors = layout.element_of(*layout.find(pack::Semantic::color));
     const auto size = static_cast<std::uint16_t>(pack::element_size(colors.type));
     const auto in_stream = [&](const pack::Element& element) { return element.stream == colors.stream; };
     if (std::count_if(layout.elements.begin(), layout.elements.end(), in_stream) == 1)
-        return colors.stream;
+        return;
 
     std::erase_if(layout.elements,
                   [&](const pack::Element& element) { return in_stream(element) && element.offset == colors.offset; });
@@ -33,7 +33,6 @@ Index isolate_colors(Layout& layout) {
             element.offset -= size;
     layout.strides[colors.stream] -= size;
     append_streams(layout, {{{0, 0, colors.type, 0, colors.usage, colors.usage_index}}, {size}, {}});
-    return count_of(layout.strides) - 1;
 }
 
 void append_streams(Layout& layout, const Layout& more) {

@@ -23,8 +23,8 @@ struct Layout {
 Layout parse_layout(std::string_view spec, const pack::DeviceLimits& limits);
 
 /// Moves the element that holds colour set 0 into a last stream of its own, unless it is alone in one already.
-/// Gives that stream. The layout must have the attribute.
-Index isolate_colors(Layout& layout);
+/// The layout must have the attribute.
+void isolate_colors(Layout& layout);
 
 /// Adds the streams of `more` after those of `layout`.
 void append_streams(Layout& layout, const Layout& more);

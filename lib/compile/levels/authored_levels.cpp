@@ -39,7 +39,7 @@ void adopt_rig(Index first_node, Scene& level, Scene& scene) {
     for (Object& object : level.objects) {
         for (Channels* channels : {&object.mesh.point_channels, &object.mesh.corner_channels}) {
             for (Channel& channel : *channels) {
-                if (channel.kind == ChannelKind::morph_position || channel.kind == ChannelKind::morph_normal)
+                if (is_of_morphs(channel.kind))
                     channel.set = morphs[channel.set];
                 for (float& joint :
                      channel.kind == ChannelKind::joints ? std::span(channel.values) : std::span<float>{})

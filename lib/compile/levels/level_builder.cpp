@@ -45,9 +45,7 @@ Array<Vec3> LevelBuilder::places_of(const Simplification& state) const {
     if (settings_.lod_kind != LodKind::rebuilt)
         return places;
     // Integer positions can hold nothing outside the model's box.
-    Box grid;
-    for (const Vec3 point : places)
-        grid.add(point);
+    const Box grid = box_of(places);
     const bool on_grid = layout_.element_of(*layout_.find(pack::Semantic::position)).type > pack::ElementType::float4;
     parallel_for(places.size(), [&](Index point) {
         if (state.point_fates[point] == point)
