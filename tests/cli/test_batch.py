@@ -1,5 +1,6 @@
 """Many files: finding them, surviving bad ones, and doing only what has changed."""
 
+import contextlib
 import json
 import os
 import pty
@@ -71,9 +72,13 @@ class DiscoveryTest(MeshcTest):
     def test_terminal_gets_a_bar(self):
         ours, theirs = pty.openpty()
         self.start("build", "assets/ships", stdout=theirs, stderr=theirs, env={"TERM": "xterm"}).wait()
-        shown = os.read(ours, 9999).decode()
-        os.close(ours), os.close(theirs)
-        self.assertRegex(shown, r"(?s)\[#+-+\] 1/2 .*\r\x1b\[K2 built")
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):  # A terminal's output comes in pieces, and ends with EIO.
+            while piece := os.read(ours, 9999):
+                shown += piece
+        os.close(ours)
+        self.assertRegex(shown.decode(), r"(?s)\[#+-+\] 1/2 .*\r\x1b\[K2 built")
 
 
 class IsolationTest(MeshcTest):
