@@ -1,10 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
-project(meshc VERSION 1.0.0 DESCRIPTION "Compiles artists' models into packs for Direct3D 9" LANGUAGES CXX)
+
+file(STRINGS lib/include/meshc/version.h version REGEX "^#define MESHC_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE "^.* " "")
+list(JOIN version "." version)
+project(meshc VERSION ${version} DESCRIPTION "Compiles artists' models into packs for Direct3D 9" LANGUAGES CXX)
 
 option(MESHC_COMPILER "Build the compiler, which needs libraries" ON)
 option(MESHC_PROGRAM "With the compiler, build the meshc program" ON)
 option(MESHC_RUNTIME "Build the Direct3D 9 runtime" ${WIN32})
 option(MESHC_TESTS "Build the tests" OFF)
+option(MESHC_ASSERTS "Check contracts, as builds with tests or sanitizers always do" OFF)
+option(MESHC_UNITY "Compile each folder as one unit, which takes a third of the time" ON)
 option(MESHC_WERROR "Treat warnings as errors" OFF)
 set(MESHC_SANITIZE "" CACHE STRING "Sanitizers for all code, as -fsanitize takes them")
 
@@ -20,6 +26,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
+include(cmake/sources.cmake)
 if(MESHC_COMPILER)
   include(cmake/meshc-dependencies.cmake)
 endif()

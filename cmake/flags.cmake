@@ -16,6 +16,13 @@ if(WIN32)
   add_compile_definitions(NOMINMAX _USE_MATH_DEFINES) # OpenSubdiv's headers use M_PI.
 endif()
 
+if(MESHC_TESTS OR MESHC_SANITIZE)
+  set(MESHC_ASSERTS ON)
+endif()
+if(MESHC_ASSERTS)
+  add_compile_definitions(MESHC_ASSERTS)
+endif()
+
 if(MESHC_SANITIZE)
   # The standard library's assertions catch an index that is past a vector's size but inside its capacity.
   add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS

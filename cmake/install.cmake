@@ -2,13 +2,13 @@
 # installation serves a cross-build too, and no choice of C++ library or word size is made for the game.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/meshc)
 set(source_dir ${CMAKE_INSTALL_DATADIR}/meshc)
-install(DIRECTORY formats/pack DESTINATION ${source_dir}/formats PATTERN offline EXCLUDE)
-install(DIRECTORY lib/runtime DESTINATION ${source_dir}/lib)
+install(DIRECTORY formats/pack DESTINATION ${source_dir}/formats)
+install(DIRECTORY lib/include lib/runtime DESTINATION ${source_dir}/lib)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 if(MESHC_COMPILER)
-  foreach(name IN ITEMS formats process compile inspect build compiler)
+  foreach(name IN ITEMS formats process compile options inspect build compiler)
     set_target_properties(meshc_${name} PROPERTIES EXPORT_NAME ${name})
     install(TARGETS meshc_${name} EXPORT meshc-compiler)
   endforeach()

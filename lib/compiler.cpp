@@ -1,6 +1,6 @@
 #include "lib/compiler.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 #include "lib/build/job.h"
 

@@ -1,6 +1,6 @@
 #include "cli/meshc/command.h"
 #include "cli/meshc/progress.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/build/batch.h"
 #include "lib/build/depfile.h"
 #include "lib/build/report.h"

@@ -1,6 +1,6 @@
 #include "cli/meshc/command.h"
 
-#include "lib/build/values.h"
+#include "lib/options/values.h"
 
 #include <cstdio>
 

@@ -1,9 +1,9 @@
 // A subcommand is plain data and one function. Only main.cpp knows how a command line is parsed.
 #pragma once
 
-#include "formats/image/pack_images.h"
+#include "formats/packing/pack_images.h"
 #include "formats/support/diagnostics.h"
-#include "lib/build/options.h"
+#include "lib/options/options.h"
 
 namespace meshc::cli {
 

@@ -1,6 +1,6 @@
 #include "lib/inspect/diff.h"
 #include "cli/meshc/command.h"
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/pack_file.h"
 #include "formats/support/text.h"
 
 namespace meshc::cli {

@@ -1,6 +1,6 @@
 #include "lib/inspect/dump.h"
 #include "cli/meshc/command.h"
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/pack_file.h"
 
 namespace meshc::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/meshc/command.h"
 #include "formats/export/glb.h"
 #include "formats/export/obj.h"
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/pack_file.h"
 
 namespace meshc::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/meshc/command.h"
-#include "formats/support/os.h"
-#include "formats/support/parallel.h"
-#include "formats/support/worker.h"
+#include "formats/support/system/os.h"
+#include "formats/support/system/parallel.h"
+#include "formats/support/system/worker.h"
 #include "lib/build/workers.h"
 #include "lib/compile/versions.h"
 

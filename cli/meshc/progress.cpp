@@ -1,7 +1,7 @@
 #include "cli/meshc/progress.h"
 
 #include "cli/meshc/command.h"
-#include "formats/support/os.h"
+#include "formats/support/system/os.h"
 #include "formats/support/text.h"
 #include "lib/inspect/table.h"
 

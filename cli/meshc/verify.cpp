@@ -1,5 +1,5 @@
 #include "cli/meshc/command.h"
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/pack_file.h"
 #include "formats/support/text.h"
 
 #include <algorithm>

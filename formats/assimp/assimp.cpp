@@ -4,8 +4,8 @@
 #include "formats/assimp/file_system.h"
 #include "formats/assimp/gltf.h"
 #include "formats/assimp/obj_text.h"
-#include "formats/support/os.h"
 #include "formats/support/signature.h"
+#include "formats/support/system/os.h"
 #include "formats/support/text.h"
 
 #include <assimp/Importer.hpp>

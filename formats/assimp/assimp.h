@@ -3,7 +3,7 @@
 
 #include "formats/scene/scene.h"
 #include "formats/support/diagnostics.h"
-#include "formats/support/side_files.h"
+#include "formats/support/system/side_files.h"
 
 namespace meshc::assimp {
 

@@ -1,6 +1,6 @@
 #include "formats/assimp/convert.h"
 #include "formats/pack/animation.h"
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/conventions.h"
 #include "formats/scene/trs.h"
 #include "formats/support/limits.h"
 
@@ -120,7 +120,8 @@ private:
                 moving.emplace(link, keys_of(*channel.mapped(), *link));
         if (moving.empty())
             return;
-        const bool is_plain = origin.chain.size() == 1 && origin.before == no_transform && origin.after == no_transform;
+        const bool is_plain =
+            origin.chain.size() == 1 && origin.before == identity_transform && origin.after == identity_transform;
         NodeKeys keys = is_plain ? std::move(moving.begin()->second) : sample_chain(origin, moving);
         for (std::size_t property = 0; property < 3; ++property)
             clip_.tracks.push_back({static_cast<Property>(property), node, std::move(keys[property])});

@@ -41,9 +41,9 @@ void convert_materials(const Source& source, Scene& scene);
 /// Assimp spells out an FBX node's pivots and offsets as a chain of helper nodes above it. They become one node
 /// again, whose local transform is `before`, times the transforms of the `chain`, times `after`.
 struct NodeOrigin {
-    Transform before = no_transform;
+    Transform before = identity_transform;
     std::vector<const aiNode*> chain;
-    Transform after = no_transform;
+    Transform after = identity_transform;
 };
 
 /// Adds the nodes, parents first, in metres and with Y up where the file says how.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/support/side_files.h"
+#include "formats/support/system/side_files.h"
 
 #include <assimp/IOSystem.hpp>
 

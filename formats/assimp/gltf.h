@@ -3,7 +3,7 @@
 // nodes that share a name.
 #pragma once
 
-#include "formats/support/side_files.h"
+#include "formats/support/system/side_files.h"
 
 namespace meshc::assimp {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/support/json.h"
-#include "formats/support/side_files.h"
+#include "formats/support/system/side_files.h"
 
 namespace meshc::assimp {
 

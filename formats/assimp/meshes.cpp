@@ -1,6 +1,6 @@
 #include "formats/assimp/convert.h"
 #include "formats/support/limits.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 namespace meshc::assimp {
 namespace {

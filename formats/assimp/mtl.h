@@ -5,7 +5,7 @@
 #include "formats/pack/records.h"
 #include "formats/scene/geometry.h"
 #include "formats/support/diagnostics.h"
-#include "formats/support/side_files.h"
+#include "formats/support/system/side_files.h"
 
 namespace meshc::assimp {
 

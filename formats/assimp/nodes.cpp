@@ -42,7 +42,7 @@ Transform fbx_to_metres_y_up(const aiScene& scene) {
 
 /// From the space that the node turns in, with its origin at the pivot, into the space of its meshes.
 Transform pivot_in_mesh_space(const std::vector<const aiNode*>& chain) {
-    Transform geometric = no_transform, pivot = no_transform;
+    Transform geometric = identity_transform, pivot = identity_transform;
     for (const aiNode* link : chain) {
         const std::string_view role = helper_role(*link);
         if (role.starts_with("Geometric") && !role.ends_with("Inverse"))
@@ -60,7 +60,7 @@ bool is_helper_of(std::string_view name, const aiNode& node) {
 }
 
 Transform convert_transform(const aiMatrix4x4& from) {
-    Transform transform = no_transform;
+    Transform transform = identity_transform;
     for (unsigned row = 0; row < 3; ++row) {
         for (unsigned column = 0; column < 4; ++column) {
             if (!std::isfinite(from[row][column]))
@@ -77,7 +77,7 @@ std::vector<NodeOrigin> convert_nodes(const Source& source, Scene& scene) {
         Index parent;
         NodeOrigin origin;
     };
-    const Transform root = source.extension == ".fbx" ? fbx_to_metres_y_up(source.scene) : no_transform;
+    const Transform root = source.extension == ".fbx" ? fbx_to_metres_y_up(source.scene) : identity_transform;
     std::vector<Pending> pending{{source.scene.mRootNode, no_index, {root, {}}}};
     std::vector<NodeOrigin> origins;
     while (!pending.empty()) {

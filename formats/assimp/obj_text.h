@@ -3,7 +3,7 @@
 // faces of an object that is named again to the one before. So the text is first restated without these.
 #pragma once
 
-#include "formats/support/files.h"
+#include "formats/support/system/files.h"
 
 namespace meshc::assimp {
 

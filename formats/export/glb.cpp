@@ -2,7 +2,9 @@
 #include "formats/export/glb.h"
 
 #include "formats/export/glb_file.h"
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/conventions.h"
+#include "formats/packing/decode.h"
+#include "formats/packing/lookup.h"
 #include "formats/scene/trs.h"
 
 #include <glm/matrix.hpp>
@@ -19,7 +21,7 @@ const Transform to_right_handed(glm::dmat3(1, 0, 0, 0, 1, 0, 0, 0, -1));
 bool is_near_identity(const Transform& transform, double reach) {
     double gap = 0;
     for (int column = 0; column < 4; ++column)
-        gap = std::max(gap, glm::length(transform[column] - no_transform[column]) / (column == 3 ? reach : 1));
+        gap = std::max(gap, glm::length(transform[column] - identity_transform[column]) / (column == 3 ? reach : 1));
     return gap < 1e-5;
 }
 
@@ -44,7 +46,7 @@ public:
                 node_at(root)["children"].push_back(owner);
             }
             GlbSkin skin(pack_, model_, root + 1);
-            add_mesh(parts, is_skinned || node == pack::none ? no_transform : frames_[node], owner, skin);
+            add_mesh(parts, is_skinned || node == pack::none ? identity_transform : frames_[node], owner, skin);
         }
         add_clips(pack_, model_, root + 1, morphs_of_nodes_, file_);
         return root;
@@ -57,7 +59,8 @@ private:
     void add_node(const pack::Node& record, Index root) {
         Trs trs = to_trs(with_z_negated(pack::node_transform(model_, record.local)));
         trs.scale = glm::mix(trs.scale, Vec3d(1), glm::lessThan(glm::abs(trs.scale), Vec3d(1e-12)));
-        frames_.push_back((record.parent == pack::none ? no_transform : frames_[record.parent]) * to_transform(trs));
+        frames_.push_back((record.parent == pack::none ? identity_transform : frames_[record.parent]) *
+                          to_transform(trs));
         const auto list = [](Vec3 vector) { return json_of(pack::Float3{vector.x, vector.y, vector.z}); };
         const glm::quat turn = trs.rotation;
         const Index index = file_.add("nodes", {{"name", pack_.text(record.name)},
@@ -75,8 +78,9 @@ private:
         Json primitives = Json::array();
         for (const pack::Part* part : parts) {
             // Uses of a shared mesh that lie alike in their nodes share their accessors too.
-            const Transform placed =
-                part->matrix == pack::none ? no_transform : pack::node_transform(model_, pack_.matrices[part->matrix]);
+            const Transform placed = part->matrix == pack::none
+                                         ? identity_transform
+                                         : pack::node_transform(model_, pack_.matrices[part->matrix]);
             const Transform local = glm::inverse(frame) * with_z_negated(placed);
             auto& [earlier, primitive] = primitives_[{part->index_buffer, part->start_index, part->base_vertex,
                                                       part->streams.first, part->material}];
@@ -114,7 +118,7 @@ private:
         if (decoded.indices.empty())
             return {};
         pack::apply_transform(transform, decoded);
-        const Index size = decoded.corners_a_primitive;
+        const Index size = decoded.corners_per_primitive;
         Json primitive = {{"attributes", describe_attributes(pack_.materials[part.material], decoded.vertices)},
                           {"indices", file_.add_indices(decoded.indices)},
                           {"material", part.material},

@@ -1,8 +1,8 @@
 #include "formats/export/glb_file.h"
 
 #include "formats/pack/animation.h"
-#include "formats/pack/offline/decode.h"
-#include "formats/pack/offline/names.h"
+#include "formats/packing/conventions.h"
+#include "formats/packing/names.h"
 
 #include <bit>
 #include <set>

@@ -1,6 +1,7 @@
 #include "formats/export/obj.h"
 
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/decode.h"
+#include "formats/packing/lookup.h"
 #include "formats/support/text.h"
 
 #include <fmt/core.h>
@@ -89,7 +90,7 @@ private:
     }
 
     void write_primitives(const pack::DecodedPart& part, bool with_uvs, bool with_normals) {
-        const Index size = part.corners_a_primitive;
+        const Index size = part.corners_per_primitive;
         for (std::size_t first = 0; first < part.indices.size(); first += size) {
             text_ += size == 3 ? 'f' : size == 2 ? 'l' : 'p';
             for (Index corner = 0; corner < size; ++corner) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/image/pack_images.h"
+#include "formats/packing/pack_images.h"
 
 namespace meshc {
 

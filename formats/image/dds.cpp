@@ -3,7 +3,7 @@
 #include "formats/image/texel_formats.h"
 #include "formats/pack/d3d9_rules.h"
 #include "formats/support/diagnostics.h"
-#include "formats/support/files.h"
+#include "formats/support/system/files.h"
 
 #include <algorithm>
 #include <bit>

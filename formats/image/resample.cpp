@@ -1,7 +1,7 @@
 #include "formats/image/resample.h"
 
 #include "formats/scene/geometry.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 namespace meshc {
 namespace {

@@ -3,7 +3,7 @@
 #include "formats/image/texel_formats.h"
 
 #include "formats/pack/d3d9_rules.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 #include <cstring>
 

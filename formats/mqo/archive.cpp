@@ -2,8 +2,8 @@
 
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
-#include "formats/support/os.h"
 #include "formats/support/signature.h"
+#include "formats/support/system/os.h"
 #include "formats/support/text.h"
 
 #include <zip.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/support/files.h"
+#include "formats/support/system/files.h"
 
 struct zip;
 

@@ -1,8 +1,8 @@
 #include "formats/mqo/document.h"
 
 #include "formats/mqo/mqo.h"
-#include "formats/support/os.h"
 #include "formats/support/signature.h"
+#include "formats/support/system/os.h"
 
 namespace meshc::mqo {
 namespace {

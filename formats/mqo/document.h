@@ -4,7 +4,7 @@
 #include "formats/mqo/scanner.h"
 #include "formats/scene/scene.h"
 #include "formats/support/diagnostics.h"
-#include "formats/support/side_files.h"
+#include "formats/support/system/side_files.h"
 
 namespace meshc::mqo {
 

@@ -2,7 +2,7 @@
 
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 #include <cstring>
 

@@ -99,7 +99,7 @@ private:
             const Bone* parent = parent_of(bone);
             bone.place = place_of(bone.element);
             bone.joint = count_of(scene_.rig.joints);
-            Transform local = no_transform, inverse_bind = no_transform;
+            Transform local = identity_transform, inverse_bind = identity_transform;
             local[3] = {bone.place - (parent != nullptr ? parent->place : Vec3d(0)), 1};
             inverse_bind[3] = {-bone.place, 1};
             scene_.rig.joints.push_back({count_of(scene_.nodes), inverse_bind});

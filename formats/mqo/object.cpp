@@ -152,7 +152,7 @@ bool read_list(Scanner& scanner, const std::string& name, ObjectFields& fields, 
 }
 
 Transform local_frame(const ObjectFields& fields) {
-    Transform frame = glm::translate(no_transform, fields.translation);
+    Transform frame = glm::translate(identity_transform, fields.translation);
     frame = glm::rotate(frame, glm::radians(fields.rotation[0]), Vec3d(0, 1, 0));
     frame = glm::rotate(frame, glm::radians(fields.rotation[1]), Vec3d(1, 0, 0));
     frame = glm::rotate(frame, glm::radians(fields.rotation[2]), Vec3d(0, 0, 1));

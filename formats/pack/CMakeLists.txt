@@ -12,5 +12,5 @@ add_library(meshc_pack STATIC
   validate.cpp)
 add_library(meshc::pack ALIAS meshc_pack)
 get_filename_component(root ../.. ABSOLUTE)
-target_include_directories(meshc_pack PUBLIC ${root})
+target_include_directories(meshc_pack PUBLIC ${root} ${root}/lib/include)
 meshc_keep_portable(meshc_pack)

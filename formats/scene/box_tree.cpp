@@ -1,6 +1,6 @@
 #include "formats/scene/box_tree.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 #include <bit>
 
@@ -53,7 +53,7 @@ void BoxTree::build(Index node, Index begin, Index end, std::span<const Box> box
     const auto build_half = [&](Index side) {
         build(2 * node + side, side == 0 ? begin : middle, side == 0 ? middle : end, boxes);
     };
-    if (end - begin > items_a_task) {
+    if (end - begin > items_per_task) {
         parallel_tasks(2, build_half);
     } else {
         build_half(0);

@@ -1,6 +1,6 @@
 #include "formats/scene/channel.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 namespace meshc {
 namespace {

@@ -22,7 +22,7 @@ using Vec3d = glm::dvec3;
 
 /// Affine, for column vectors. Doubles, because chains of nodes multiply rounding errors.
 using Transform = glm::dmat4;
-inline const Transform no_transform{1.0};
+inline const Transform identity_transform{1.0};
 
 /// The unit vector, or zero for zero. Goes through doubles, so tiny and huge vectors keep their direction.
 inline Vec3 unit_or_zero(Vec3d vector) {
@@ -64,7 +64,7 @@ inline Transform inverse_or_identity(const Transform& transform) {
     const Transform inverse = glm::inverse(transform);
     for (int column = 0; column < 4; ++column)
         if (!(glm::length(inverse[column]) < std::numeric_limits<float>::max()))
-            return no_transform;
+            return identity_transform;
     return inverse;
 }
 

@@ -1,6 +1,6 @@
 #include "formats/scene/mesh.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 namespace meshc {
 
@@ -43,7 +43,7 @@ void reverse_faces(Mesh& mesh) {
 }
 
 void apply_transform(const Transform& transform, Mesh& mesh) {
-    if (transform == no_transform)
+    if (transform == identity_transform)
         return;
     apply_transform(transform, mesh.points);
     apply_transform(transform, mesh.point_channels);

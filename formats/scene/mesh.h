@@ -22,7 +22,7 @@ struct Mesh {
     Vec3 position(Index corner) const { return points[corner_points[corner]]; }
 
     /// 3 for polygons. It is for a mesh that has only polygons, only lines or only points.
-    Index corners_a_primitive() const { return face_count() == 0 ? 3 : std::min<Index>(face_size(0), 3); }
+    Index corners_per_primitive() const { return face_count() == 0 ? 3 : std::min<Index>(face_size(0), 3); }
 
     Index next_corner(Index face, Index corner) const {
         return corner + 1 == face_starts[face + 1] ? face_starts[face] : corner + 1;

@@ -3,7 +3,7 @@
 
 #include "formats/pack/records.h"
 #include "formats/scene/mesh.h"
-#include "formats/support/files.h"
+#include "formats/support/system/files.h"
 
 #include <string>
 
@@ -21,7 +21,7 @@ struct Mirror {
     bool joined = false;      ///< Open edges are bridged to their images.
     bool shares_seam = false; ///< A point on the plane is its own image.
     float bridge_distance = std::numeric_limits<float>::infinity(); ///< From an edge's ends to their images.
-    Transform frame = no_transform; ///< The planes are the coordinate planes of this frame.
+    Transform frame = identity_transform; ///< The planes are the coordinate planes of this frame.
 
     bool operator==(const Mirror&) const = default;
 };
@@ -76,12 +76,12 @@ struct Object {
 struct Node {
     std::string name;
     Index parent = no_index; ///< An earlier node.
-    Transform local = no_transform;
+    Transform local = identity_transform;
     std::vector<Index> objects{}; ///< Several nodes may use one.
     bool visible = true;
-    bool is_rigging = false;           ///< Its faces only describe bones to another tool.
-    Transform geometry = no_transform; ///< From its objects' space into its own. Children do not inherit it.
-    Index stands_for = no_index;       ///< The node whose coarser level this is, and that its parts move with.
+    bool is_rigging = false;                 ///< Its faces only describe bones to another tool.
+    Transform geometry = identity_transform; ///< From its objects' space into its own. Children do not inherit it.
+    Index stands_for = no_index;             ///< The node whose coarser level this is, and that its parts move with.
 };
 
 /// An image as the model names it.

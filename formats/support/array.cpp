@@ -1,6 +1,6 @@
 #include "formats/support/array.h"
 
-#include "formats/support/os.h"
+#include "formats/support/system/os.h"
 
 #include <numeric>
 

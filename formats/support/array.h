@@ -1,5 +1,7 @@
 #pragma once
 
+#include "formats/support/assert.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <new>

@@ -1,6 +1,6 @@
 #include "lib/build/batch.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/build/cache.h"
 #include "lib/build/workers.h"
 

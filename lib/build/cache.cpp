@@ -1,6 +1,6 @@
 #include "lib/build/cache.h"
 
-#include "formats/support/os.h"
+#include "formats/support/system/os.h"
 #include "lib/build/messages.h"
 #include "lib/compile/versions.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "formats/support/diagnostics.h"
-#include "formats/support/files.h"
-#include "lib/build/options.h"
+#include "formats/support/system/files.h"
+#include "lib/options/options.h"
 
 namespace meshc {
 

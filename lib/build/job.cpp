@@ -5,7 +5,7 @@
 #include "lib/compile/compile.h"
 
 #include "formats/image/dds.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 
 #include <algorithm>

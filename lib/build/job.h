@@ -2,10 +2,10 @@
 #pragma once
 
 #include "formats/support/diagnostics.h"
-#include "formats/support/files.h"
-#include "lib/build/options.h"
+#include "formats/support/system/files.h"
 #include "lib/compile/statistics.h"
 #include "lib/inspect/info.h"
+#include "lib/options/options.h"
 #include <functional>
 
 namespace meshc {

@@ -1,10 +1,10 @@
 #include "lib/build/plan.h"
 
-#include "formats/support/os.h"
+#include "formats/support/system/os.h"
 #include "formats/support/text.h"
-#include "lib/build/config.h"
 #include "lib/build/discover.h"
 #include "lib/compile/import.h"
+#include "lib/options/config.h"
 
 namespace meshc {
 namespace {

@@ -1,9 +1,9 @@
 #include "lib/build/report.h"
 
-#include "formats/pack/offline/decode.h"
-#include "formats/pack/offline/names.h"
+#include "formats/packing/names.h"
+#include "formats/packing/pack_file.h"
 #include "formats/support/json.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/compile/versions.h"
 #include "lib/inspect/cache_misses.h"
 

@@ -1,8 +1,8 @@
 #include "lib/build/report.h"
 
 #include "formats/image/resample.h"
-#include "formats/pack/offline/decode.h"
-#include "formats/support/parallel.h"
+#include "formats/packing/pack_file.h"
+#include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 #include "lib/inspect/preview.h"
 #include "lib/inspect/table.h"

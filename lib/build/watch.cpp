@@ -1,6 +1,6 @@
 #include "lib/build/watch.h"
 
-#include "formats/support/os.h"
+#include "formats/support/system/os.h"
 
 #include <thread>
 

@@ -1,7 +1,7 @@
 #include "lib/build/workers.h"
 
-#include "formats/support/parallel.h"
-#include "formats/support/worker.h"
+#include "formats/support/system/parallel.h"
+#include "formats/support/system/worker.h"
 #include "lib/build/messages.h"
 #include "lib/compile/import.h"
 

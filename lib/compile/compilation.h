@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/support/diagnostics.h"
-#include "formats/support/side_files.h"
+#include "formats/support/system/side_files.h"
 #include "lib/compile/statistics.h"
 
 namespace meshc {

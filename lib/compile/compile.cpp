@@ -2,9 +2,9 @@
 #include "lib/compile/compile.h"
 
 #include "formats/scene/skin.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
-#include "lib/compile/draws.h"
+#include "lib/compile/assemble/draws.h"
 #include "lib/compile/import.h"
 #include "lib/compile/layout/choose_layout.h"
 #include "lib/compile/layout/quantize.h"
@@ -14,7 +14,7 @@
 #include "lib/compile/modifiers.h"
 #include "lib/compile/rig.h"
 #include "lib/compile/select.h"
-#include "lib/compile/textures.h"
+#include "lib/compile/textures/textures.h"
 #include "lib/compile/variants.h"
 #include "lib/process/blocks.h"
 #include "lib/process/clean.h"
@@ -91,7 +91,7 @@ private:
 
     void finish_rig(std::vector<PlacedMesh>& placed, Scene& scene) {
         reduce_clips(settings_, scene.nodes, placed, scene.rig);
-        const Index most = scene.rig.joints.empty() ? 0 : influences_a_vertex(settings_);
+        const Index most = scene.rig.joints.empty() ? 0 : influences_per_vertex(settings_);
         for (PlacedMesh& mesh : placed)
             warn_of_dropped_weights(round_weights(most, mesh.mesh),
                                     mesh.uses[0].node == no_index ? "the model" : scene.nodes[mesh.uses[0].node].name,
@@ -149,7 +149,7 @@ private:
     std::vector<Array<Index>> triangulate_meshes(std::vector<PlacedMesh>& placed) {
         std::vector<Array<Index>> triangles(placed.size());
         run_stage("triangulate", placed.size(), [&](Index mesh) {
-            if (placed[mesh].mesh.corners_a_primitive() == 3) // A moved mesh is cut as its original is.
+            if (placed[mesh].mesh.corners_per_primitive() == 3) // A moved mesh is cut as its original is.
                 triangles[mesh] = triangulate(placed[placed[mesh].moves == no_index ? mesh : placed[mesh].moves].mesh);
         });
         if (needs_tangents(settings_)) {
@@ -184,10 +184,10 @@ private:
         std::vector<IndexedMesh> meshes(placed.size());
         run_stage("blocks", placed.size(), [&](Index index) {
             const Mesh mesh = std::move(placed[index].mesh);
-            Blocks blocks = mesh.corners_a_primitive() == 3
+            Blocks blocks = mesh.corners_per_primitive() == 3
                                 ? group_by_material(mesh, triangles[index], deduplicated[index])
                                 : group_loose_by_material(mesh, deduplicated[index]);
-            meshes[index] = {std::move(deduplicated[index].vertices), {}, mesh.corners_a_primitive()};
+            meshes[index] = {std::move(deduplicated[index].vertices), {}, mesh.corners_per_primitive()};
             meshes[index].levels.push_back({std::move(blocks)});
         });
         return meshes;

@@ -1,8 +1,8 @@
 // The compiler. Its loops use the threads of the caller's ThreadBudget, and its results do not depend on how many.
 #pragma once
 
+#include "lib/compile/assemble/compiled_model.h"
 #include "lib/compile/compilation.h"
-#include "lib/compile/compiled_model.h"
 
 namespace meshc {
 

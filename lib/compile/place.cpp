@@ -40,7 +40,7 @@ std::vector<std::vector<Use>> find_uses(const Settings& settings, Scene& scene) 
 }
 
 void move_mesh(const Transform& transform, Mesh& mesh) {
-    if (transform == no_transform)
+    if (transform == identity_transform)
         return;
     apply_transform(transform, mesh);
     for (const Vec3 point : mesh.points)
@@ -51,7 +51,7 @@ void move_mesh(const Transform& transform, Mesh& mesh) {
 /// The uses either all mirror, or none does.
 PlacedMesh place(Mesh mesh, std::vector<Use> uses, LevelRange levels) {
     if (uses.size() == 1) {
-        move_mesh(std::exchange(uses[0].transform, no_transform), mesh);
+        move_mesh(std::exchange(uses[0].transform, identity_transform), mesh);
     } else if (is_mirroring(uses[0].transform)) {
         const Transform flip(glm::dmat3(-1, 0, 0, 0, 1, 0, 0, 0, 1));
         move_mesh(flip, mesh);
@@ -75,7 +75,7 @@ std::vector<PlacedMesh> merge(Scene& scene, const std::vector<std::vector<Use>>&
     for (Index object = 0; object < uses.size(); ++object) {
         const Mesh source = std::move(scene.objects[object].mesh);
         const LevelRange levels = scene.objects[object].levels;
-        const auto [entry, is_new] = numbers.try_emplace({source.corners_a_primitive(), levels}, count_of(merged));
+        const auto [entry, is_new] = numbers.try_emplace({source.corners_per_primitive(), levels}, count_of(merged));
         if (is_new)
             merged.push_back({{}, {Use{}}, levels});
         for (const Use& use : uses[object]) {

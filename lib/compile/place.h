@@ -8,7 +8,7 @@ namespace meshc {
 /// One appearance of a mesh in the model.
 struct Use {
     Index node = no_index;
-    Transform transform = no_transform; ///< From the mesh's space into the model's. It never mirrors.
+    Transform transform = identity_transform; ///< From the mesh's space into the model's. It never mirrors.
 };
 
 struct PlacedMesh {

@@ -1,7 +1,7 @@
 #include "lib/compile/rig.h"
 
 #include "formats/scene/trs.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/compile/layout/choose_layout.h"
 #include "lib/process/rig_stages.h"
 
@@ -73,7 +73,7 @@ void add_resting_tracks(const std::vector<Node>& nodes, std::vector<Clip>& clips
 void drop_rig_unless_kept(const Settings& settings, Scene& scene, Diagnostics& diagnostics) {
     Rig& rig = scene.rig;
     const bool needs_skin = !rig.joints.empty() || (settings.merge && !rig.clips.empty());
-    if (!settings.is_static && (!needs_skin || influences_a_vertex(settings) > 0))
+    if (!settings.is_static && (!needs_skin || influences_per_vertex(settings) > 0))
         return;
     if (!settings.is_static)
         diagnostics.warn(
@@ -97,7 +97,7 @@ std::vector<Vec3> joint_places(const Scene& scene) {
 }
 
 void transform_rig(const Transform& root, const std::vector<Node>& nodes, Rig& rig) {
-    if (root == no_transform)
+    if (root == identity_transform)
         return;
     for (Joint& joint : rig.joints)
         joint.inverse_bind *= inverse_or_identity(root);

@@ -9,7 +9,7 @@
 namespace meshc {
 
 const char* version() {
-    return MESHC_VERSION;
+    return MESHC_PROJECT_VERSION;
 }
 
 std::string library_versions() {

@@ -1,7 +1,7 @@
 #include "lib/inspect/cache_misses.h"
 
 #include "formats/pack/d3d9_rules.h"
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/decode.h"
 
 namespace meshc {
 namespace {

@@ -1,6 +1,7 @@
 #include "lib/inspect/canonical.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace meshc {
 

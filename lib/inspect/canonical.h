@@ -1,7 +1,7 @@
 // An order for vertices and primitives that depends only on what is drawn.
 #pragma once
 
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/decode.h"
 
 namespace meshc {
 

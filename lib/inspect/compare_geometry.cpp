@@ -113,7 +113,7 @@ private:
 } // namespace
 
 std::vector<std::string> compare_geometry(pack::DecodedPart a, pack::DecodedPart b, float tolerance) {
-    const Index size = a.corners_a_primitive;
+    const Index size = a.corners_per_primitive;
     const char* const noun = size == 3 ? "triangle" : size == 2 ? "line" : "point";
     std::vector<std::string> lines;
     keep_common_channels(a.vertices.channels, b.vertices.channels, "first", lines);

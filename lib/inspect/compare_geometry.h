@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/decode.h"
 
 namespace meshc {
 

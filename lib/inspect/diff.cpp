@@ -1,7 +1,8 @@
 #include "lib/inspect/diff.h"
 
+#include "formats/packing/pack_file.h"
 #include "formats/support/diagnostics.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 #include "lib/inspect/compare_geometry.h"
 #include "lib/inspect/outline.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/pack/reader.h"
-#include "formats/support/files.h"
+#include "formats/support/system/files.h"
 
 namespace meshc {
 

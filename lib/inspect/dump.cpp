@@ -1,5 +1,6 @@
 #include "lib/inspect/dump.h"
 
+#include "formats/packing/decode.h"
 #include "formats/support/diagnostics.h"
 #include "lib/inspect/canonical.h"
 #include "lib/inspect/outline.h"
@@ -33,7 +34,7 @@ void write_geometry(pack::DecodedPart part, const std::string& indent, std::stri
         for (const Channel& channel : vertices.channels)
             write_numbers({channel.row(vertex), channel.width}, text += " |");
     }
-    const Index size = part.corners_a_primitive;
+    const Index size = part.corners_per_primitive;
     text += fmt::format("\n{}{}", indent,
                         counted(part.primitive_count(), size == 3   ? "triangle"
                                                         : size == 2 ? "line"

@@ -1,7 +1,7 @@
 #include "lib/inspect/info.h"
 
 #include "formats/pack/d3d9_rules.h"
-#include "formats/pack/offline/names.h"
+#include "formats/packing/names.h"
 #include "formats/support/array.h"
 
 #include <fmt/core.h>

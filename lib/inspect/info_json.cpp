@@ -1,7 +1,7 @@
 #include "lib/inspect/info.h"
 
-#include "formats/pack/offline/decode.h"
-#include "formats/pack/offline/names.h"
+#include "formats/packing/lookup.h"
+#include "formats/packing/names.h"
 #include "formats/support/json.h"
 
 namespace meshc {

@@ -1,7 +1,9 @@
 #include "lib/inspect/outline.h"
 
 #include "formats/pack/d3d9_rules.h"
-#include "formats/pack/offline/names.h"
+#include "formats/packing/conventions.h"
+#include "formats/packing/names.h"
+#include "formats/packing/semantics.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/text.h"
 #include "lib/inspect/info.h"
@@ -171,7 +173,7 @@ private:
                             joint = static_cast<float>(ranks->nodes[pack.joints[static_cast<Index>(joint)].node]);
                     }
                 }
-                all.corners_a_primitive = more.corners_a_primitive;
+                all.corners_per_primitive = more.corners_per_primitive;
                 for (const Index index : more.indices)
                     all.indices.push_back(all.vertices.size() + index);
                 append_vertices(all.vertices, more.vertices);

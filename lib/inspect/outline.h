@@ -1,7 +1,7 @@
 // What a pack means, as a tree of named facts: `dump` prints it, and `diff` compares two.
 #pragma once
 
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/decode.h"
 
 #include <functional>
 

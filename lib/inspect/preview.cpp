@@ -1,7 +1,9 @@
 #include "lib/inspect/preview.h"
 
-#include "formats/pack/offline/decode.h"
-#include "formats/support/parallel.h"
+#include "formats/packing/conventions.h"
+#include "formats/packing/decode.h"
+#include "formats/packing/lookup.h"
+#include "formats/support/system/parallel.h"
 #include "lib/inspect/raster.h"
 
 #include <bit>
@@ -75,10 +77,10 @@ private:
 void draw_primitives(const Paint& paint, const pack::DecodedPart& part, const std::vector<ScreenVertex>& vertices,
                      bool with_edges, Raster& raster) {
     const auto corner = [&](std::size_t at) { return vertices[part.indices[at]]; };
-    for (std::size_t at = 0; at < part.indices.size(); at += part.corners_a_primitive) {
-        if (part.corners_a_primitive == 3)
+    for (std::size_t at = 0; at < part.indices.size(); at += part.corners_per_primitive) {
+        if (part.corners_per_primitive == 3)
             raster.draw_triangle(paint, corner(at), corner(at + 1), corner(at + 2));
-        else if (part.corners_a_primitive == 2)
+        else if (part.corners_per_primitive == 2)
             raster.draw_line(paint, corner(at), corner(at + 1));
         else
             raster.draw_point(paint, corner(at));
@@ -87,7 +89,7 @@ void draw_primitives(const Paint& paint, const pack::DecodedPart& part, const st
     const auto darkened = [&](std::size_t at) {
         return ScreenVertex{corner(at).place, corner(at).inverse_depth * 1.001F, {0, 0, 0, 0.3F}, Vec3(0), {}};
     };
-    for (std::size_t at = 0; with_edges && part.corners_a_primitive == 3 && at < part.indices.size(); ++at)
+    for (std::size_t at = 0; with_edges && part.corners_per_primitive == 3 && at < part.indices.size(); ++at)
         raster.draw_line({pack::Blend::blended}, darkened(at), darkened(at % 3 == 2 ? at - 2 : at + 1));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/image/pack_images.h"
 #include "formats/pack/first_view.h"
+#include "formats/packing/pack_images.h"
 
 namespace meshc {
 

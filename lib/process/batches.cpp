@@ -13,7 +13,7 @@ class Splitter {
 public:
     Splitter(const IndexedMesh& mesh, BatchLimits limits)
         : mesh_(mesh), joints_(find_channel(mesh.vertices.channels, ChannelKind::joints)),
-          size_(mesh.corners_a_primitive), limits_(limits), places_(mesh.vertices.size()) {}
+          size_(mesh.corners_per_primitive), limits_(limits), places_(mesh.vertices.size()) {}
 
     void start_batch() {
         if (batches_.empty() || !batches_.back().vertices.empty())
@@ -141,7 +141,7 @@ private:
 
 std::vector<Batch> make_batches(IndexedMesh& mesh, BatchLimits limits) {
     const Channels& channels = mesh.vertices.channels;
-    const bool by_material = mesh.vertices.size() > most_short_vertices ||
+    const bool by_material = mesh.vertices.size() > max_16_bit_vertices ||
                              std::any_of(channels.begin(), channels.end(), [](const Channel& channel) {
                                  return channel.kind == ChannelKind::morph_position;
                              });

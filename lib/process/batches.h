@@ -8,7 +8,7 @@
 namespace meshc {
 
 /// The most vertices that 16-bit indices reach on every device: some refuse the index 0xFFFF.
-inline constexpr Index most_short_vertices = 65535;
+inline constexpr Index max_16_bit_vertices = 65535;
 
 struct Draw {
     Index level = 0;

@@ -1,6 +1,6 @@
 #include "lib/process/clean.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/weld.h"
 
 namespace meshc {

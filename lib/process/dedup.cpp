@@ -1,7 +1,7 @@
 // Equal corners share a position, so each is compared only with the few others there.
 #include "lib/process/dedup.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/weld.h"
 
 namespace meshc {

@@ -26,7 +26,7 @@ struct MeshLevel {
 struct IndexedMesh {
     Vertices vertices;
     std::vector<MeshLevel> levels;
-    Index corners_a_primitive = 3; ///< 2 for a mesh of lines, and 1 for points.
+    Index corners_per_primitive = 3; ///< 2 for a mesh of lines, and 1 for points.
 };
 
 /// Numbers the vertices of a pool 0, 1, 2 and so on, in the order in which they are asked for.

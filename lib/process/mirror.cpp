@@ -15,7 +15,7 @@ namespace {
 constexpr float on_plane_distance = 0.001F;
 
 Transform reflection_in(const Transform& frame, int axis) {
-    Transform negation = no_transform;
+    Transform negation = identity_transform;
     negation[axis][axis] = -1;
     return frame * negation * glm::inverse(frame);
 }

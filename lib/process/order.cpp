@@ -2,7 +2,7 @@
 // on the geometry.
 #include "lib/process/order.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 #include <meshoptimizer.h>
 
@@ -87,7 +87,7 @@ void order_for_cache(std::span<Block* const> blocks, std::span<const Vec3> posit
         cut_into_chunks({reinterpret_cast<Triangle*>(block->indices.data()), block->triangle_count()}, positions,
                         chunks);
 
-    const std::size_t task_count = std::min({chunks.size(), most_tasks, positions.size() / items_a_task + 1});
+    const std::size_t task_count = std::min({chunks.size(), most_tasks, positions.size() / items_per_task + 1});
     parallel_tasks(task_count, [&](std::size_t task) {
         Renumbering renumbering(positions.size());
         for (std::size_t chunk = task; chunk < chunks.size(); chunk += task_count)

@@ -2,7 +2,7 @@
 // cheapest of those moves that do not meet. Only the choosing is done on one thread.
 #include "lib/process/simplify.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/triangle_corners.h"
 #include "lib/process/weld.h"
 

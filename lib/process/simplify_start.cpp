@@ -1,7 +1,7 @@
 // The quadrics of the untouched surface.
 #include "lib/process/simplify.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/triangle_corners.h"
 #include "lib/process/weld.h"
 

@@ -1,6 +1,6 @@
 #include "lib/process/smooth.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/disjoint_sets.h"
 #include "lib/process/edges.h"
 #include "lib/process/normal_groups.h"

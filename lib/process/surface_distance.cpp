@@ -1,6 +1,6 @@
 #include "lib/process/surface_distance.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/triangle_corners.h"
 
 #include <array>

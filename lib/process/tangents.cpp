@@ -3,7 +3,7 @@
 // mean of their own, each flattened onto the normal's plane and weighted by its angle there.
 #include "lib/process/tangents.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/dedup.h"
 #include "lib/process/disjoint_sets.h"
 #include "lib/process/edges.h"

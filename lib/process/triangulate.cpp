@@ -1,6 +1,6 @@
 #include "lib/process/triangulate.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/ear_clipping.h"
 #include "lib/process/polygon.h"
 

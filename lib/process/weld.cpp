@@ -1,6 +1,6 @@
 #include "lib/process/weld.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 #include <bit>
 
@@ -50,7 +50,7 @@ Array<Index> first_equal_points(std::span<const Vec3> points, const Channels& ch
                 hash = mix(hash, value);
         hashes[point] = static_cast<Index>(hash);
     });
-    const Index shares = points.size() > 4 * items_a_task ? 2 : 1;
+    const Index shares = points.size() > 4 * items_per_task ? 2 : 1;
     parallel_tasks(shares, [&](Index share) { match_share(points, channels, hashes, share, shares, firsts); });
     return firsts;
 }

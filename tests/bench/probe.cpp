@@ -1,6 +1,7 @@
 // Measures what no peer's command line shows. Each verb prints one figure.
-#include "formats/pack/offline/decode.h"
-#include "formats/support/files.h"
+#include "formats/packing/decode.h"
+#include "formats/packing/pack_file.h"
+#include "formats/support/system/files.h"
 
 #include <assimp/Importer.hpp>
 #include <assimp/config.h>

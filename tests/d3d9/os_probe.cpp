@@ -1,8 +1,8 @@
 // Uses the compiler's Windows calls, which need none of its libraries, and prints what comes of them.
 //
 //     os_probe copy FROM TO | time FILE | decode FILE ENCODING | ask REQUEST...
-#include "formats/support/os.h"
-#include "formats/support/worker.h"
+#include "formats/support/system/os.h"
+#include "formats/support/system/worker.h"
 
 #include <windows.h>
 

@@ -20,7 +20,7 @@ class WindowsBuildTest(MeshcTest):
             if not source.is_relative_to(ROOT / "tests"):
                 groups[tuple(words[1 : words.index("-o")]), source.stem.endswith("_windows")].append(source)
         expected = {path for folder in ("cli/meshc", "formats", "lib") for path in (ROOT / folder).rglob("*.cpp")}
-        expected -= {*ROOT.glob("formats/support/*_posix.cpp"), *ROOT.glob("lib/runtime/*.cpp")}
+        expected -= {*ROOT.glob("formats/support/system/*_posix.cpp"), *ROOT.glob("lib/runtime/*.cpp")}
         self.assertEqual({source for sources in groups.values() for source in sources}, expected)
 
         def compile_group(number, key):

@@ -1,5 +1,5 @@
 // A planted race between two tasks of our own loops. If ThreadSanitizer lets it pass, it would miss a real one too.
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 
 #include <thread>
 

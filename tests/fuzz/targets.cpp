@@ -8,8 +8,7 @@
 #include "formats/image/dds.h"
 #include "formats/mqo/archive.h"
 #include "formats/mqo/mqo.h"
-#include "formats/pack/offline/writer.h"
-#include "lib/build/config.h"
+#include "formats/packing/writer.h"
 #include "lib/compile/assemble/assemble.h"
 #include "lib/compile/compile.h"
 #include "lib/compile/levels/authored_levels.h"
@@ -18,6 +17,7 @@
 #include "lib/inspect/dump.h"
 #include "lib/inspect/info.h"
 #include "lib/inspect/preview.h"
+#include "lib/options/config.h"
 
 namespace meshc::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(meshc_tests ${sources})
+add_executable(meshc_tests)
+meshc_add_folders(meshc_tests .)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(meshc_tests
   PRIVATE meshc_compiler meshc_fuzz_targets doctest::doctest meshoptimizer::meshoptimizer PkgConfig::libxxhash)

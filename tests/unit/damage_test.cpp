@@ -1,5 +1,5 @@
 // The fuzz targets, on a fixed set of inputs.
-#include "formats/support/files.h"
+#include "formats/support/system/files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/unit/shapes.h"
 

@@ -1,5 +1,5 @@
-#include "formats/pack/offline/writer.h"
 #include "formats/pack/reader.h"
+#include "formats/packing/writer.h"
 #include "lib/compile/assemble/assemble.h"
 #include "lib/compile/compile.h"
 #include "tests/unit/shapes.h"
@@ -14,7 +14,7 @@ Bytes two_cubes() {
     Scene scene;
     scene.materials.emplace_back();
     scene.objects.emplace_back().mesh = make_cube();
-    scene.nodes = {{"a", no_index, no_transform, {0}}, {"b", 0, Transform(glm::dmat3(2)), {0}}};
+    scene.nodes = {{"a", no_index, identity_transform, {0}}, {"b", 0, Transform(glm::dmat3(2)), {0}}};
     Compilation compilation("cubes");
     const CompiledModel model = compile_scene(scene, {}, compilation);
     return assemble_pack({&model, 1});

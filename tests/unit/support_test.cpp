@@ -1,6 +1,6 @@
 #include "formats/mqo/scanner.h"
 #include "formats/support/diagnostics.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "tests/unit/shapes.h"
 
 namespace meshc::test {
@@ -22,9 +22,9 @@ TEST_CASE("scanner: what is not a finite number is refused") {
 
 TEST_CASE("parallel: nested loops visit each item once") {
     const ThreadBudget threads(4);
-    std::vector<int> visits(5 * 3 * items_a_task);
+    std::vector<int> visits(5 * 3 * items_per_task);
     parallel_tasks(5, [&](Index task) {
-        parallel_for(3 * items_a_task, [&](Index item) { ++visits[task * 3 * items_a_task + item]; });
+        parallel_for(3 * items_per_task, [&](Index item) { ++visits[task * 3 * items_per_task + item]; });
     });
     CHECK(visits == std::vector<int>(visits.size(), 1));
 }

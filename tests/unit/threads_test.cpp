@@ -1,6 +1,6 @@
 // Whole compilations on several threads. `./dev sanitize` runs these under ThreadSanitizer.
 #include "formats/image/image.h"
-#include "formats/support/files.h"
+#include "formats/support/system/files.h"
 #include "lib/compiler.h"
 #include "tests/unit/shapes.h"
 

@@ -1,7 +1,7 @@
 #include "lib/compile/assemble/assemble.h"
 
 #include "formats/pack/d3d9_rules.h"
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/conventions.h"
 #include "lib/compile/assemble/bounds.h"
 #include "lib/compile/assemble/buffers.h"
 #include "lib/compile/assemble/rig_records.h"
@@ -205,7 +205,7 @@ private:
         rigs_.add_part(placed.mesh->vertices, *placed.batch, part);
         if (draw.indices) {
             const IndexPlace place = buffers_.add_indices(
-                *draw.indices, placed.used.back() < most_short_vertices ? model_->least_index_size : 4);
+                *draw.indices, placed.used.back() < max_16_bit_vertices ? model_->least_index_size : 4);
             part.index_buffer = place.buffer;
             part.start_index = place.start;
         }

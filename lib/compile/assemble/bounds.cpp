@@ -45,7 +45,7 @@ std::vector<pack::Bounds> bounds_of(const CompiledMesh& mesh, std::span<const In
 
     std::vector<pack::Bounds> bounds;
     for (const Use& use : mesh.uses) {
-        if (use.transform == no_transform) {
+        if (use.transform == identity_transform) {
             bounds.push_back(bounds_of(points));
             continue;
         }

@@ -1,7 +1,7 @@
 #include "lib/compile/assemble/buffers.h"
 
 #include "formats/pack/d3d9_rules.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/compile/assemble/encode.h"
 
 #include <cstring>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/pack/offline/writer.h"
-#include "lib/compile/compiled_model.h"
+#include "formats/packing/writer.h"
+#include "lib/compile/assemble/compiled_model.h"
 
 namespace meshc {
 

@@ -2,9 +2,9 @@
 // boxes that the joints carry, each round the vertices that it moves.
 #include "lib/compile/assemble/clip_bounds.h"
 
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/conventions.h"
 #include "formats/scene/trs.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/compile/assemble/bounds.h"
 
 #include <set>

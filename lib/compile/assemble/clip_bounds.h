@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/compile/compiled_model.h"
+#include "lib/compile/assemble/compiled_model.h"
 
 namespace meshc {
 

@@ -1,7 +1,8 @@
 #include "lib/compile/assemble/encode.h"
 
 #include "formats/pack/element_codec.h"
-#include "formats/support/parallel.h"
+#include "formats/packing/semantics.h"
+#include "formats/support/system/parallel.h"
 
 #include <cstring>
 

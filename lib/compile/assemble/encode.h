@@ -1,7 +1,7 @@
 // Vertices to and from the bytes of a layout.
 #pragma once
 
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/conventions.h"
 #include "lib/compile/layout/layout.h"
 #include "lib/process/batches.h"
 

@@ -1,6 +1,6 @@
 #include "lib/compile/assemble/rig_records.h"
 
-#include "formats/pack/offline/decode.h"
+#include "formats/packing/conventions.h"
 #include "formats/support/diagnostics.h"
 #include "lib/compile/assemble/bounds.h"
 #include "lib/compile/assemble/clip_bounds.h"

@@ -1,6 +1,6 @@
 #include "lib/compile/layout/choose_layout.h"
 
-#include "formats/pack/offline/names.h"
+#include "formats/packing/names.h"
 #include "formats/scene/skin.h"
 #include "lib/compile/layout/quantize.h"
 
@@ -131,7 +131,7 @@ bool needs_tangents(const Settings& settings) {
     return layout.find(Semantic::tangent) != nullptr || layout.find(Semantic::binormal) != nullptr;
 }
 
-Index influences_a_vertex(const Settings& settings) {
+Index influences_per_vertex(const Settings& settings) {
     if (is_preset(settings.layout))
         return 4;
     const Layout layout = parse_for(settings, settings.layout);

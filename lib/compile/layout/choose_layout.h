@@ -12,7 +12,7 @@ void check_layout(const Settings& settings);
 bool needs_tangents(const Settings& settings);
 
 /// How many bones a vertex of the layout can follow: 0 to 4.
-Index influences_a_vertex(const Settings& settings);
+Index influences_per_vertex(const Settings& settings);
 
 /// The settings' layout for these meshes, with its grids fitted. A preset widens a type that is too coarse; a spec
 /// gets a warning.

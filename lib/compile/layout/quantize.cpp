@@ -1,7 +1,9 @@
 #include "lib/compile/layout/quantize.h"
 
 #include "formats/pack/element_codec.h"
-#include "formats/support/parallel.h"
+#include "formats/packing/conventions.h"
+#include "formats/packing/semantics.h"
+#include "formats/support/system/parallel.h"
 #include "lib/compile/assemble/encode.h"
 
 #include <mutex>

@@ -1,7 +1,7 @@
 #include "lib/compile/levels/authored_levels.h"
 
 #include "formats/scene/skin.h"
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 #include "lib/compile/levels/geomorph.h"
 #include "lib/compile/levels/model_surface.h"
@@ -53,7 +53,7 @@ NearSurface surface_at(Index level, std::span<const PlacedMesh> placed, std::spa
     Array<Vec3> points;
     Array<Index> corners;
     for (Index mesh = 0; mesh < meshes.size(); ++mesh) {
-        if (!placed[mesh].levels.holds(level) || meshes[mesh].corners_a_primitive != 3)
+        if (!placed[mesh].levels.holds(level) || meshes[mesh].corners_per_primitive != 3)
             continue;
         const Index first = count_of(points);
         append(points, meshes[mesh].vertices.positions);
@@ -198,8 +198,9 @@ void find_moved_meshes(std::vector<PlacedMesh>& placed) {
         const auto [first, end] = originals.equal_range(level.uses[0].node);
         for (auto original = first; original != end && level.levels.first > 0 && level.uses.size() == 1; ++original) {
             const Mesh &a = placed[original->second].mesh, &b = level.mesh;
-            if (a.corners_a_primitive() == 3 && is_skinned(a) == is_skinned(b) && a.corner_points == b.corner_points &&
-                a.face_starts == b.face_starts && a.face_materials == b.face_materials)
+            if (a.corners_per_primitive() == 3 && is_skinned(a) == is_skinned(b) &&
+                a.corner_points == b.corner_points && a.face_starts == b.face_starts &&
+                a.face_materials == b.face_materials)
                 level.moves = original->second;
         }
     }

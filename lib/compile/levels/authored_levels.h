@@ -1,7 +1,7 @@
 // Levels of detail that the artist made. Each is an object like any other, that is drawn in only some levels.
 #pragma once
 
-#include "lib/compile/compiled_model.h"
+#include "lib/compile/assemble/compiled_model.h"
 
 namespace meshc {
 

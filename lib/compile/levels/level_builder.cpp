@@ -1,6 +1,6 @@
 #include "lib/compile/levels/level_builder.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/compile/layout/quantize.h"
 #include "lib/compile/levels/geomorph.h"
 
@@ -60,7 +60,7 @@ void LevelBuilder::add_level(const Simplification& state, const Array<Vec3>& pla
     Array<Index> vertices(model_.wedge_vertices.size());
     assign_vertices(state, places, vertices);
     for (IndexedMesh& mesh : meshes_)
-        if (mesh.corners_a_primitive == 3)
+        if (mesh.corners_per_primitive == 3)
             mesh.levels.emplace_back();
     if (settings_.lod_kind == LodKind::vertex)
         add_moves(state, vertices);

@@ -1,6 +1,6 @@
 #include "lib/compile/levels/model_surface.h"
 
-#include "formats/support/parallel.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/disjoint_sets.h"
 #include "lib/process/weld.h"
 
@@ -113,7 +113,7 @@ ModelSurface make_model_surface(std::span<const IndexedMesh> meshes, std::span<c
                                 const std::vector<bool>& kept_materials) {
     ModelSurface model;
     for (Index mesh = 0; mesh < meshes.size(); ++mesh)
-        if (meshes[mesh].corners_a_primitive == 3)
+        if (meshes[mesh].corners_per_primitive == 3)
             add_blocks(meshes[mesh], mesh, count_of(placed[mesh].uses), model);
     make_points(meshes, placed, model);
 

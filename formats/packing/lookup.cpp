@@ -1,0 +1,20 @@
+#include "formats/packing/lookup.h"
+
+#include "formats/support/diagnostics.h"
+
+namespace meshc::pack {
+
+const char* part_name(const Pack& pack, const Model& model, const Part& part) {
+    return pack.text(part.node == none ? model.name : pack.nodes[model.nodes.first + part.node].name);
+}
+
+const Level& level_of(const Pack& pack, const Model& model, std::uint32_t level) {
+    if (level >= model.levels.count)
+        throw UsageError("no-such-level",
+                         fmt::format("model \"{}\" has no level {}: it has {}, numbered from 0; "
+                                     "build it with --lod for more",
+                                     pack.text(model.name), level, counted(model.levels.count, "level")));
+    return pack.levels[model.levels.first + level];
+}
+
+} // namespace meshc::pack

@@ -1,0 +1,63 @@
+#include "formats/packing/pack_images.h"
+
+#include "formats/image/resample.h"
+#include "formats/image/texel_formats.h"
+#include "formats/pack/d3d9_rules.h"
+#include "formats/support/system/side_files.h"
+
+namespace meshc {
+namespace {
+
+std::vector<Image> decode_chain(pack::TextureFormat format, Index width, Index height, Index mip_count,
+                                const unsigned char* bytes) {
+    std::vector<Image> mips;
+    for (Index mip = 0; mip < mip_count; ++mip) {
+        const pack::MipLayout layout = pack::mip_layout(format, width, height, mip);
+        mips.push_back(decode_mip(format, layout.width, layout.height, bytes + chain_size(format, width, height, mip)));
+    }
+    return mips;
+}
+
+std::vector<Image> decode_file(std::string_view file) {
+    auto [image, stored] = decode_image(file);
+    if (stored.mip_count > 1)
+        return decode_chain(stored.format, stored.width, stored.height, stored.mip_count, stored.bytes.data());
+    std::vector<Image> mips{std::move(image)};
+    while (mips.back().texels.size() > 1)
+        mips.push_back(
+            resample(mips.back(), std::max(mips.back().width / 2, 1U), std::max(mips.back().height / 2, 1U), true));
+    return mips;
+}
+
+} // namespace
+
+PackImages load_images(const pack::Pack& pack, const Path& pack_path, std::vector<Path> folders,
+                       Diagnostics& diagnostics) {
+    SourceFiles files;
+    folders.push_back(plain_absolute(pack_path).parent_path());
+    SideFiles named(folders, files);
+    while (folders.back().has_relative_path())
+        folders.push_back(folders.back().parent_path());
+    SideFiles external(folders, files);
+
+    PackImages images;
+    for (const pack::Texture& texture : pack.textures) {
+        std::vector<Image>& mips = images.emplace_back();
+        const char* const name = pack.text(texture.name);
+        try {
+            if (texture.storage == pack::TextureStorage::embedded)
+                mips =
+                    decode_chain(texture.format, texture.width, texture.height, texture.mip_count, pack.bytes(texture));
+            else if (const auto found = (texture.storage == pack::TextureStorage::named ? named : external).open(name))
+                mips = decode_file(found->contents.bytes);
+            else
+                diagnostics.warn("missing-texture",
+                                 fmt::format("cannot find \"{}\"; name its folder with --texture-path", name));
+        } catch (const Error& error) {
+            diagnostics.warn("bad-image", fmt::format("cannot use \"{}\": {}", name, error.what()));
+        }
+    }
+    return images;
+}
+
+} // namespace meshc

@@ -1,0 +1,16 @@
+// Which channel of a mesh holds which attribute of a pack.
+#pragma once
+
+#include "formats/pack/records.h"
+#include "formats/scene/channel.h"
+
+#include <optional>
+
+namespace meshc::pack {
+
+/// The channel that holds an attribute; nothing for positions.
+std::optional<ChannelKind> channel_kind(Semantic semantic);
+/// Its inverse, for a kind that a pack can hold.
+Semantic semantic_of(ChannelKind kind);
+
+} // namespace meshc::pack

@@ -1,0 +1,140 @@
+#include "formats/support/system/os.h"
+
+#include "formats/support/system/windows_handle.h"
+
+#include <fcntl.h>
+#include <io.h>
+#include <shellapi.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <thread>
+
+namespace meshc::os {
+namespace {
+
+std::string to_utf8(std::wstring_view wide) {
+    std::string text(3 * wide.size(), '\0');
+    text.resize(
+        static_cast<std::size_t>(WideCharToMultiByte(CP_UTF8, 0, wide.data(), static_cast<int>(wide.size()),
+                                                     text.data(), static_cast<int>(text.size()), nullptr, nullptr)));
+    return text;
+}
+
+/// Of a name such as CP932 or UTF-8; 0 if there is none.
+UINT code_page_of(const std::string& encoding) {
+    if (_stricmp(encoding.c_str(), "UTF-8") == 0)
+        return CP_UTF8;
+    const char* const end = encoding.c_str() + encoding.size();
+    UINT page = 0;
+    const bool is_numbered =
+        _strnicmp(encoding.c_str(), "CP", 2) == 0 && std::from_chars(encoding.c_str() + 2, end, page).ptr == end;
+    return is_numbered && IsValidCodePage(page) ? page : 0;
+}
+
+/// Opens a file without keeping an editor from saving it.
+Handle open_shared(const std::filesystem::path& path, DWORD access) {
+    return own(CreateFileW(path.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                           OPEN_EXISTING, 0, nullptr));
+}
+
+} // namespace
+
+std::vector<std::string> start_program(int /*argc*/, char** /*argv*/) {
+    // The console outlives the program, so it gets its own code page back.
+    static const UINT console_page = GetConsoleOutputCP();
+    std::atexit([] { SetConsoleOutputCP(console_page); });
+    SetConsoleOutputCP(CP_UTF8);
+    _setmode(_fileno(stdout), _O_BINARY); // A dump is then the same bytes on every system.
+
+    int count = 0;
+    const std::unique_ptr<wchar_t*[], decltype(&LocalFree)> words(CommandLineToArgvW(GetCommandLineW(), &count),
+                                                                  LocalFree);
+    std::vector<std::string> arguments(static_cast<std::size_t>(count));
+    std::transform(words.get(), words.get() + count, arguments.begin(), to_utf8);
+    return arguments;
+}
+
+unsigned core_count() {
+    return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+std::filesystem::path program_path() {
+    std::wstring path(32768, L'\0'); // The longest that there is.
+    path.resize(GetModuleFileNameW(nullptr, path.data(), static_cast<DWORD>(path.size())));
+    return path;
+}
+
+unsigned terminal_columns() {
+    DWORD mode = 0;
+    CONSOLE_SCREEN_BUFFER_INFO screen{};
+    const HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+    const bool is_terminal = GetConsoleMode(output, &mode) &&
+                             GetConsoleScreenBufferInfo(GetStdHandle(STD_ERROR_HANDLE), &screen) &&
+                             SetConsoleMode(output, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+    return is_terminal ? static_cast<unsigned>(screen.srWindow.Right - screen.srWindow.Left + 1) : 0;
+}
+
+void* allocate_pages(std::size_t bytes) {
+    return ::operator new(bytes);
+}
+
+void free_pages(void* memory, std::size_t /*bytes*/) noexcept {
+    ::operator delete(memory);
+}
+
+// MinGW's `last_write_time` counts whole seconds, and `GetFileAttributesEx` does not follow links.
+std::chrono::system_clock::time_point write_time(const std::filesystem::path& path) try {
+    using Ticks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
+    constexpr std::chrono::seconds from_1601_to_1970(11'644'473'600);
+    FILETIME time{};
+    if (!GetFileTime(open_shared(path, FILE_READ_ATTRIBUTES).get(), nullptr, nullptr, &time))
+        throw_last_error();
+    const Ticks since_1601(std::int64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime);
+    return std::chrono::system_clock::time_point(since_1601 - from_1601_to_1970);
+} catch (const std::system_error&) {
+    return {};
+}
+
+std::shared_ptr<const char> map_file(const std::filesystem::path& path, std::size_t size) {
+    const Handle file = open_shared(path, GENERIC_READ);
+    if (size == 0) // An empty file cannot be mapped.
+        return std::make_shared<const char>();
+    const Handle mapping = own(CreateFileMappingW(file.get(), nullptr, PAGE_READONLY, 0, 0, nullptr));
+    const void* const memory = MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, size);
+    if (memory == nullptr)
+        throw_last_error();
+    return {static_cast<const char*>(memory), UnmapViewOfFile};
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view contents) {
+    static std::atomic<unsigned> serial = 0;
+    const std::filesystem::path temporary = path.parent_path() / (".meshc-" + std::to_string(GetCurrentProcessId()) +
+                                                                  "-" + std::to_string(serial++) + ".tmp");
+    try {
+        Handle file = own(CreateFileW(temporary.c_str(), GENERIC_WRITE, 0, nullptr, CREATE_ALWAYS, 0, nullptr));
+        if (!transfer(file.get(), contents.data(), contents.size(), WriteFile))
+            throw_last_error();
+        file.reset();
+        if (!MoveFileExW(temporary.c_str(), path.c_str(), MOVEFILE_REPLACE_EXISTING))
+            throw_last_error();
+    } catch (const std::system_error&) {
+        DeleteFileW(temporary.c_str());
+        throw;
+    }
+}
+
+bool knows_encoding(const std::string& encoding) {
+    return code_page_of(encoding) != 0;
+}
+
+std::optional<std::string> decode_text(std::string_view bytes, const std::string& encoding) {
+    const int size = static_cast<int>(bytes.size());
+    std::wstring wide(bytes.size(), L'\0');
+    wide.resize(static_cast<std::size_t>(
+        MultiByteToWideChar(code_page_of(encoding), MB_ERR_INVALID_CHARS, bytes.data(), size, wide.data(), size)));
+    return wide.empty() && !bytes.empty() ? std::nullopt : std::optional(to_utf8(wide));
+}
+
+} // namespace meshc::os

@@ -1,0 +1,123 @@
+#include "lib/options/config.h"
+
+#include "formats/support/diagnostics.h"
+#include "formats/support/text.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+namespace meshc {
+namespace {
+
+class ConfigReader {
+public:
+    explicit ConfigReader(const Path& path) : path_(path) {}
+
+    Config read(std::string_view text) const {
+        Config config{path_.parent_path(), {}, {}};
+        try {
+            for (const auto& [key, node] : toml::parse(text)) {
+                if (key != "rule")
+                    read_option(key, node, false, config.assignments);
+                else if (!node.is_array_of_tables())
+                    fail(key.source(), "each rule starts with the line [[rule]]");
+                else
+                    for (const toml::node& rule : *node.as_array())
+                        config.rules.push_back(read_rule(*rule.as_table()));
+            }
+        } catch (const toml::parse_error& error) {
+            fail(error.source(), std::string(error.description()));
+        }
+        return config;
+    }
+
+private:
+    [[noreturn]] void fail(const toml::source_region& place, const std::string& message) const {
+        throw UsageError("bad-config", message, place.begin.line, to_text(path_));
+    }
+
+    /// A value, or each of a list, as it would be typed after a flag.
+    std::vector<std::string> values_of(const toml::node& node) const {
+        if (const auto* text = node.as_string())
+            return {text->get()};
+        if (const auto* flag = node.as_boolean())
+            return {flag->get() ? "true" : "false"};
+        if (const auto* whole = node.as_integer())
+            return {std::to_string(whole->get())};
+        if (const auto* number = node.as_floating_point())
+            return {fmt::format("{}", number->get())};
+        if (!node.is_array())
+            fail(node.source(), "expected a string, a number, true, false or a list");
+        std::vector<std::string> values;
+        for (const toml::node& item : *node.as_array())
+            append(values, values_of(item));
+        return values;
+    }
+
+    const Option& option_named(const toml::key& key) const {
+        std::string name(key.str());
+        if (const Option* option = find_option(name))
+            return *option;
+        std::replace(name.begin(), name.end(), '_', '-');
+        fail(key.source(),
+             fmt::format("unknown key '{}'; {}", key.str(),
+                         find_option(name) != nullptr ? fmt::format("write '{}'", name)
+                                                      : "the keys are the options of meshc build --help"));
+    }
+
+    void read_option(const toml::key& key, const toml::node& node, bool in_rule, Assignments& assignments) const {
+        const Option& option = option_named(key);
+        if (in_rule && option.scope == Scope::run)
+            fail(key.source(), fmt::format("'{}' is for the whole run; move it above the first [[rule]]", key.str()));
+        std::vector<std::string> values = values_of(node);
+        if (!option.syntax.repeatable)
+            values = {join(values, ",")};
+        for (const std::string& value : values) {
+            try {
+                BuildOptions trial;
+                option.apply(trial, value);
+            } catch (const std::invalid_argument& error) {
+                fail(node.source(), fmt::format("{} = {}: {}", key.str(), value, error.what()));
+            }
+            assignments.push_back(
+                {std::string(key.str()), option.takes_path() ? to_text(path_.parent_path() / to_path(value)) : value});
+        }
+    }
+
+    Rule read_rule(const toml::table& table) const {
+        Rule rule;
+        for (const auto& [key, node] : table) {
+            if (key == "match")
+                rule.globs = values_of(node);
+            else
+                read_option(key, node, true, rule.assignments);
+        }
+        if (rule.globs.empty())
+            fail(table.source(), "a rule needs a 'match', such as match = \"props/**\"");
+        return rule;
+    }
+
+    const Path& path_;
+};
+
+} // namespace
+
+Config parse_config(std::string_view text, const Path& path) {
+    return ConfigReader(path).read(text);
+}
+
+bool applies_to(const Config& config, const Rule& rule, const Path& model) {
+    return matches_any_glob(rule.globs,
+                            to_text(plain_absolute(model).lexically_relative(plain_absolute(config.folder))));
+}
+
+Assignments assignments_for(const Config& config, const Path& model) {
+    Assignments assignments = config.assignments;
+    for (const Rule& rule : config.rules)
+        if (applies_to(config, rule, model))
+            override_with(assignments, rule.assignments);
+    return assignments;
+}
+
+} // namespace meshc
