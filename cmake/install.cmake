@@ -14,6 +14,7 @@ if(MESHC_COMPILER)
   endforeach()
   install(EXPORT meshc-compiler NAMESPACE meshc:: DESTINATION ${package_dir})
   install(FILES lib/compiler.h DESTINATION ${source_dir}/lib)
+  install(FILES lib/compile/settings.h DESTINATION ${source_dir}/lib/compile)
   install(FILES formats/support/diagnostic.h DESTINATION ${source_dir}/formats/support)
 endif()
 

@@ -1,4 +1,5 @@
-// The compiler as a library. This header is its whole interface, and needs only standard C++17.
+// The result of a compilation, and the call that takes options as text. Programs include <meshc/compiler.h>, which
+// adds the typed calls. This header stays small, so that a program which includes it directly gets no new names.
 #pragma once
 
 #include "formats/support/diagnostic.h"
@@ -22,11 +23,7 @@ struct CompileResult {
     bool ok() const { return !pack.empty(); }
 };
 
-/// Gives the bytes that `meshc build` would write, and writes nothing. Bad input or a bad option is an error among
-/// the diagnostics. Several threads may call it at once.
-///
-/// All runs in the caller's process, with no limit on time or memory, and Assimp or stb_image can crash on a damaged
-/// file. For files that you do not trust, run the program.
+/// As `compile_file`, with the options as text.
 CompileResult compile(const std::filesystem::path& model, const CompileOptions& options = {});
 
 } // namespace meshc

@@ -3,6 +3,7 @@
 #include "formats/support/system/parallel.h"
 #include "lib/build/batch.h"
 #include "lib/build/depfile.h"
+#include "lib/build/overwrite.h"
 #include "lib/build/report.h"
 #include "lib/build/watch.h"
 
@@ -10,51 +11,63 @@ namespace meshc::cli {
 namespace {
 
 void write_depfile_and_reports(const Plan& plan, const std::vector<JobResult>& results, Progress& progress) {
-    const BuildOptions& options = plan.options;
+    const RunOptions& options = plan.options;
+    check_late_outputs(plan, results);
     if (!options.depfile.empty()) {
         Diagnostics diagnostics(options.depfile);
-        if (const std::string rules = make_depfile(plan, results, diagnostics); !rules.empty())
+        const std::string rules = make_depfile(plan, results, diagnostics);
+        if (!rules.empty())
             write_file(to_path(options.depfile), rules);
         for (const Diagnostic& diagnostic : diagnostics.all())
             progress.add(diagnostic);
     }
     const ThreadBudget threads(options.cores());
-    for (const std::string& file : options.reports)
-        write_file(to_path(file),
-                   extension_of(to_path(file)) == ".html" ? html_report(plan, results) : json_report(plan, results));
+    for (const std::string& file : options.reports) {
+        const bool is_html = extension_of(to_path(file)) == ".html";
+        write_file(to_path(file), is_html ? html_report(plan, results) : json_report(plan, results));
+    }
 }
 
-std::vector<JobResult> build(const Plan& plan, Progress& progress) {
-    std::vector<JobResult> results =
-        run_plan(plan, [&](const Job& job, const JobResult& result) { progress.add(job, result); });
-    write_depfile_and_reports(plan, results, progress);
-    progress.finish();
-    return results;
+std::vector<JobResult> build_packs(const Plan& plan, Progress& progress) {
+    return run_plan(plan, [&](const Job& job, const JobResult& result) { progress.add(job, result); });
 }
 
 [[noreturn]] void watch(const BuildRequest& request, bool quiet) {
-    for (Watcher watcher(request);; watcher.wait_for_change()) {
+    Watcher watcher(request);
+    for (;;) {
         try {
             const Plan plan = make_plan(request);
             Progress progress(plan);
-            watcher.add(build(plan, progress));
+            const std::vector<JobResult> results = build_packs(plan, progress);
+            watcher.add(results);
+            write_depfile_and_reports(plan, results, progress);
+            progress.finish();
         } catch (const Error& error) {
             report(error);
         }
         if (!quiet)
             print("Watching for changes; Ctrl-C stops.\n");
+        watcher.wait_for_change();
     }
 }
 
+BuildRequest make_request(const Arguments& arguments) {
+    BuildRequest request{arguments.operands, arguments.value("config").value_or(""), {}};
+    for (const Flag& flag : arguments.flags)
+        if (flag.name != "config")
+            request.flags.push_back(parse_flag(flag.name, flag.value));
+    return request;
+}
+
 Exit run_build(const Arguments& arguments) {
-    BuildRequest request{arguments.operands, arguments.value("config").value_or(""), arguments.options};
-    std::erase_if(request.flags, [](const Assignment& flag) { return flag.name == "config"; });
+    const BuildRequest request = make_request(arguments);
     const Plan plan = make_plan(request);
     if (plan.options.watch)
         watch(request, plan.options.quiet);
 
     Progress progress(plan);
-    build(plan, progress);
+    write_depfile_and_reports(plan, build_packs(plan, progress), progress);
+    progress.finish();
     return progress.has_failed() ? Exit::failed : Exit::done;
 }
 
@@ -67,7 +80,7 @@ Command build_command() {
         options.push_back(option.syntax);
     return {"build",
             "Compile models into packs",
-            {"INPUT", "Models, folders of them, and @FILE for a list", 1, -1},
+            {"INPUT", "Models, folders of them, and @FILE for a list", 1, Operands::unlimited},
             options,
             {"build ship.mqo", "build ship.fbx -o out/ship.meshpack --lod 0.5,0.25",
              "build assets/ -o out/ --config meshc.toml --watch",

@@ -20,19 +20,19 @@ Number parse_option(const Arguments& arguments, std::string_view name, Number fa
 } // namespace
 
 std::optional<std::string> Arguments::value(std::string_view name) const {
-    for (const Assignment& option : options)
-        if (option.name == name)
-            return option.value;
+    for (const Flag& flag : flags)
+        if (flag.name == name)
+            return flag.value;
     return std::nullopt;
 }
 
-std::uint32_t Arguments::count(std::string_view name, std::uint32_t fallback, std::uint32_t least,
-                               std::uint32_t most) const {
-    return parse_option(*this, name, fallback, [&](std::string_view text) { return parse_count(text, least, most); });
+std::uint32_t Arguments::count(std::string_view name, std::uint32_t fallback, std::uint32_t min,
+                               std::uint32_t max) const {
+    return parse_option(*this, name, fallback, [&](std::string_view text) { return parse_count(text, min, max); });
 }
 
-double Arguments::number(std::string_view name, double fallback, double least, double most) const {
-    return parse_option(*this, name, fallback, [&](std::string_view text) { return parse_number(text, least, most); });
+double Arguments::number(std::string_view name, double fallback, double min, double max) const {
+    return parse_option(*this, name, fallback, [&](std::string_view text) { return parse_number(text, min, max); });
 }
 
 std::optional<pack::Profile> Arguments::profile() const {
@@ -50,13 +50,28 @@ std::vector<Command> all_commands() {
             dump_command(),  diff_command(), formats_command(), completion_command(), manpage_command()};
 }
 
-PackImages images_of(const pack::Pack& pack, const Arguments& arguments) {
+OptionSyntax switch_option(std::string_view name, std::string_view help) {
+    return {.name = name, .help = help, .is_switch = true};
+}
+
+OptionSyntax output_option(std::string_view help) {
+    return {.name = "output", .placeholder = "FILE", .help = help, .letter = 'o'};
+}
+
+OptionSyntax texture_path_option() {
+    return {.name = "texture-path",
+            .placeholder = "DIR",
+            .help = "Also look here for textures that are not embedded",
+            .repeatable = true};
+}
+
+PackImages images_of(const pack::Pack& pack, const Arguments& arguments, SourceFiles& files) {
     std::vector<Path> folders;
-    for (const Assignment& option : arguments.options)
-        if (option.name == texture_path_option.name)
-            folders.push_back(to_path(option.value));
+    for (const Flag& flag : arguments.flags)
+        if (flag.name == texture_path_option().name)
+            folders.push_back(to_path(flag.value));
     Diagnostics diagnostics(arguments.operands[0]);
-    PackImages images = load_images(pack, to_path(arguments.operands[0]), folders, diagnostics);
+    PackImages images = load_images(pack, to_path(arguments.operands[0]), folders, files, diagnostics);
     for (const Diagnostic& diagnostic : diagnostics.all())
         report(diagnostic);
     return images;

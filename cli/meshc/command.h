@@ -1,24 +1,31 @@
 // A subcommand is plain data and one function. Only main.cpp knows how a command line is parsed.
 #pragma once
 
+#include "formats/pack/device_limits.h"
 #include "formats/packing/pack_images.h"
 #include "formats/support/diagnostics.h"
-#include "lib/options/options.h"
+#include "lib/options/syntax.h"
 
 namespace meshc::cli {
 
 enum class Exit { done = 0, failed = 1, bad_usage = 2 };
 
+/// An option as it was typed. A switch has the value "true" or "false".
+struct Flag {
+    std::string name;
+    std::string value;
+};
+
 struct Arguments {
     std::vector<std::string> operands;
-    Assignments options;
+    std::vector<Flag> flags;
 
     std::optional<std::string> value(std::string_view name) const;
-    bool flag(std::string_view name) const { return value(name) == "true"; }
+    bool is_on(std::string_view name) const { return value(name) == "true"; }
 
     /// These throw a UsageError for a value that is not a number in the range.
-    std::uint32_t count(std::string_view name, std::uint32_t fallback, std::uint32_t least, std::uint32_t most) const;
-    double number(std::string_view name, double fallback, double least, double most) const;
+    std::uint32_t count(std::string_view name, std::uint32_t fallback, std::uint32_t min, std::uint32_t max) const;
+    double number(std::string_view name, double fallback, double min, double max) const;
 
     std::optional<pack::Profile> profile() const;
 
@@ -27,10 +34,12 @@ struct Arguments {
 };
 
 struct Operands {
-    std::string_view name;
-    std::string_view help;
-    int least;
-    int most; ///< -1 for any number.
+    static constexpr int unlimited = -1;
+
+    std::string_view name{};
+    std::string_view help{};
+    int min_count = 0;
+    int max_count = 0;
 };
 
 struct Command {
@@ -60,11 +69,16 @@ std::vector<Command> all_commands();
 inline constexpr std::string_view purpose =
     "compiles artists' models into packs that a Direct3D 9 program draws as they are";
 
-inline constexpr OptionSyntax texture_path_option{
-    "texture-path", "DIR", "Also look here for textures that are not embedded", "", 0, true};
+/// An option that takes no value.
+OptionSyntax switch_option(std::string_view name, std::string_view help);
 
-/// The textures of the pack that is the first operand. Reports those that cannot be had.
-PackImages images_of(const pack::Pack& pack, const Arguments& arguments);
+/// `-o FILE`.
+OptionSyntax output_option(std::string_view help);
+
+OptionSyntax texture_path_option();
+
+/// The textures of the pack that is the first operand, read through `files`. Reports those that cannot be had.
+PackImages images_of(const pack::Pack& pack, const Arguments& arguments, SourceFiles& files);
 
 /// To standard output.
 void print(std::string_view text);

@@ -17,14 +17,13 @@ complete -o default -F _meshc meshc
 
 /// Each matches the command, the word before the cursor, and the word at it.
 std::string completion_cases(const Command& command) {
-    std::string cases, flags = "--help";
+    std::string cases;
+    std::string flags = "--help";
     for (const OptionSyntax& option : command.options) {
         flags += fmt::format(" --{}", option.name);
-        std::vector<std::string_view> choices = split(option.value, "|");
-        std::erase_if(choices, [](std::string_view word) { return to_lower(word) != word; }); // Placeholders.
+        const std::string choices = join({option.choices.begin(), option.choices.end()}, " ");
         if (!choices.empty())
-            cases += fmt::format("    {}:--{}:*) words='{}' ;;\n", command.name, option.name,
-                                 join({choices.begin(), choices.end()}, " "));
+            cases += fmt::format("    {}:--{}:*) words='{}' ;;\n", command.name, option.name, choices);
     }
     return cases + fmt::format("    {}:*:-*) words='{}' ;;\n", command.name, flags);
 }
@@ -45,7 +44,7 @@ Exit run_completion(const Arguments& /*arguments*/) {
 Command completion_command() {
     return {"completion",
             "Print the script that completes commands in bash",
-            {"", "", 0, 0},
+            Operands{},
             {},
             {"completion >> ~/.bash_completion"},
             run_completion};

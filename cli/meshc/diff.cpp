@@ -7,7 +7,8 @@ namespace meshc::cli {
 namespace {
 
 Exit run_diff(const Arguments& arguments) {
-    const Path a = to_path(arguments.operands[0]), b = to_path(arguments.operands[1]);
+    const Path a = to_path(arguments.operands[0]);
+    const Path b = to_path(arguments.operands[1]);
     const auto tolerance = static_cast<float>(arguments.number("tolerance", 1e-5, 0, 1e18));
     const bool folders = is_folder(a) || is_folder(b);
     const std::vector<std::string> lines =

@@ -1,4 +1,5 @@
 #include "cli/meshc/command.h"
+#include "cli/meshc/own_files.h"
 #include "formats/export/glb.h"
 #include "formats/export/obj.h"
 #include "formats/packing/pack_file.h"
@@ -15,20 +16,23 @@ Exit run_export(const Arguments& arguments) {
                          fmt::format("--output {}: expected a name that ends in .glb or .obj", to_text(output)));
 
     const Path input = to_path(arguments.operands[0]);
-    if (output.stem() == input.stem() && holds_other_than("meshc", output))
-        throw UsageError(
-            "bad-option",
-            fmt::format(
-                "--output {}: that may be the pack's own source, so it will not be written over; choose another name",
-                to_text(output)));
-
     const pack::PackFile pack = pack::open_file(input);
-    const PackImages images = images_of(pack, arguments);
+    SourceFiles textures;
+    const PackImages images = images_of(pack, arguments, textures);
+    std::map<Path, std::string> files;
     if (extension == ".glb")
-        write_file(output, export_glb(pack, images, level));
+        files[output] = export_glb(pack, images, level);
     else
-        for (const auto& [path, contents] : export_obj(pack, images, level, output))
-            write_file(path, contents);
+        files = export_obj(pack, images, level, output);
+
+    // A pack does not say what it was made from, so any file that an export did not write may be one of its sources.
+    for (const auto& [path, contents] : files) {
+        check_not_read(path, input, textures);
+        if (holds_something(path) && !is_earlier_export(path))
+            refuse_to_replace(path, "was not written by meshc, and may be one of the pack's sources");
+    }
+    for (const auto& [path, contents] : files)
+        write_file(path, contents);
     return Exit::done;
 }
 
@@ -38,9 +42,9 @@ Command export_command() {
     return {"export",
             "Write a pack in a format that other tools read",
             {"PACK", "A .meshpack file", 1, 1},
-            {{"output", "FILE", "A .glb file, or an .obj file, whose .mtl and images go beside it", "", 'o'},
+            {output_option("A .glb file, or an .obj file, whose .mtl and images go beside it"),
              {"lod", "N", "The level of detail (default: 0)"},
-             texture_path_option},
+             texture_path_option()},
             {"export ship.meshpack -o ship.glb", "export ship.meshpack -o far.obj --lod 2"},
             run_export};
 }

@@ -1,28 +1,31 @@
 #include "cli/meshc/command.h"
-#include "formats/assimp/assimp.h"
 #include "formats/support/text.h"
+#include "lib/compile/importers.h"
 #include "lib/inspect/table.h"
 
 #include <algorithm>
+#include <map>
 
 namespace meshc::cli {
 namespace {
 
 Exit run_formats(const Arguments& /*arguments*/) {
-    std::vector<Row> rows;
-    for (const assimp::Format& format : assimp::formats())
-        rows.push_back({join(format.extensions, " "), format.name});
-    std::sort(rows.begin(), rows.end());
-    print(fmt::format("Read by meshc:\n  .mqo .mqoz  Metasequoia\n\nRead through Assimp {}:\n{}\nTextures: PNG, JPEG, "
-                      "BMP, TGA and DDS\n",
-                      assimp::version(), format_table(rows, "<<")));
+    std::map<std::string, std::vector<Row>> rows_by_library; // meshc's own, which have none, sort first.
+    for (const Importer& importer : importers())
+        rows_by_library[importer.library].push_back({join(importer.extensions, " "), importer.format});
+    for (auto& [library, rows] : rows_by_library) {
+        std::sort(rows.begin(), rows.end());
+        const std::string reader = library.empty() ? "by meshc" : "through " + library;
+        print(fmt::format("Read {}:\n{}\n", reader, format_table(rows, "<<")));
+    }
+    print("Textures: PNG, JPEG, BMP, TGA and DDS\n");
     return Exit::done;
 }
 
 } // namespace
 
 Command formats_command() {
-    return {"formats", "List the kinds of file that can be read", {"", "", 0, 0}, {}, {"formats"}, run_formats};
+    return {"formats", "List the kinds of file that can be read", Operands{}, {}, {"formats"}, run_formats};
 }
 
 } // namespace meshc::cli

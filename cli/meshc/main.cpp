@@ -19,25 +19,42 @@ std::string format_examples(const std::vector<std::string_view>& examples) {
     return text;
 }
 
+/// CLI11 splits a word such as `[a,b]` into a list, and takes `++` for the end of a command. Ours are names of files.
+/// So such a word gets this mark in front while CLI11 has it.
+constexpr char literal_mark = '\x1F';
+
+std::string with_literal_mark(const std::string& word) {
+    const bool needs_mark = word.starts_with('[') || word == "++" || word.starts_with(literal_mark);
+    return needs_mark ? literal_mark + word : word;
+}
+
+std::string without_literal_mark(const std::string& word) {
+    return word.starts_with(literal_mark) ? word.substr(1) : word;
+}
+
 void add_option(CLI::App& app, const OptionSyntax& syntax) {
-    const std::string names =
-        (syntax.letter != 0 ? fmt::format("-{},", syntax.letter) : "") + fmt::format("--{}", syntax.name);
+    std::string names = fmt::format("--{}", syntax.name);
+    if (syntax.letter != 0)
+        names = fmt::format("-{},{}", syntax.letter, names);
     const std::string help(syntax.help);
-    CLI::Option* option = syntax.value.empty()
-                              ? app.add_flag(names, help)
-                              : app.add_option(names)->description(help)->type_name(std::string(syntax.value));
+    CLI::Option* option = nullptr;
+    if (syntax.is_switch)
+        option = app.add_flag(names, help);
+    else
+        option = app.add_option(names)->description(help)->type_name(syntax.placeholder);
     option->take_all()->group(syntax.group.empty() ? "Options" : std::string(syntax.group));
 }
 
 void add_command(CLI::App& app, const Command& command) {
     CLI::App* sub = app.add_subcommand(std::string(command.name), std::string(command.summary));
     sub->group("Commands")->footer(format_examples(command.examples));
-    if (const Operands& operands = command.operands; operands.most != 0)
+    const Operands& operands = command.operands;
+    if (operands.max_count != 0)
         sub->add_option(std::string(operands.name))
             ->description(std::string(operands.help))
-            ->expected(operands.least, operands.most)
-            ->allow_extra_args(operands.most < 0)
-            ->required(operands.least > 0);
+            ->expected(operands.min_count, operands.max_count)
+            ->allow_extra_args(operands.max_count == Operands::unlimited)
+            ->required(operands.min_count > 0);
     for (const OptionSyntax& syntax : command.options)
         add_option(*sub, syntax);
 }
@@ -45,16 +62,18 @@ void add_command(CLI::App& app, const Command& command) {
 /// Of an option that cannot be repeated, the last value counts.
 Arguments collect_arguments(const CLI::App& sub, const Command& command) {
     Arguments arguments;
-    if (command.operands.most != 0)
-        arguments.operands = sub.get_option(std::string(command.operands.name))->results();
+    if (command.operands.max_count != 0)
+        for (const std::string& operand : sub.get_option(std::string(command.operands.name))->results())
+            arguments.operands.push_back(without_literal_mark(operand));
     // A script's unset variable must not stand for the current folder.
     if (std::count(arguments.operands.begin(), arguments.operands.end(), "") > 0)
         throw UsageError("bad-usage", "an empty argument names no file; the current folder is \".\"");
     for (const OptionSyntax& syntax : command.options) {
-        const std::vector<std::string>& values = sub.get_option(fmt::format("--{}", syntax.name))->results();
+        std::vector<std::string> values = sub.get_option(fmt::format("--{}", syntax.name))->results();
+        if (!syntax.repeatable && values.size() > 1)
+            values = {values.back()};
         for (const std::string& value : values)
-            if (syntax.repeatable || &value == &values.back())
-                arguments.options.push_back({std::string(syntax.name), value});
+            arguments.flags.push_back({std::string(syntax.name), without_literal_mark(value)});
     }
     return arguments;
 }
@@ -74,18 +93,25 @@ Exit run(const std::vector<std::string>& words) {
         add_command(app, command);
     app.footer(format_examples({"build ship.mqo --lod auto", "info ship.meshpack", "build --help"}));
 
+    // CLI11 takes the words from the back, without the program's name.
+    std::vector<std::string> reversed_words;
+    std::transform(words.rbegin(), words.rend() - 1, std::back_inserter(reversed_words), with_literal_mark);
     try {
-        app.parse(std::vector(words.rbegin(), words.rend() - 1)); // CLI11 takes them from the back.
+        app.parse(reversed_words);
     } catch (const CLI::Success& request) {
         app.exit(request);
         return Exit::done;
     } catch (const CLI::ParseError& error) {
         const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
-        throw UsageError("bad-usage", fmt::format("{}; see meshc {}--help", error.what(), command));
+        std::string message = fmt::format("{}; see meshc {}--help", error.what(), command);
+        std::erase(message, literal_mark);
+        throw UsageError("bad-usage", message);
     }
-    for (const Command& command : commands)
-        if (const CLI::App* sub = app.get_subcommand(std::string(command.name)); sub->parsed())
-            return command.run(collect_arguments(*sub, command));
+    for (const Command& command : commands) {
+        const CLI::App& sub = *app.get_subcommand(std::string(command.name));
+        if (sub.parsed())
+            return command.run(collect_arguments(sub, command));
+    }
     std::fputs(app.help().c_str(), stderr);
     return Exit::bad_usage;
 }

@@ -7,8 +7,14 @@ namespace {
 /// A line of plain text, which copies from the page as it is typed.
 std::string roff(std::string_view text) {
     std::string line = "\\&";
-    for (const char letter : text)
-        line += letter == '\\' ? "\\e" : letter == '-' ? "\\-" : letter == '\'' ? "\\(aq" : std::string(1, letter);
+    for (const char letter : text) {
+        switch (letter) {
+        case '\\': line += "\\e"; break;
+        case '-': line += "\\-"; break;
+        case '\'': line += "\\(aq"; break;
+        default: line += letter;
+        }
+    }
     return line;
 }
 
@@ -18,14 +24,15 @@ std::string man_entry(std::string_view term, std::string_view value, std::string
 
 std::string man_section(const Command& command) {
     std::string text = fmt::format(".SH MESHC {}\n{}.\n", roff(command.name), roff(command.summary));
-    if (command.operands.most != 0)
+    if (command.operands.max_count != 0)
         text += man_entry(command.operands.name, "", command.operands.help);
     std::string_view group;
     for (const OptionSyntax& option : command.options) {
-        if (std::exchange(group, option.group) != option.group)
+        if (option.group != group)
             text += fmt::format(".SS {}\n", option.group);
+        group = option.group;
         const std::string letter = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
-        text += man_entry(fmt::format("{}--{}", letter, option.name), option.value, option.help);
+        text += man_entry(fmt::format("{}--{}", letter, option.name), option.placeholder, option.help);
     }
     text += ".SS Examples\n";
     for (const std::string_view example : command.examples)
@@ -39,16 +46,19 @@ Exit run_manpage(const Arguments& /*arguments*/) {
                                    version(), purpose);
     for (const Command& command : all_commands())
         page += man_section(command);
-    print(page + ".SH EXIT STATUS\n" + man_entry("0", "", "Done") +
-          man_entry("1", "", "An input failed, or the packs differ") + man_entry("2", "", "Bad usage") +
-          ".SH SEE ALSO\nThe manual, which is installed in\n.IR share/doc/meshc .\n");
+    page += ".SH EXIT STATUS\n";
+    page += man_entry("0", "", "Done");
+    page += man_entry("1", "", "An input failed, or the packs differ");
+    page += man_entry("2", "", "Bad usage");
+    page += ".SH SEE ALSO\nThe manual, which is installed in\n.IR share/doc/meshc .\n";
+    print(page);
     return Exit::done;
 }
 
 } // namespace
 
 Command manpage_command() {
-    return {"manpage", "Print the man page", {"", "", 0, 0}, {}, {"manpage | man -l -"}, run_manpage};
+    return {"manpage", "Print the man page", Operands{}, {}, {"manpage | man -l -"}, run_manpage};
 }
 
 } // namespace meshc::cli

@@ -8,6 +8,9 @@
 namespace meshc::cli {
 namespace {
 
+constexpr unsigned max_bar_width = 30;
+constexpr std::string_view erase_line = "\r\x1B[K";
+
 std::string describe(const Job& job, const PackTotals& totals) {
     const std::string source = job.inputs.size() == 1 ? job.subject() : counted(job.inputs.size(), "model");
     return printable(fmt::format("{} -> {}: {}, {}, {}, {}", source, job.output, counted(totals.triangles, "triangle"),
@@ -40,20 +43,24 @@ void Progress::add(const Job& job, const JobResult& result) {
     has_failed_ |= result.outcome == Outcome::failed;
     for (const Diagnostic& diagnostic : result.diagnostics)
         show(diagnostic);
-    if (result.outcome == Outcome::built && !plan_.options.quiet && bar_columns_ == 0)
-        print((plan_.is_batch ? fmt::format("[{}/{}] ", finished_, plan_.jobs.size()) : "") +
-              describe(job, result.totals) + "\n");
+    const bool prints_lines = !plan_.options.quiet && bar_columns_ == 0;
+    if (result.outcome == Outcome::built && prints_lines) {
+        const std::string counter = plan_.is_batch ? fmt::format("[{}/{}] ", finished_, plan_.jobs.size()) : "";
+        print(counter + describe(job, result.totals) + "\n");
+    }
     draw_bar(job.subject());
 }
 
 void Progress::add(const Diagnostic& diagnostic) {
-    has_failed_ |= diagnostic.severity >= (plan_.options.strict ? Severity::warning : Severity::error);
+    const Severity fatal = plan_.strict ? Severity::warning : Severity::error;
+    has_failed_ |= diagnostic.severity >= fatal;
     clear_bar();
     show(diagnostic);
 }
 
 void Progress::show(const Diagnostic& diagnostic) {
-    warnings_ += diagnostic.severity == Severity::warning ? 1 : 0;
+    if (diagnostic.severity == Severity::warning)
+        ++warnings_;
     if (!plan_.options.quiet || diagnostic.severity != Severity::note)
         report(diagnostic);
 }
@@ -71,7 +78,8 @@ void Progress::finish() {
 void Progress::draw_bar(const std::string& latest) {
     if (bar_columns_ == 0 || plan_.jobs.empty())
         return;
-    const std::size_t width = std::min(bar_columns_ / 3, 30U), filled = width * finished_ / plan_.jobs.size();
+    const std::size_t width = std::min(bar_columns_ / 3, max_bar_width);
+    const std::size_t filled = width * finished_ / plan_.jobs.size();
     const std::string bar = fmt::format("[{}{}] {}/{} ", std::string(filled, '#'), std::string(width - filled, '-'),
                                         finished_, plan_.jobs.size());
     const std::string name = printable(latest); // No character is wider than its bytes, so the line cannot wrap.
@@ -80,7 +88,7 @@ void Progress::draw_bar(const std::string& latest) {
 
 void Progress::clear_bar() {
     if (bar_columns_ > 0)
-        print("\r\x1B[K");
+        print(erase_line);
 }
 
 } // namespace meshc::cli

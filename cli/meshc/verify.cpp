@@ -2,8 +2,6 @@
 #include "formats/packing/pack_file.h"
 #include "formats/support/text.h"
 
-#include <algorithm>
-
 namespace meshc::cli {
 namespace {
 
@@ -43,7 +41,7 @@ Exit run_verify(const Arguments& arguments) {
     };
     std::vector<std::string> files;
     for (const std::string& operand : arguments.operands)
-        attempt([&] { std::ranges::copy(packs_named_by(operand), std::back_inserter(files)); });
+        attempt([&] { append(files, packs_named_by(operand)); });
     for (const std::string& file : files)
         attempt([&] {
             check_profile(pack::open_file(to_path(file)), file, profile);
@@ -57,7 +55,7 @@ Exit run_verify(const Arguments& arguments) {
 Command verify_command() {
     return {"verify",
             "Check that packs are whole, and that Direct3D 9 can draw them",
-            {"PACK", ".meshpack files, or folders of them", 1, -1},
+            {"PACK", ".meshpack files, or folders of them", 1, Operands::unlimited},
             {{"profile", "NAME", "Fail a pack that such a device would refuse: portable, sm2 or sm3"}},
             {"verify out/", "verify ship.meshpack --profile portable"},
             run_verify};

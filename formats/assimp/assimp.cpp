@@ -23,11 +23,29 @@ FileContents restated(const FileContents& file, std::string_view extension, Side
     return extension == ".obj" ? restate_obj(file) : file;
 }
 
+/// The result lives as long as the importer.
+const aiScene& parse_file(Assimp::Importer& importer, const std::string& name, std::string_view extension) {
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+    // A pack has no texture matrices or projections, so these two steps put them into the UVs.
+    const unsigned uv_steps = aiProcess_GenUVCoords | aiProcess_TransformUVCoords;
+    const aiScene* imported = importer.ReadFile(name, is_gltf(extension) ? 0 : uv_steps);
+    if (imported == nullptr) {
+        if (importer.GetErrorString() == std::string_view(std::bad_alloc().what()))
+            throw std::bad_alloc();
+        throw Error("assimp-refused", fmt::format("Assimp cannot read the file: {}", trim(importer.GetErrorString())));
+    }
+    if (extension == ".fbx" && imported->mRootNode != nullptr) // From 5.4 on, it repeats the metadata's axes.
+        imported->mRootNode->mTransformation = {};
+    return *imported;
+}
+
 /// OBJ has no rule for vertex colours. Most programs write fractions, but some write whole numbers up to 255.
 bool has_byte_colors(const aiScene& scene) {
     bool past_one = false;
     for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
-        for (const aiColor4D& color : std::span(mesh->mColors[0], mesh->HasVertexColors(0) ? mesh->mNumVertices : 0)) {
+        if (!mesh->HasVertexColors(0))
+            continue;
+        for (const aiColor4D& color : std::span(mesh->mColors[0], mesh->mNumVertices)) {
             for (const float value : {color.r, color.g, color.b}) {
                 if (value != std::floor(value))
                     return false;
@@ -85,38 +103,29 @@ std::string Source::decode(const aiString& bytes) const {
     std::string_view raw(bytes.data, std::min<std::size_t>(bytes.length, sizeof bytes.data - 1));
     raw = raw.substr(0, raw.find(repeat_mark));
     const bool declares_encoding = is_gltf() || extension == ".fbx" || extension == ".dae";
-    if (const auto text = os::decode_text(raw, declares_encoding || encoding.empty() ? "UTF-8" : encoding))
+    const bool is_utf8 = declares_encoding || encoding.empty();
+    if (const std::optional<std::string> text = os::decode_text(raw, is_utf8 ? "UTF-8" : encoding))
         return to_valid_utf8(*text);
     diagnostics.warn("bad-encoding", "some names are not in the expected encoding, and lost characters; "
                                      "name the right one with --encoding, such as --encoding CP932");
     return to_valid_utf8(raw);
 }
 
-Scene read(const SideFiles::Found& model, const std::string& encoding, SideFiles& side_files,
-           Diagnostics& diagnostics) {
-    const std::string extension = extension_of(to_path(model.name));
-    reject_misnamed_file(model.contents.bytes, extension);
+Scene import_model(const ImportRequest& request) {
+    const std::string extension = extension_of(to_path(request.name));
+    reject_misnamed_file(request.contents.bytes, extension);
+    const FileContents contents = restated(request.contents, extension, request.side_files);
     Assimp::Importer importer;
-    auto* const files = new FileSystem({model.name, restated(model.contents, extension, side_files)}, side_files);
+    auto* const files = new FileSystem({request.name, contents}, request.side_files);
     importer.SetIOHandler(files); // The importer owns it.
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    // A pack has no texture matrices or projections, so these two steps put them into the UVs.
-    const unsigned uv_steps = aiProcess_GenUVCoords | aiProcess_TransformUVCoords;
-    const aiScene* imported = importer.ReadFile(model.name, is_gltf(extension) ? 0 : uv_steps);
-    if (imported == nullptr) {
-        if (importer.GetErrorString() == std::string_view(std::bad_alloc().what()))
-            throw std::bad_alloc();
-        throw Error("assimp-refused", fmt::format("Assimp cannot read the file: {}", trim(importer.GetErrorString())));
-    }
+    const aiScene& imported = parse_file(importer, request.name, extension);
 
-    if (extension == ".fbx" && imported->mRootNode != nullptr) // From 5.4 on, it repeats the metadata's axes.
-        imported->mRootNode->mTransformation = {};
-
-    Source source{*imported, model.name, extension, encoding, diagnostics};
-    if (extension == ".obj" && has_byte_colors(*imported))
+    Source source{imported, request.name, extension, request.encoding, request.diagnostics};
+    if (extension == ".obj" && has_byte_colors(imported))
         source.full_color = 255;
     if (!files->material_libraries().empty())
-        source.uv_transforms = describe_obj_materials(source, files->material_libraries(), side_files);
+        source.uv_transforms = describe_obj_materials(source, files->material_libraries(), request.side_files);
+
     Scene scene;
     convert_materials(source, scene);
     const std::vector<NodeOrigin> origins = convert_nodes(source, scene);
@@ -136,6 +145,12 @@ std::vector<Format> formats() {
             format.extensions.push_back("." + to_lower(extension));
     }
     return all;
+}
+
+bool is_model_extension(std::string_view extension) {
+    constexpr std::array<std::string_view, 11> others = {".bvh", ".csm", ".md5anim", ".md5camera", ".mot", ".pk3",
+                                                         ".prj", ".raw", ".uc",      ".vta",       ".xml"};
+    return std::find(others.begin(), others.end(), extension) == others.end();
 }
 
 std::string version() {

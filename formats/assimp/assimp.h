@@ -1,14 +1,12 @@
 // Reads every format but MQO. Assimp only parses: polygons reach our own stages as the file has them.
 #pragma once
 
-#include "formats/scene/scene.h"
-#include "formats/support/diagnostics.h"
-#include "formats/support/system/side_files.h"
+#include "formats/scene/importer.h"
 
 namespace meshc::assimp {
 
-/// Throws an Error with Assimp's reason. `encoding` is that of names in formats that declare none; empty is UTF-8.
-Scene read(const SideFiles::Found& model, const std::string& encoding, SideFiles& side_files, Diagnostics& diagnostics);
+/// Throws an Error with Assimp's reason. Names are UTF-8 unless the request says otherwise.
+Scene import_model(const ImportRequest& request);
 
 struct Format {
     std::string name;
@@ -17,6 +15,9 @@ struct Format {
 
 /// What this build of Assimp reads.
 std::vector<Format> formats();
+
+/// False for an extension of those formats whose files hold no mesh, or are more often something else.
+bool is_model_extension(std::string_view extension);
 
 std::string version();
 

@@ -32,23 +32,28 @@ std::vector<std::string> distinct_material_names(const pack::Pack& pack) {
     return names;
 }
 
+std::string color_statement(std::string_view keyword, const pack::Float4& color) {
+    return fmt::format("{} {} {} {}\n", keyword, color[0], color[1], color[2]);
+}
+
 std::map<Path, std::string> material_files(const pack::Pack& pack, const PackImages& images,
                                            const std::vector<std::string>& names, const Path& path) {
     std::map<Path, std::string> files;
     std::string& mtl = files[path];
+    mtl = obj_export_mark;
     for (Index index = 0; index < names.size(); ++index) {
         const pack::Lighting& lighting = pack.materials[index].lighting;
         mtl += fmt::format("newmtl {}\n", names[index]);
-        for (const auto& [key, color] : {std::pair{"Ka", lighting.ambient},
-                                         {"Kd", lighting.diffuse},
-                                         {"Ks", lighting.specular},
-                                         {"Ke", lighting.emissive}})
-            mtl += fmt::format("{} {} {} {}\n", key, color[0], color[1], color[2]);
+        mtl += color_statement("Ka", lighting.ambient);
+        mtl += color_statement("Kd", lighting.diffuse);
+        mtl += color_statement("Ks", lighting.specular);
+        mtl += color_statement("Ke", lighting.emissive);
         mtl += fmt::format("Ns {}\nd {}\n", lighting.power, lighting.diffuse[3]);
         const pack::TextureSlot* slot = pack.find_slot(pack.materials[index], pack::TextureRole::diffuse);
         if (slot != nullptr && !images[slot->texture].empty()) {
             const std::string name = fmt::format("{}-{}.png", to_text(path.stem()), slot->texture);
-            if (std::string& png = files[path.parent_path() / to_path(name)]; png.empty())
+            std::string& png = files[path.parent_path() / to_path(name)];
+            if (png.empty())
                 png = encode_png(images[slot->texture][0]);
             mtl += fmt::format("map_Kd {}\n", printable(name));
         }
@@ -68,8 +73,10 @@ public:
         write_vertices(part.vertices, with_colors ? find_channel(channels, ChannelKind::color) : nullptr, uvs, normals);
         write_primitives(part, uvs != nullptr, normals != nullptr);
         first_position_ += part.vertices.size();
-        first_uv_ += uvs != nullptr ? uvs->size() : 0;
-        first_normal_ += normals != nullptr ? normals->size() : 0;
+        if (uvs != nullptr)
+            first_uv_ += uvs->size();
+        if (normals != nullptr)
+            first_normal_ += normals->size();
     }
 
 private:
@@ -83,26 +90,35 @@ private:
                     fmt::format(" {} {} {}", colors->row(vertex)[0], colors->row(vertex)[1], colors->row(vertex)[2]);
             text_ += '\n';
         }
-        for (const Vec2 uv : uvs != nullptr ? uvs->as<Vec2>() : std::span<const Vec2>{})
-            text_ += fmt::format("vt {} {}\n", uv.x, 1 - uv.y);
-        for (const Vec3 normal : normals != nullptr ? normals->as<Vec3>() : std::span<const Vec3>{})
-            text_ += fmt::format("vn {} {} {}\n", normal.x, normal.y, 0 - normal.z);
+        if (uvs != nullptr)
+            for (const Vec2 uv : uvs->as<Vec2>())
+                text_ += fmt::format("vt {} {}\n", uv.x, 1 - uv.y);
+        if (normals != nullptr)
+            for (const Vec3 normal : normals->as<Vec3>())
+                text_ += fmt::format("vn {} {} {}\n", normal.x, normal.y, 0 - normal.z);
     }
 
     void write_primitives(const pack::DecodedPart& part, bool with_uvs, bool with_normals) {
+        constexpr std::string_view keywords = "plf"; // For one, two and three corners.
         const Index size = part.corners_per_primitive;
+        MESHC_ASSERT(size >= 1 && size <= keywords.size());
+        const bool is_face = size == 3;
         for (std::size_t first = 0; first < part.indices.size(); first += size) {
-            text_ += size == 3 ? 'f' : size == 2 ? 'l' : 'p';
+            text_ += keywords[size - 1];
             for (Index corner = 0; corner < size; ++corner) {
-                const Index vertex = part.indices[first + (size - corner) % size]; // Reversed: counter-clockwise.
-                text_ += fmt::format(" {}", first_position_ + vertex);
-                if (size == 3 && with_uvs)
-                    text_ += fmt::format("/{}", first_uv_ + vertex);
-                if (size == 3 && with_normals)
-                    text_ += fmt::format("{}{}", with_uvs ? "/" : "//", first_normal_ + vertex);
+                const Index reversed = (size - corner) % size; // OBJ's faces are counter-clockwise.
+                write_corner(part.indices[first + reversed], is_face && with_uvs, is_face && with_normals);
             }
             text_ += '\n';
         }
+    }
+
+    void write_corner(Index vertex, bool with_uv, bool with_normal) {
+        text_ += fmt::format(" {}", first_position_ + vertex);
+        if (with_uv)
+            text_ += fmt::format("/{}", first_uv_ + vertex);
+        if (with_normal)
+            text_ += fmt::format("{}{}", with_uv ? "/" : "//", first_normal_ + vertex);
     }
 
     std::string& text_;
@@ -117,7 +133,7 @@ std::map<Path, std::string> export_obj(const pack::Pack& pack, const PackImages&
                                        const Path& path) {
     const std::vector<std::string> material_names = distinct_material_names(pack);
     const Path mtl = Path(path).replace_extension(".mtl");
-    std::string obj = fmt::format("# Exported by meshc\nmtllib {}\n", printable(to_text(mtl.filename())));
+    std::string obj = fmt::format("{}mtllib {}\n", obj_export_mark, printable(to_text(mtl.filename())));
     GeometryWriter writer(obj);
     for (const pack::Model& model : pack.models) {
         // The pack groups parts by material; a modeller expects each object in one piece.

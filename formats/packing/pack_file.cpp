@@ -7,18 +7,17 @@ namespace meshc::pack {
 PackFile open_or_throw(FileContents contents, const std::string& file) {
     PackFile opened{{}, std::move(contents)};
     const Status status = open(opened.contents.bytes.data(), opened.contents.bytes.size(), opened);
+    const std::string message = status.message.data();
     switch (status.fault) {
     case Fault::none: return opened;
-    case Fault::not_a_pack:
-        throw Error("not-a-pack", fmt::format("{}; meshc build makes one from a model", status.message.data()), 0,
-                    file);
-    case Fault::too_new: throw Error("pack-too-new", status.message.data(), 0, file);
-    default: throw Error("bad-pack", status.message.data(), 0, file);
+    case Fault::not_a_pack: throw Error("not-a-pack", message + "; meshc build makes one from a model", 0, file);
+    case Fault::too_new: throw Error("pack-too-new", message, 0, file);
+    default: throw Error("bad-pack", message, 0, file);
     }
 }
 
 PackFile open_file(const Path& path) {
-    return open_or_throw(read_file(path), to_text(path));
+    return open_or_throw(map_file(path), to_text(path));
 }
 
 std::set<std::string> files_under(const Path& folder) {

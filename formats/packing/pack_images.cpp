@@ -23,17 +23,18 @@ std::vector<Image> decode_file(std::string_view file) {
     if (stored.mip_count > 1)
         return decode_chain(stored.format, stored.width, stored.height, stored.mip_count, stored.bytes.data());
     std::vector<Image> mips{std::move(image)};
-    while (mips.back().texels.size() > 1)
-        mips.push_back(
-            resample(mips.back(), std::max(mips.back().width / 2, 1U), std::max(mips.back().height / 2, 1U), true));
+    while (mips.back().texels.size() > 1) {
+        const Index width = std::max(mips.back().width / 2, 1U);
+        const Index height = std::max(mips.back().height / 2, 1U);
+        mips.push_back(resample(mips.back(), width, height, true));
+    }
     return mips;
 }
 
 } // namespace
 
-PackImages load_images(const pack::Pack& pack, const Path& pack_path, std::vector<Path> folders,
+PackImages load_images(const pack::Pack& pack, const Path& pack_path, std::vector<Path> folders, SourceFiles& files,
                        Diagnostics& diagnostics) {
-    SourceFiles files;
     folders.push_back(plain_absolute(pack_path).parent_path());
     SideFiles named(folders, files);
     while (folders.back().has_relative_path())
@@ -44,11 +45,13 @@ PackImages load_images(const pack::Pack& pack, const Path& pack_path, std::vecto
     for (const pack::Texture& texture : pack.textures) {
         std::vector<Image>& mips = images.emplace_back();
         const char* const name = pack.text(texture.name);
+        if (texture.storage == pack::TextureStorage::embedded) {
+            mips = decode_chain(texture.format, texture.width, texture.height, texture.mip_count, pack.bytes(texture));
+            continue;
+        }
+        SideFiles& search = texture.storage == pack::TextureStorage::named ? named : external;
         try {
-            if (texture.storage == pack::TextureStorage::embedded)
-                mips =
-                    decode_chain(texture.format, texture.width, texture.height, texture.mip_count, pack.bytes(texture));
-            else if (const auto found = (texture.storage == pack::TextureStorage::named ? named : external).open(name))
+            if (const std::optional<SideFiles::Found> found = search.open(name))
                 mips = decode_file(found->contents.bytes);
             else
                 diagnostics.warn("missing-texture",

@@ -10,6 +10,26 @@ void gather_rows(std::span<const Row> rows, std::span<const Index> picks, std::s
     parallel_for(picks.size(), [=](Index at) { gathered[at] = rows[picks[at]]; });
 }
 
+/// Morph normals are offsets, so they cannot be normalised. They are scaled by the transform's mean effect instead.
+Transform morph_normal_transform(const Transform& transform) {
+    const glm::dmat3 cofactors = normal_transform(transform);
+    const double squared_sum =
+        squared_length(cofactors[0]) + squared_length(cofactors[1]) + squared_length(cofactors[2]);
+    const double mean_length = std::sqrt(squared_sum / 3);
+    return {cofactors / std::max(mean_length, 1e-300)};
+}
+
+/// Keeps each direction a unit vector, and multiplies its fourth component, if it has one, by `handedness`.
+void transform_directions(const glm::dmat3& matrix, float handedness, Channel& channel) {
+    parallel_for(channel.size(), [&](Index row) {
+        const Vec4 old = channel.get(row);
+        const Vec3 direction = unit_or_zero(matrix * Vec3d(old));
+        // A transform that flattens a face to a line leaves it no normal; the old one will do.
+        if (direction != Vec3(0))
+            channel.put(row, {direction, handedness * old.w});
+    });
+}
+
 } // namespace
 
 Index width_of(ChannelKind kind) {
@@ -17,7 +37,6 @@ Index width_of(ChannelKind kind) {
     case ChannelKind::crease:
     case ChannelKind::importance:
     case ChannelKind::hard_edge: return 1;
-    case ChannelKind::moved_to:
     case ChannelKind::uv: return 2;
     case ChannelKind::color:
     case ChannelKind::joints:
@@ -86,8 +105,11 @@ Array<Vec3> gather(std::span<const Vec3> points, std::span<const Index> picks) {
 }
 
 void append_rows(Channels& channels, std::size_t rows, const Channels& more, std::size_t more_rows) {
-    for (const Channel& from : more)
-        append(ensure_channel(channels, from.kind, from.set, rows).values, from.values);
+    for (const Channel& from : more) {
+        Channel& to = ensure_channel(channels, from.kind, from.set, rows);
+        MESHC_ASSERT(to.size() == rows && from.size() <= more_rows);
+        append(to.values, from.values);
+    }
     for (Channel& channel : channels)
         channel.pad_to(rows + more_rows);
 }
@@ -106,29 +128,19 @@ void apply_transform(const Transform& transform, std::span<Vec3> positions) {
 }
 
 void apply_transform(const Transform& transform, Channels& channels) {
+    const glm::dmat3 linear(transform);
+    const float handedness = is_mirroring(transform) ? -1 : 1;
     for (Channel& channel : channels) {
-        const ChannelKind kind = channel.kind;
-        if (kind == ChannelKind::next_position)
-            apply_transform(transform, channel.as<Vec3>());
-        if (is_of_morphs(kind)) {
-            const glm::dmat3 cofactors = normal_transform(transform);
-            const double length = std::sqrt(
-                (squared_length(cofactors[0]) + squared_length(cofactors[1]) + squared_length(cofactors[2])) / 3);
-            apply_transform(Transform(kind == ChannelKind::morph_position ? glm::dmat3(transform)
-                                                                          : cofactors / std::max(length, 1e-300)),
-                            channel.as<Vec3>());
+        switch (channel.kind) {
+        case ChannelKind::next_position: apply_transform(transform, channel.as<Vec3>()); break;
+        case ChannelKind::morph_position: apply_transform(Transform(linear), channel.as<Vec3>()); break;
+        case ChannelKind::morph_normal: apply_transform(morph_normal_transform(transform), channel.as<Vec3>()); break;
+        case ChannelKind::normal:
+        case ChannelKind::next_normal: transform_directions(normal_transform(transform), handedness, channel); break;
+        case ChannelKind::tangent:
+        case ChannelKind::binormal: transform_directions(linear, handedness, channel); break;
+        default: break;
         }
-        const bool is_normal = kind == ChannelKind::normal || kind == ChannelKind::next_normal;
-        if (!is_normal && kind != ChannelKind::tangent && kind != ChannelKind::binormal)
-            continue;
-        const glm::dmat3 turn = is_normal ? normal_transform(transform) : glm::dmat3(transform);
-        const float hand = is_mirroring(transform) ? -1 : 1;
-        parallel_for(channel.size(), [&](Index at) {
-            // A transform that flattens a face to a line leaves it no normal; the old one will do.
-            const Vec4 old = channel.get(at);
-            if (const Vec3 turned = unit_or_zero(turn * Vec3d(old)); turned != Vec3(0))
-                channel.put(at, {turned, hand * old.w});
-        });
     }
 }
 

@@ -8,18 +8,18 @@
 namespace meshc {
 
 enum class ChannelKind {
-    normal,   ///< 3 floats. Before smoothing, zero means "compute this one".
-    uv,       ///< 2 floats, from the top left of the image.
-    color,    ///< 4 floats: red, green, blue and alpha, from 0 to 1.
-    tangent,  ///< 4 floats: the way that U grows, and the sign that turns cross(normal, tangent) into the binormal.
-    binormal, ///< 3 floats: the way that V grows.
+    normal,        ///< 3 floats. Before smoothing, zero means "compute this one".
+    uv,            ///< 2 floats, from the top left of the image.
+    color,         ///< 4 floats: red, green, blue and alpha, from 0 to 1.
+    tangent,       ///< 4 floats: the direction of increasing U, and the sign that turns cross(normal, tangent) into the
+                   ///< binormal.
+    binormal,      ///< 3 floats: the direction of increasing V.
     variant_color, ///< As `color`. Set n is the colours of variant n.
     next_position, ///< 3 floats: where a geomorph takes the vertex.
     next_normal,
     importance, ///< 1 float, of a point: from 0 to 1, at which no level of detail may move it.
-    moved_to,   ///< 2 floats: the low and high 16 bits of the vertex that takes this one's place in level `set`.
 
-    joints,         ///< 4 floats, of a point: numbers of joints, the weightiest first.
+    joints,         ///< 4 floats, of a point: numbers of joints, in order of falling weight.
     weights,        ///< 4 floats, of a point. They sum to 1, or are all 0 where nothing binds it.
     morph_position, ///< 3 floats, of a point: what morph `set` adds to it.
     morph_normal,   ///< 3 floats: what morph `set` adds to the normal.
@@ -58,10 +58,12 @@ struct Channel {
     /// The rows as vectors of `width` floats.
     template <class Vector>
     std::span<Vector> as() {
+        MESHC_ASSERT(sizeof(Vector) == width * sizeof(float));
         return {reinterpret_cast<Vector*>(values.data()), size()};
     }
     template <class Vector>
     std::span<const Vector> as() const {
+        MESHC_ASSERT(sizeof(Vector) == width * sizeof(float));
         return {reinterpret_cast<const Vector*>(values.data()), size()};
     }
 
@@ -111,7 +113,7 @@ struct Vertices {
 Vertices gather(const Vertices& vertices, std::span<const Index> picks);
 void append_vertices(Vertices& vertices, const Vertices& more);
 
-/// Moves positions, and turns the channels that hold directions.
+/// Moves positions, and rotates the channels that hold directions.
 void apply_transform(const Transform& transform, std::span<Vec3> positions);
 void apply_transform(const Transform& transform, Channels& channels);
 

@@ -3,7 +3,7 @@
 
 #include "formats/pack/records.h"
 #include "formats/scene/mesh.h"
-#include "formats/support/system/files.h"
+#include "formats/support/system/side_files.h"
 
 #include <string>
 
@@ -51,15 +51,6 @@ struct Patch {
     bool operator==(const Patch&) const = default;
 };
 
-/// The levels of detail that something is drawn in.
-struct LevelRange {
-    Index first = 0;
-    Index last = no_index;
-
-    bool holds(Index level) const { return first <= level && level <= last; }
-    auto operator<=>(const LevelRange&) const = default; // NOLINT(modernize-use-nullptr): a false report
-};
-
 /// A mesh, with what remains to be done to it.
 struct Object {
     Mesh mesh;
@@ -69,7 +60,6 @@ struct Object {
     Mirror mirror{};
     Lathe lathe{};
     Patch patch{};
-    LevelRange levels{};
     std::uint32_t line = 0; ///< In the source file, where there is one.
 };
 
@@ -81,13 +71,21 @@ struct Node {
     bool visible = true;
     bool is_rigging = false;                 ///< Its faces only describe bones to another tool.
     Transform geometry = identity_transform; ///< From its objects' space into its own. Children do not inherit it.
-    Index stands_for = no_index;             ///< The node whose coarser level this is, and that its parts move with.
+};
+
+/// One of the files that a scene was read from.
+struct ModelFile {
+    std::string path;
+    SideFiles side_files;
+    /// For a file that adds to another model, such as a level of detail: that model, whose images it may use.
+    std::shared_ptr<ModelFile> main_model{};
 };
 
 /// An image as the model names it.
 struct ImageSource {
     std::string path;                       ///< As written, perhaps on another machine.
     std::optional<FileContents> embedded{}; ///< An image file, if the model holds it.
+    std::shared_ptr<ModelFile> named_by{};  ///< Where to look for it. Importers leave this to their caller.
 };
 
 struct TextureUse {
@@ -155,8 +153,10 @@ struct Scene {
 inline std::vector<Transform> model_transforms(const std::vector<Node>& nodes) {
     std::vector<Transform> transforms;
     transforms.reserve(nodes.size());
-    for (const Node& node : nodes)
+    for (const Node& node : nodes) {
+        MESHC_ASSERT(node.parent == no_index || node.parent < transforms.size());
         transforms.push_back(node.parent == no_index ? node.local : transforms[node.parent] * node.local);
+    }
     return transforms;
 }
 

@@ -10,16 +10,29 @@ namespace {
 /// So that a long batch that is interrupted keeps most of its work.
 constexpr std::chrono::seconds cache_save_interval(5);
 
-/// A worker that dies with a bundle leaves no word of which model it was reading, so each is then tried alone.
+/// A worker that dies with a bundle does not say which model it was reading, so each is then tried alone.
 void find_culprits(const Job& bundle, unsigned cores, JobResult& result) {
     std::vector<Job> trials;
-    for (const Input& input : bundle.inputs)
-        trials.push_back({{input}, {}, input.assignments});
-    const Array<Index> all = numbers_below(trials.size());
-    run_in_workers(trials, {all.begin(), all.end()}, cores, [&](Index, const JobResult& trial) {
+    std::vector<Index> all_trials;
+    for (const Input& input : bundle.inputs) {
+        all_trials.push_back(count_of(trials));
+        trials.push_back({.inputs = {input}, .limits = bundle.limits});
+    }
+    run_in_workers(trials, all_trials, cores, [&](Index /*job*/, const JobResult& trial) {
         if (trial.outcome == Outcome::failed)
             append(result.diagnostics, trial.diagnostics);
     });
+}
+
+/// The result of each job that need not run, because it is refused or up to date.
+std::vector<std::optional<JobResult>> find_known_results(const Plan& plan, const std::optional<Cache>& cache) {
+    std::vector<std::optional<JobResult>> results(plan.jobs.size());
+    const ThreadBudget threads(plan.options.cores());
+    if (cache)
+        parallel_tasks(results.size(), [&](Index job) { results[job] = cache->find(plan.jobs[job]); });
+    for (const auto& [job, error] : plan.refusals)
+        results[job] = failed_result(plan.jobs[job], error);
+    return results;
 }
 
 } // namespace
@@ -27,28 +40,25 @@ void find_culprits(const Job& bundle, unsigned cores, JobResult& result) {
 std::vector<JobResult> run_plan(const Plan& plan, const std::function<void(const Job&, const JobResult&)>& finished) {
     const unsigned cores = plan.options.cores();
     std::optional<Cache> cache;
-    std::vector<JobResult> results(plan.jobs.size());
-    if (!plan.cache_file.empty()) {
+    if (!plan.cache_file.empty())
         cache.emplace(plan.cache_file);
-        const ThreadBudget threads(cores);
-        parallel_tasks(results.size(),
-                       [&](Index job) { results[job] = cache->find(plan.jobs[job]).value_or(JobResult{}); });
-    }
 
+    std::vector<std::optional<JobResult>> known = find_known_results(plan, cache);
+    std::vector<JobResult> results(plan.jobs.size());
     std::vector<Index> to_run;
     for (Index job = 0; job < results.size(); ++job) {
-        const auto refusal = plan.refusals.find(job);
-        if (refusal != plan.refusals.end())
-            results[job] = failed_result(plan.jobs[job], refusal->second);
-        if (refusal != plan.refusals.end() || results[job].outcome == Outcome::up_to_date)
+        if (std::optional<JobResult>& result = known[job]) {
+            results[job] = std::move(*result);
             finished(plan.jobs[job], results[job]);
-        else
+        } else {
             to_run.push_back(job);
+        }
     }
 
     auto last_save = std::chrono::steady_clock::now();
     run_in_workers(plan.jobs, to_run, cores, [&](Index job, JobResult result) {
-        if (result.outcome == Outcome::failed && result.dependencies.empty() && plan.jobs[job].inputs.size() > 1)
+        const bool worker_died = result.outcome == Outcome::failed && result.dependencies.empty();
+        if (worker_died && plan.jobs[job].inputs.size() > 1)
             find_culprits(plan.jobs[job], cores, result);
         if (cache)
             cache->store(plan.jobs[job], result);

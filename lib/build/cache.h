@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/build/job.h"
+#include "lib/build/messages.h"
 
 namespace meshc {
 
@@ -22,7 +22,7 @@ public:
 private:
     Path file_;
     std::uint64_t compiler_;
-    std::map<std::string, std::string> entries_; ///< By output.
+    CacheEntries entries_;
     bool changed_ = false;
 };
 

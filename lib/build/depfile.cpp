@@ -1,7 +1,5 @@
 #include "lib/build/depfile.h"
 
-#include "formats/support/text.h"
-
 #include <algorithm>
 #include <set>
 
@@ -9,7 +7,7 @@ namespace meshc {
 namespace {
 
 /// GCC's escapes, which both tools read. There is none for what would start a recipe, a variable or a line in Make.
-std::optional<std::string> escaped(const std::string& path, Diagnostics& diagnostics) {
+std::optional<std::string> escape_for_depfile(const std::string& path, Diagnostics& diagnostics) {
     const bool has_control = std::any_of(path.begin(), path.end(), [](unsigned char byte) { return byte < ' '; });
     if (has_control || path.find_first_of(";=|\\") != std::string::npos) {
         diagnostics.warn("depfile-name",
@@ -18,43 +16,70 @@ std::optional<std::string> escaped(const std::string& path, Diagnostics& diagnos
                                      path));
         return std::nullopt;
     }
+    const bool has_drive = path.size() > 2 && path.compare(1, 2, ":/") == 0;
     std::string text;
     for (std::size_t at = 0; at < path.size(); ++at) {
-        const bool ends_drive = at == 1 && path.compare(1, 2, ":/") == 0;
-        if (path[at] == ' ' || path[at] == '#' || (path[at] == ':' && !ends_drive))
+        const char letter = path[at];
+        const bool ends_drive = has_drive && at == 1;
+        if (letter == ' ' || letter == '#' || (letter == ':' && !ends_drive))
             text += '\\';
-        text += path[at] == '$' ? "$$" : path.substr(at, 1);
+        if (letter == '$')
+            text += '$';
+        text += letter;
     }
     return text;
+}
+
+/// To Make, a target with a bare % is a pattern.
+std::string escape_percent_signs(std::string_view target) {
+    std::string text;
+    for (const char letter : target) {
+        if (letter == '%')
+            text += '\\';
+        text += letter;
+    }
+    return text;
+}
+
+/// Escaped, in the order of their paths.
+std::vector<std::string> prerequisites_of(const Plan& plan, const Job& job, const JobResult& result,
+                                          Diagnostics& diagnostics) {
+    std::set<std::string> paths(plan.read_first.begin(), plan.read_first.end());
+    for (const Dependency& dependency : result.dependencies)
+        if (dependency.question == Dependency::Question::contents)
+            paths.insert(dependency.path);
+
+    // A tool that names its target in full may itself run in another folder.
+    const bool in_full = to_path(job.output).is_absolute();
+    std::vector<std::string> names;
+    for (const std::string& path : paths) {
+        const std::string spelling = in_full ? to_text(std::filesystem::absolute(to_path(path))) : path;
+        if (const std::optional<std::string> name = escape_for_depfile(spelling, diagnostics))
+            names.push_back(*name);
+    }
+    return names;
 }
 
 } // namespace
 
 std::string make_depfile(const Plan& plan, std::span<const JobResult> results, Diagnostics& diagnostics) {
+    MESHC_ASSERT(results.size() == plan.jobs.size());
     std::string text;
-    std::set<std::string> all;
+    std::set<std::string> all_prerequisites;
     for (Index job = 0; job < results.size(); ++job) {
-        const std::optional<std::string> target = escaped(plan.jobs[job].output, diagnostics);
+        const std::optional<std::string> target = escape_for_depfile(plan.jobs[job].output, diagnostics);
         if (results[job].outcome == Outcome::failed || !target)
             continue;
-        std::set<std::string> read(plan.read_first.begin(), plan.read_first.end());
-        for (const Dependency& dependency : results[job].dependencies)
-            if (dependency.question == Dependency::Question::contents)
-                read.insert(dependency.path);
-        text += *target + ":";
-        for (const std::string& path : read) {
-            // A tool that names its target in full may itself run in another folder.
-            const bool in_full = to_path(plan.jobs[job].output).is_absolute();
-            if (const auto name =
-                    escaped(in_full ? to_text(std::filesystem::absolute(to_path(path))) : path, diagnostics)) {
-                text += " \\\n  " + *name;
-                all.insert(*name);
-            }
+        text += escape_percent_signs(*target) + ":";
+        for (const std::string& name : prerequisites_of(plan, plan.jobs[job], results[job], diagnostics)) {
+            text += " \\\n  " + name;
+            all_prerequisites.insert(name);
         }
         text += "\n";
     }
-    // With a rule of its own, a file that has been deleted makes Make rebuild, and not stop. A % would be a pattern.
-    for (const std::string& name : all)
+    // With a rule of its own, a file that has been deleted makes Make rebuild, and not stop. A name with a % gets none,
+    // since Ninja would take its escaped form for a second output.
+    for (const std::string& name : all_prerequisites)
         if (name.find('%') == std::string::npos)
             text += name + ":\n";
     return text;

@@ -1,7 +1,7 @@
 #include "lib/build/discover.h"
 
 #include "formats/support/text.h"
-#include "lib/compile/import.h"
+#include "lib/compile/importers.h"
 
 #include <algorithm>
 
@@ -31,35 +31,57 @@ void read_list(const Path& list, std::vector<Path>& paths) {
     }
 }
 
+Path common_prefix(const Path& a, const Path& b) {
+    const auto end = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first;
+    Path prefix;
+    for (auto name = a.begin(); name != end; ++name)
+        prefix /= *name;
+    return prefix;
+}
+
+/// The deepest folder that holds all the paths. Empty if they are on different drives.
 Path common_folder(const std::vector<Path>& paths) {
     std::optional<Path> common;
     for (const Path& path : paths) {
         const Path folder = plain_absolute(is_folder(path / ".") ? path : path.parent_path());
-        const Path earlier = std::exchange(common, Path()).value_or(folder);
-        for (auto a = earlier.begin(), b = folder.begin(); a != earlier.end() && b != folder.end() && *a == *b;
-             ++a, ++b)
-            *common /= *a;
+        common = common ? common_prefix(*common, folder) : folder;
     }
     return common.value_or(Path());
 }
 
+Path relative_to(const Path& root, const Path& path) {
+    if (root.empty())
+        return plain_absolute(path).relative_path();
+    return without_dots(plain_absolute(path).lexically_relative(root));
+}
+
+void sort_without_repeats(std::vector<FoundModel>& models) {
+    const auto is_before = [](const FoundModel& a, const FoundModel& b) {
+        return a.relative.native() < b.relative.native();
+    };
+    const auto is_same = [](const FoundModel& a, const FoundModel& b) { return a.relative == b.relative; };
+    std::stable_sort(models.begin(), models.end(), is_before);
+    models.erase(std::unique(models.begin(), models.end(), is_same), models.end());
+}
+
 class Search {
 public:
-    Search(const BuildOptions& options, Discovery& discovery) : options_(options), discovery_(discovery) {}
+    Search(const RunOptions& options, Discovery& discovery) : options_(options), discovery_(discovery) {}
 
     void add_file(const Path& path, const Path& relative) {
-        if ((options_.match.empty() || matches(options_.match, path, relative)) &&
-            !matches(options_.ignore, path, relative))
+        const bool is_wanted = options_.match.empty() || matches(options_.match, path, relative);
+        if (is_wanted && !matches(options_.ignore, path, relative))
             discovery_.models.push_back({path, relative});
     }
 
     void add_folder(const Path& folder, const Path& relative) {
         std::error_code error;
         const Path real = fs::canonical(folder / ".", error);
-        if (std::find(ancestors_.begin(), ancestors_.end(), real) != ancestors_.end())
-            return complain(Severity::warning, folder,
-                            "this symbolic link leads back to a folder that holds it, so it is passed over",
-                            "link-loop");
+        if (std::find(ancestors_.begin(), ancestors_.end(), real) != ancestors_.end()) {
+            complain(Severity::warning, folder,
+                     "this symbolic link leads back to a folder that holds it, so it is passed over", "link-loop");
+            return;
+        }
         ancestors_.push_back(real);
         for (fs::directory_iterator entry(folder / ".", error), end; entry != end; entry.increment(error))
             add_entry(*entry, folder / entry->path().filename(), relative / entry->path().filename());
@@ -80,45 +102,47 @@ private:
 
     void add_entry(const fs::directory_entry& entry, const Path& path, const Path& relative) {
         // Version control, editors and macOS keep copies and shadows of files under such names.
-        if (const std::string name = to_text(path.filename()); name.starts_with('.') || name == "__MACOSX")
+        const std::string name = to_text(path.filename());
+        if (name.starts_with('.') || name == "__MACOSX")
             return;
         std::error_code ignored;
         if (!entry.is_directory(ignored)) {
             if (looks_like_model(path))
                 add_file(path, relative);
-        } else if (!matches(options_.ignore, path, relative) &&
-                   !fs::equivalent(path, to_path(options_.output), ignored)) {
-            add_folder(path, relative);
+            return;
         }
+        const bool is_output = fs::equivalent(path, to_path(options_.output), ignored);
+        if (!is_output && !matches(options_.ignore, path, relative))
+            add_folder(path, relative);
     }
 
     void complain(Severity severity, const Path& folder, std::string message, const char* code) {
         discovery_.problems.push_back({severity, to_text(folder), 0, std::move(message), code});
     }
 
-    const BuildOptions& options_;
+    const RunOptions& options_;
     Discovery& discovery_;
     std::vector<Path> ancestors_;
 };
 
 } // namespace
 
-Discovery discover(const std::vector<std::string>& operands, const BuildOptions& options) {
+Discovery discover(const std::vector<std::string>& operands, const RunOptions& options) {
     Discovery discovery;
     std::vector<Path> paths;
     for (const std::string& operand : operands) {
-        if (operand.starts_with('@'))
-            read_list(to_path(discovery.lists.emplace_back(operand.substr(1))), paths);
-        else
+        if (operand.starts_with('@')) {
+            discovery.lists.push_back(operand.substr(1));
+            read_list(to_path(discovery.lists.back()), paths);
+        } else {
             paths.push_back(without_dots(to_path(operand)));
+        }
     }
 
     const Path root = common_folder(paths);
     Search search(options, discovery);
     for (const Path& path : paths) {
-        // Paths on different drives have no folder in common.
-        const Path relative = root.empty() ? plain_absolute(path).relative_path()
-                                           : without_dots(plain_absolute(path).lexically_relative(root));
+        const Path relative = relative_to(root, path);
         if (!is_folder(path / ".")) {
             search.add_file(path, relative);
             continue;
@@ -128,11 +152,7 @@ Discovery discover(const std::vector<std::string>& operands, const BuildOptions&
             discovery.first_folder = path / ".";
     }
 
-    std::vector<FoundModel>& models = discovery.models;
-    std::stable_sort(models.begin(), models.end(),
-                     [](auto& a, auto& b) { return a.relative.native() < b.relative.native(); });
-    models.erase(std::unique(models.begin(), models.end(), [](auto& a, auto& b) { return a.relative == b.relative; }),
-                 models.end());
+    sort_without_repeats(discovery.models);
     return discovery;
 }
 

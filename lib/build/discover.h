@@ -20,6 +20,6 @@ struct Discovery {
 
 /// Finds the models that files, folders and `@list` operands stand for, under `--match` and `--ignore`.
 /// Throws an Error if a list cannot be read.
-Discovery discover(const std::vector<std::string>& operands, const BuildOptions& options);
+Discovery discover(const std::vector<std::string>& operands, const RunOptions& options);
 
 } // namespace meshc

@@ -1,12 +1,12 @@
 #include "lib/build/job.h"
 
-#include "formats/pack/reader.h"
-#include "lib/compile/assemble/assemble.h"
-#include "lib/compile/compile.h"
-
 #include "formats/image/dds.h"
+#include "formats/pack/reader.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
+#include "lib/build/overwrite.h"
+#include "lib/compile/assemble/assemble.h"
+#include "lib/compile/compile.h"
 
 #include <algorithm>
 #include <set>
@@ -14,66 +14,108 @@
 namespace meshc {
 namespace {
 
-/// Gives nothing if the model fails.
-std::optional<CompiledModel> compile_input(const Input& input, bool with_fingerprints, JobResult& result) {
-    const BuildOptions options = make_options(input.assignments);
-    Compilation compilation(to_path(input.path));
-    compilation.files = SourceFiles(with_fingerprints);
+/// What came of one of a job's inputs.
+struct InputResult {
+    std::optional<CompiledModel> model; ///< Nothing if it failed.
+    std::vector<Diagnostic> diagnostics;
+    std::vector<Dependency> dependencies;
+    Statistics statistics;
+};
 
-    std::optional<CompiledModel> model;
+bool has_warning(const std::vector<Diagnostic>& diagnostics) {
+    return std::any_of(diagnostics.begin(), diagnostics.end(),
+                       [](const Diagnostic& diagnostic) { return diagnostic.severity == Severity::warning; });
+}
+
+CompiledModel read_and_compile(const Input& input, Compilation& compilation) {
+    SourceModel source;
+    compilation.statistics.time("read", [&] { source = read_model(to_path(input.path), input.settings, compilation); });
+    CompiledModel model = compile_model(std::move(source), input.settings, compilation);
+    model.name = input.name;
+    if (input.settings.strict && has_warning(compilation.diagnostics.all()))
+        throw Error("strict", "--strict makes warnings fail the build");
+    return model;
+}
+
+InputResult compile_input(const Input& input, SourceFiles files) {
+    Compilation compilation(to_path(input.path), std::move(files));
+    InputResult result;
     try {
-        model = compile_file(to_path(input.path), options.settings, compilation);
-        model->name = input.name;
-        const std::vector<Diagnostic>& all = compilation.diagnostics.all();
-        if (options.strict &&
-            std::any_of(all.begin(), all.end(), [](auto& each) { return each.severity == Severity::warning; }))
-            throw Error("strict", "--strict makes warnings fail the build");
+        result.model = read_and_compile(input, compilation);
     } catch (const Error& error) {
         compilation.diagnostics.add(error);
-        model.reset();
     }
-    append(result.diagnostics, compilation.diagnostics.all());
-    append(result.dependencies, compilation.files.dependencies());
+    result.diagnostics = compilation.diagnostics.all();
+    result.dependencies = compilation.files.dependencies();
     result.statistics = std::move(compilation.statistics);
-    return model;
+
+    // Neither the model nor what was said of it can be trusted, and a pack would be newer than a source that it lacks.
+    if (const std::optional<std::string> changed = compilation.files.find_changed_file()) {
+        result.model.reset();
+        result.diagnostics = {to_diagnostic(source_changed_error(*changed), input.path)};
+    }
+    return result;
 }
 
 void check_budget(const Budget& budget, const PackTotals& totals) {
     std::vector<std::string> excesses;
-    const auto check = [&](const char* noun, std::uint64_t count, std::uint64_t most) {
-        if (count > most)
+    const auto check = [&](const char* noun, std::uint64_t count, std::optional<std::uint64_t> max) {
+        if (max && count > *max)
             excesses.push_back(
-                fmt::format("{} {} where max-{} allows {}", with_commas(count), noun, noun, with_commas(most)));
+                fmt::format("{} {} where max-{} allows {}", with_commas(count), noun, noun, with_commas(*max)));
     };
-    check("triangles", totals.triangles, budget.triangles);
-    check("vertices", totals.vertices, budget.vertices);
-    check("parts", totals.parts, budget.parts);
-    check("bytes", totals.bytes, budget.bytes);
+    check("triangles", totals.triangles, budget.max_triangles);
+    check("vertices", totals.vertices, budget.max_vertices);
+    check("parts", totals.parts, budget.max_parts);
+    check("bytes", totals.bytes, budget.max_bytes);
     if (!excesses.empty())
         throw Error("over-budget", "the pack has " + join(excesses, ", and "));
 }
 
-void write_pack(const Job& job, std::span<const CompiledModel> models, const FileWriter& write, JobResult& result) {
-    const auto write_output = [&](const Path& path, std::string_view contents) {
-        write(path, contents);
-        result.outputs.push_back(
-            {Dependency::Question::contents, to_text(path), job.with_fingerprints ? fingerprint(contents) : 0});
-    };
+/// Also checks the pack, as a game will.
+PackTotals measure_pack(const Bytes& bytes) {
+    pack::Pack pack;
+    const pack::Status status = pack::open(bytes.data(), bytes.size(), pack);
+    if (!status.ok())
+        throw Error("internal", fmt::format("meshc made a pack that is not valid: {}", status.message.data()));
+    return totals_of(pack);
+}
+
+void write_output(const Job& job, const JobFiles& files, const Path& path, std::string_view contents,
+                  JobResult& result) {
+    if (files.write) {
+        files.write(path, contents);
+    } else {
+        // An external texture may be a model's own image too. It is then already as it should be.
+        if (is_among(path, result.dependencies) && !has_contents(path, contents))
+            throw overwrites_input_error(path);
+        write_file(path, contents);
+    }
+    const std::uint64_t answer = job.with_fingerprints ? fingerprint(contents) : 0;
+    result.outputs.push_back({Dependency::Question::contents, to_text(path), answer});
+}
+
+void write_external_textures(const Job& job, const JobFiles& files, std::span<const CompiledModel> models,
+                             JobResult& result) {
+    std::set<std::string> written;
+    for (const CompiledModel& model : models) {
+        for (const CompiledTexture& texture : model.textures) {
+            if (texture.storage != pack::TextureStorage::external || written.contains(texture.name))
+                continue;
+            written.insert(texture.name);
+            write_output(job, files, to_path(job.texture_folder) / texture.name, encode_dds(texture.chain), result);
+        }
+    }
+}
+
+void write_pack(const Job& job, const JobFiles& files, std::span<const CompiledModel> models, JobResult& result) {
     Bytes bytes;
     result.statistics.time("encode", [&] { bytes = assemble_pack(models); });
     result.statistics.time("write", [&] {
-        pack::Pack pack;
-        if (const pack::Status status = pack::open(bytes.data(), bytes.size(), pack); !status.ok())
-            throw Error("internal", fmt::format("meshc made a pack that is not valid: {}", status.message.data()));
-        result.totals = totals_of(pack);
-        const BuildOptions options = make_options(job.assignments);
-        check_budget(options.budget, result.totals);
-        std::set<std::string> written;
-        for (const CompiledModel& model : models) // Textures first, so that no pack lacks them.
-            for (const CompiledTexture& texture : model.textures)
-                if (texture.storage == pack::TextureStorage::external && written.insert(texture.name).second)
-                    write_output(to_path(options.texture_dir) / texture.name, encode_dds(texture.chain));
-        write_output(to_path(job.output), as_text(bytes));
+        result.totals = measure_pack(bytes);
+        check_budget(job.budget, result.totals);
+        write_external_textures(job, files, models, result); // First, so that no pack lacks them.
+        write_output(job, files, to_path(job.output), as_text(bytes), result);
     });
 }
 
@@ -85,27 +127,29 @@ JobResult failed_result(const Job& job, const Error& error) {
     return result;
 }
 
-JobResult run_job(const Job& job, const FileWriter& write) {
+JobResult run_job(const Job& job, const JobFiles& files) {
+    std::vector<InputResult> inputs(job.inputs.size());
+    parallel_tasks(inputs.size(), [&](Index input) {
+        SourceFiles sources = files.read ? SourceFiles(files.read) : SourceFiles(job.with_fingerprints);
+        inputs[input] = compile_input(job.inputs[input], std::move(sources));
+    });
+
     JobResult result;
+    std::vector<CompiledModel> models;
+    for (InputResult& input : inputs) {
+        append(result.diagnostics, input.diagnostics);
+        append(result.dependencies, input.dependencies);
+        result.statistics.add(input.statistics);
+        if (input.model)
+            models.push_back(std::move(*input.model));
+    }
+    if (models.size() < job.inputs.size())
+        return result;
+
     try {
-        std::vector<JobResult> each(job.inputs.size());
-        std::vector<std::optional<CompiledModel>> compiled(job.inputs.size());
-        parallel_tasks(each.size(), [&](Index input) {
-            compiled[input] = compile_input(job.inputs[input], job.with_fingerprints, each[input]);
-        });
-        std::vector<CompiledModel> models;
-        for (Index input = 0; input < each.size(); ++input) {
-            append(result.diagnostics, each[input].diagnostics);
-            append(result.dependencies, each[input].dependencies);
-            result.statistics.add(each[input].statistics);
-            if (compiled[input])
-                models.push_back(std::move(*compiled[input]));
-        }
-        if (models.size() == job.inputs.size()) {
-            if (!job.output.empty())
-                write_pack(job, models, write, result);
-            result.outcome = Outcome::built;
-        }
+        if (!job.output.empty())
+            write_pack(job, files, models, result);
+        result.outcome = Outcome::built;
     } catch (const Error& error) {
         result.diagnostics.push_back(to_diagnostic(error, job.subject()));
     }

@@ -2,24 +2,28 @@
 #pragma once
 
 #include "formats/support/diagnostics.h"
-#include "formats/support/system/files.h"
+#include "formats/support/system/source_files.h"
+#include "lib/compile/settings.h"
 #include "lib/compile/statistics.h"
 #include "lib/inspect/info.h"
 #include "lib/options/options.h"
+
 #include <functional>
 
 namespace meshc {
 
 struct Input {
     std::string path;
-    std::string name;        ///< Of its model in the pack.
-    Assignments assignments; ///< Without those for the whole run.
+    std::string name; ///< Of its model in the pack.
+    Settings settings;
 };
 
 struct Job {
-    std::vector<Input> inputs; ///< One, unless the pack is a bundle.
-    std::string output;        ///< Empty to compile the inputs and write nothing.
-    Assignments assignments;   ///< Those that apply to the pack as a whole.
+    std::vector<Input> inputs;    ///< One, unless the pack is a bundle.
+    std::string output{};         ///< Empty to compile the inputs and write nothing.
+    std::string texture_folder{}; ///< Where external textures go.
+    Budget budget{};              ///< For the pack as a whole.
+    WorkerLimits limits{};
     bool with_fingerprints = false;
 
     /// What messages about the job name.
@@ -39,9 +43,13 @@ struct JobResult {
 
 JobResult failed_result(const Job& job, const Error& error);
 
-using FileWriter = std::function<void(const Path& path, std::string_view contents)>;
+/// What stands in for the disk. A member that is empty leaves it to the disk.
+struct JobFiles {
+    FileReader read{};
+    std::function<void(const Path& path, std::string_view contents)> write{};
+};
 
 /// Compiles the job and writes its pack, in this process. Bad input is a failed result, not an exception.
-JobResult run_job(const Job& job, const FileWriter& write = write_file);
+JobResult run_job(const Job& job, const JobFiles& files = {});
 
 } // namespace meshc

@@ -3,149 +3,167 @@
 #include "formats/support/system/os.h"
 #include "formats/support/text.h"
 #include "lib/build/discover.h"
-#include "lib/compile/import.h"
+#include "lib/build/overwrite.h"
 #include "lib/options/config.h"
+
+#include <algorithm>
 
 namespace meshc {
 namespace {
 
 Config read_config(const std::string& file) {
+    if (file.empty())
+        return {};
     try {
-        return file.empty() ? Config{} : parse_config(read_file(to_path(file)).bytes, to_path(file));
+        return parse_config(read_file(to_path(file)).bytes, to_path(file));
     } catch (const Error& error) {
         throw UsageError(error.code, error.what(), error.line, error.file);
     }
+}
+
+BuildOptions options_with_flags(Assignments assignments, const BuildRequest& request) {
+    override_with(assignments, request.flags);
+    return make_options(assignments);
 }
 
 bool names_folder(const std::string& text) {
     return !text.empty() && (!to_path(text).has_filename() || is_folder(to_path(text)));
 }
 
-Assignments without_run_options(Assignments assignments, const Assignments& flags) {
-    override_with(assignments, flags);
-    std::erase_if(assignments, [](const Assignment& each) { return find_option(each.name)->scope == Scope::run; });
-    return assignments;
+void check_output_kind(const Plan& plan, const std::vector<std::string>& operands) {
+    const std::string& output = plan.options.output;
+    if (plan.options.bundle && (output.empty() || names_folder(output)))
+        throw UsageError("bad-option", "--bundle needs the name of a pack, as in -o all.meshpack");
+    if (plan.is_batch && !plan.options.bundle && extension_of(to_path(output)) == ".meshpack") {
+        constexpr std::size_t max_quoted_bytes = 200;
+        throw UsageError("bad-option",
+                         fmt::format("--output {}: several models need a folder, or --bundle; the operands are {}",
+                                     output, join(operands, " and ").substr(0, max_quoted_bytes)));
+    }
+}
+
+Discovery discover_models(const Plan& plan, const std::vector<std::string>& operands) {
+    RunOptions options = plan.options;
+    if (!plan.is_batch) { // A settings file's globs do not hide a model that was asked for alone.
+        options.match.clear();
+        options.ignore.clear();
+    }
+    return discover(operands, options);
+}
+
+/// Empty for a build that keeps no cache.
+Path cache_file_of(const Plan& plan, const Discovery& discovery) {
+    constexpr const char* name = ".meshc-cache";
+    const Path output = to_path(plan.options.output);
+    if (!plan.is_batch)
+        return {};
+    if (plan.options.bundle)
+        return output.parent_path() / name;
+    if (!output.empty())
+        return output / name;
+    return discovery.first_folder.empty() ? Path() : discovery.first_folder / name;
+}
+
+/// Says which rules have no effect, since nothing else would.
+void check_rules(const Config& config, const std::string& file, std::span<const FoundModel> models, Plan& plan) {
+    for (const Rule& rule : config.rules) {
+        const auto report = [&](Severity severity, const char* fault) {
+            const std::string message = fmt::format("the rule for '{}' {}", join(rule.globs, "', '"), fault);
+            plan.problems.push_back({severity, file, 0, message, "unused-rule"});
+        };
+        const auto matches_rule = [&](const FoundModel& model) { return applies_to(config, rule, model.path); };
+        if (plan.is_batch && std::none_of(models.begin(), models.end(), matches_rule))
+            report(Severity::note, "matches no model; its globs count from this file's folder");
+
+        const auto is_budget = [](const Assignment& assignment) { return assignment.option->scope == Scope::pack; };
+        if (plan.options.bundle && std::any_of(rule.assignments.begin(), rule.assignments.end(), is_budget))
+            report(Severity::warning, "has a budget, but a bundle has only one; set it above the first [[rule]]");
+    }
 }
 
 Path output_of(const FoundModel& model, const Plan& plan) {
     const std::string& output = plan.options.output;
     if (!output.empty() && !plan.is_batch && !names_folder(output))
         return to_path(output);
-    return (output.empty() ? Path(model.path) : to_path(output) / model.relative).replace_extension(".meshpack");
+    Path pack = output.empty() ? model.path : to_path(output) / model.relative;
+    return pack.replace_extension(".meshpack");
 }
 
-Job make_job(std::vector<Input> inputs, const Path& output, const Assignments& assignments, const Plan& plan) {
-    const bool to_one_folder = plan.is_batch && !plan.options.output.empty() && !plan.options.bundle;
-    Assignments defaults{{"texture-output", to_one_folder ? plan.options.output : to_text(output.parent_path())}};
-    override_with(defaults, assignments);
-    return {std::move(inputs), to_text(output), std::move(defaults), !plan.cache_file.empty()};
+/// A job with no inputs yet.
+Job make_job(const Path& output, const BuildOptions& options, const Plan& plan) {
+    const bool has_one_folder = plan.is_batch && !plan.options.output.empty() && !plan.options.bundle;
+    const std::string output_folder = has_one_folder ? plan.options.output : to_text(output.parent_path());
+    return {.inputs = {},
+            .output = to_text(output),
+            .texture_folder = options.texture_output.value_or(output_folder),
+            .budget = options.settings.budget,
+            .limits = options.limits,
+            .with_fingerprints = !plan.cache_file.empty()};
 }
 
-void check_outputs(const Plan& plan, const std::vector<std::string>& operands) {
-    const std::string& output = plan.options.output;
-    if (plan.options.bundle && (output.empty() || names_folder(output)))
-        throw UsageError("bad-option", "--bundle needs the name of a pack, as in -o all.meshpack");
-    if (plan.is_batch && !plan.options.bundle && extension_of(to_path(output)) == ".meshpack")
-        throw UsageError("bad-option",
-                         fmt::format("--output {}: several models need a folder, or --bundle; the operands are {}",
-                                     output, join(operands, " and ").substr(0, 200)));
-    if (!output.empty() && plain_absolute(to_path(output)) == plain_absolute(to_path(plan.options.depfile)))
-        throw UsageError("bad-option", "--depfile and --output name the same file");
-    if (const Path path = to_path(output);
-        extension_of(path) != ".meshpack" && !looks_like_model(path) && holds_other_than("MESHPACK", path))
-        throw UsageError("bad-option",
-                         fmt::format("--output {}: that file is no pack, and will not be written over", output));
-    for (const std::string& written : {output, plan.options.depfile}) {
-        const Path path = to_path(written);
-        std::error_code ignored;
-        if (extension_of(path) != ".meshpack" && !names_folder(written) && path.has_extension() &&
-            (looks_like_model(path) || std::filesystem::equivalent(path, to_path(operands[0]), ignored)))
-            throw UsageError(
-                "bad-option",
-                fmt::format("{} is the name of a model, and will not be written over; meshc export converts a pack",
-                            written));
+void add_jobs(const BuildRequest& request, const Config& config, std::span<const FoundModel> models, Plan& plan) {
+    if (plan.options.bundle && !models.empty())
+        plan.jobs.push_back(
+            make_job(to_path(plan.options.output), options_with_flags(config.assignments, request), plan));
+    for (const FoundModel& model : models) {
+        const BuildOptions options = options_with_flags(assignments_for(config, model.path), request);
+        if (!plan.options.bundle)
+            plan.jobs.push_back(make_job(output_of(model, plan), options, plan));
+        const Path name = plan.options.bundle ? Path(model.relative).replace_extension() : model.path.stem();
+        plan.jobs.back().inputs.push_back({to_text(model.path), to_valid_utf8(to_text(name)), options.settings});
     }
 }
 
-Path cache_file_of(const Plan& plan, const Discovery& discovery) {
-    const Path output = to_path(plan.options.output);
-    if (!plan.is_batch || (output.empty() && discovery.first_folder.empty()))
-        return {};
-    return (plan.options.bundle ? output.parent_path()
-            : output.empty()    ? discovery.first_folder
-                                : output) /
-           ".meshc-cache";
-}
-
-/// Says which rules have no effect, since nothing else would.
-void check_rules(const Config& config, const std::string& file, std::span<const FoundModel> models, Plan& plan) {
-    for (const Rule& rule : config.rules) {
-        const std::string subject = fmt::format("the rule for '{}'", join(rule.globs, "', '"));
-        if (plan.is_batch && std::none_of(models.begin(), models.end(), [&](const FoundModel& model) {
-                return applies_to(config, rule, model.path);
-            }))
-            plan.problems.push_back({Severity::note, file, 0,
-                                     subject + " matches no model; its globs count from this file's folder",
-                                     "unused-rule"});
-        const auto is_budget = [](const Assignment& each) {
-            return each.name.starts_with("max-") && find_option(each.name)->syntax.group == "Checks";
-        };
-        if (plan.options.bundle && std::any_of(rule.assignments.begin(), rule.assignments.end(), is_budget))
-            plan.problems.push_back(
-                {Severity::warning, file, 0,
-                 subject + " has a budget, but a bundle has only one; set it above the first [[rule]]", "unused-rule"});
+void refuse_repeated_names(Index job, Plan& plan) {
+    std::map<std::string, std::string> paths; // By the model's name.
+    for (const Input& input : plan.jobs[job].inputs) {
+        const auto [first, is_new] = paths.emplace(input.name, input.path);
+        if (is_new)
+            continue;
+        const std::string message =
+            fmt::format("{} and {} would both be the model \"{}\"; choose one with --match, or rename one",
+                        first->second, input.path, input.name);
+        plan.refusals.emplace(job, Error("output-clash", message));
     }
-}
-
-void refuse_repeated_names(Plan& plan) {
-    std::map<std::string, std::string> paths;
-    for (const Input& input : plan.jobs[0].inputs)
-        if (const auto [first, is_new] = paths.emplace(input.name, input.path); !is_new)
-            plan.refusals.emplace(
-                0, Error("output-clash",
-                         fmt::format("{} and {} would both be the model \"{}\"; choose one with --match, or rename one",
-                                     first->second, input.path, input.name)));
 }
 
 void refuse_clashes(Plan& plan) {
-    std::map<std::string, std::vector<Index>> writers;
-    for (Index job = 0; job < plan.jobs.size(); ++job)
-        writers[os::paths_ignore_case ? to_lower(plan.jobs[job].output) : plan.jobs[job].output].push_back(job);
+    std::map<std::string, std::vector<Index>> writers; // By output.
+    for (Index job = 0; job < plan.jobs.size(); ++job) {
+        refuse_repeated_names(job, plan);
+        const std::string& output = plan.jobs[job].output;
+        writers[os::paths_ignore_case ? to_lower(output) : output].push_back(job);
+    }
     for (const auto& [output, jobs] : writers) {
         if (jobs.size() == 1)
             continue;
         std::vector<std::string> inputs;
         for (const Index job : jobs)
             inputs.push_back(plan.jobs[job].subject());
-        const Error error(
-            "output-clash",
+        const std::string message =
             fmt::format("{} would each write {}; rename one, or choose with --ignore '{}' or --match '*{}'",
-                        join(inputs, " and "), output, inputs.back(), to_text(to_path(inputs[0]).extension())));
+                        join(inputs, " and "), output, inputs.back(), to_text(to_path(inputs[0]).extension()));
         for (const Index job : jobs)
-            plan.refusals.emplace(job, error);
+            plan.refusals.emplace(job, Error("output-clash", message));
     }
 }
 
 } // namespace
 
 Plan make_plan(const BuildRequest& request) {
+    MESHC_ASSERT(!request.operands.empty());
     const Config config = read_config(request.config);
-    Assignments assignments = config.assignments;
-    for (Assignment& each : assignments) // A settings file serves one model and many, and `packs` is a folder to both.
-        if (each.name == "output" && !to_path(each.value).has_extension())
-            each.value = to_text(to_path(each.value) / "");
-    override_with(assignments, request.flags);
+    const BuildOptions options = options_with_flags(config.assignments, request);
+    const std::string& first = request.operands[0];
 
     Plan plan;
-    plan.options = make_options(assignments);
-    const std::string& first = request.operands.at(0);
+    plan.options = options.run;
+    plan.strict = options.settings.strict;
     plan.is_batch = request.operands.size() > 1 || first.starts_with('@') || names_folder(first);
-    check_outputs(plan, request.operands);
+    check_output_kind(plan, request.operands);
+    check_output_names(plan.options);
 
-    BuildOptions search_options = plan.options;
-    if (!plan.is_batch) // A settings file's globs do not hide a model that was asked for alone.
-        search_options.match = search_options.ignore = {};
-    Discovery discovery = discover(request.operands, search_options);
+    Discovery discovery = discover_models(plan, request.operands);
     plan.problems = std::move(discovery.problems);
     plan.read_first = std::move(discovery.lists);
     if (!request.config.empty())
@@ -155,24 +173,11 @@ Plan make_plan(const BuildRequest& request) {
         plan.problems.push_back({Severity::error, first, 0,
                                  "found no model; meshc formats lists the kinds, and --match and --ignore narrow them",
                                  "no-models"});
-
     check_rules(config, request.config, discovery.models, plan);
 
-    std::vector<Input> inputs;
-    for (const FoundModel& model : discovery.models) {
-        const Path name = plan.options.bundle ? Path(model.relative).replace_extension() : model.path.stem();
-        inputs.push_back({to_text(model.path), to_valid_utf8(to_text(name)),
-                          without_run_options(assignments_for(config, model.path), request.flags)});
-        if (!config.rules.empty())
-            make_options(inputs.back().assignments);
-        if (!plan.options.bundle)
-            plan.jobs.push_back(make_job({inputs.back()}, output_of(model, plan), inputs.back().assignments, plan));
-    }
-    if (plan.options.bundle && !inputs.empty()) {
-        plan.jobs.push_back(make_job(inputs, to_path(plan.options.output), without_run_options(assignments, {}), plan));
-        refuse_repeated_names(plan);
-    }
+    add_jobs(request, config, discovery.models, plan);
     refuse_clashes(plan);
+    check_planned_outputs(plan);
     return plan;
 }
 

@@ -2,6 +2,8 @@
 
 #include "lib/build/job.h"
 
+#include <map>
+
 namespace meshc {
 
 /// What a user asks for.
@@ -13,7 +15,8 @@ struct BuildRequest {
 
 /// Everything that is decided before a model is read.
 struct Plan {
-    BuildOptions options; ///< Only those for the whole run are final.
+    RunOptions options;
+    bool strict = false; ///< For the warnings that belong to no job.
     bool is_batch = false;
     std::vector<Job> jobs;
     std::map<Index, Error> refusals;     ///< Jobs that cannot be run.

@@ -76,7 +76,8 @@ Json describe(const Job& job, const JobResult& result) {
                       {"corners", statistics.source_corners}};
     describe_pack(pack::open_file(to_path(job.output)), file);
     std::uint64_t source_bytes = 0;
-    file["read"] = file["written"] = Json::array();
+    file["read"] = Json::array();
+    file["written"] = Json::array();
     for (const Dependency& dependency : result.dependencies) {
         std::error_code error;
         const std::uintmax_t size = std::filesystem::file_size(to_path(dependency.path), error);
@@ -97,17 +98,31 @@ Json describe(const Job& job, const JobResult& result) {
 } // namespace
 
 const char* name_of(Outcome outcome) {
-    return outcome == Outcome::built ? "built" : outcome == Outcome::up_to_date ? "up-to-date" : "failed";
+    switch (outcome) {
+    case Outcome::built: return "built";
+    case Outcome::up_to_date: return "up-to-date";
+    default: return "failed";
+    }
+}
+
+std::size_t count_outcome(std::span<const JobResult> results, Outcome outcome) {
+    std::size_t count = 0;
+    for (const JobResult& result : results)
+        if (result.outcome == outcome)
+            ++count;
+    return count;
 }
 
 std::string json_report(const Plan& plan, std::span<const JobResult> results) {
     std::vector<Json> files(results.size());
     parallel_tasks(results.size(), [&](Index job) { files[job] = describe(plan.jobs[job], results[job]); });
-    Json summary = {{"built", 0}, {"up-to-date", 0}, {"failed", 0}};
-    for (const JobResult& result : results)
-        summary[name_of(result.outcome)] = summary[name_of(result.outcome)].get<int>() + 1;
-    return to_text(
-        {{"meshc", version()}, {"summary", summary}, {"diagnostics", describe(plan.problems)}, {"files", files}}, 2);
+    Json report;
+    report["meshc"] = version();
+    for (const Outcome outcome : {Outcome::built, Outcome::up_to_date, Outcome::failed})
+        report["summary"][name_of(outcome)] = count_outcome(results, outcome);
+    report["diagnostics"] = describe(plan.problems);
+    report["files"] = files;
+    return to_text(report, 2);
 }
 
 } // namespace meshc

@@ -13,4 +13,6 @@ std::string html_report(const Plan& plan, std::span<const JobResult> results);
 /// "built", "up-to-date" or "failed".
 const char* name_of(Outcome outcome);
 
+std::size_t count_outcome(std::span<const JobResult> results, Outcome outcome);
+
 } // namespace meshc

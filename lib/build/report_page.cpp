@@ -4,6 +4,7 @@
 #include "formats/packing/pack_file.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
+#include "lib/compile/read_model.h"
 #include "lib/inspect/preview.h"
 #include "lib/inspect/table.h"
 
@@ -68,32 +69,45 @@ for (const head of document.querySelectorAll("th:has(button)")) {
 )html";
 
 /// For the text of an element. Nothing from a model goes into an attribute or the script.
-std::string escaped(std::string_view name) {
+std::string escape_html(std::string_view name) {
     std::string text;
-    for (const char byte : printable(name))
-        text += byte == '&' ? "&amp;" : byte == '<' ? "&lt;" : byte == '>' ? "&gt;" : std::string(1, byte);
-    return text;
-}
-
-std::string to_base64(std::string_view bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string text;
-    for (std::size_t at = 0; at < bytes.size(); at += 3) {
-        std::array<unsigned char, 3> group{};
-        const std::size_t count = bytes.copy(reinterpret_cast<char*>(group.data()), 3, at);
-        const auto bits = static_cast<unsigned>(group[0] << 16 | group[1] << 8 | group[2]);
-        for (std::size_t digit = 0; digit < 4; ++digit)
-            text += digit <= count ? digits[bits >> (18 - 6 * digit) & 63] : '=';
+    for (const char byte : printable(name)) {
+        switch (byte) {
+        case '&': text += "&amp;"; break;
+        case '<': text += "&lt;"; break;
+        case '>': text += "&gt;"; break;
+        default: text += byte;
+        }
     }
     return text;
 }
 
+/// RFC 4648: each three bytes become four digits of six bits, and `=` stands for the digits that no byte reaches.
+std::string to_base64(std::string_view bytes) {
+    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    constexpr std::size_t bits_per_digit = 6;
+    std::string text;
+    for (std::size_t at = 0; at < bytes.size(); at += 3) {
+        std::array<unsigned char, 3> group{};
+        const std::size_t byte_count = bytes.copy(reinterpret_cast<char*>(group.data()), group.size(), at);
+        const auto bits = static_cast<unsigned>(group[0] << 16 | group[1] << 8 | group[2]);
+        for (std::size_t digit = 0; digit < 4; ++digit) {
+            const std::size_t value = (bits >> (bits_per_digit * (3 - digit))) % digits.size();
+            text += digit <= byte_count ? digits[value] : '=';
+        }
+    }
+    return text;
+}
+
+/// A message about `subject` itself does not repeat its name.
 std::string paragraphs(const std::vector<Diagnostic>& diagnostics, const std::string& subject) {
+    const std::string own_prefix = printable(subject) + ": ";
     std::string html;
     for (const Diagnostic& diagnostic : diagnostics) {
-        const std::string line = to_line(diagnostic), own = printable(subject) + ": ";
-        html += fmt::format("<p class=\"{}\">{}</p>", name_of(diagnostic.severity),
-                            escaped(line.substr(line.starts_with(own) ? own.size() : 0)));
+        std::string line = to_line(diagnostic);
+        if (line.starts_with(own_prefix))
+            line.erase(0, own_prefix.size());
+        html += fmt::format("<p class=\"{}\">{}</p>", name_of(diagnostic.severity), escape_html(line));
     }
     return html;
 }
@@ -102,10 +116,11 @@ std::string number_cell(std::uint64_t key, const std::string& text) {
     return fmt::format("<td class=\"number\" data-key=\"{}\">{}</td>", key, text);
 }
 
-std::string row(const std::string& picture, const std::string& name, Outcome outcome, const std::string& numbers,
-                const JobResult& result, const std::string& messages) {
+std::string table_row(const std::string& picture, const std::string& name, const std::string& number_cells,
+                      Outcome outcome, const std::vector<Diagnostic>& diagnostics) {
     return fmt::format("<tr><td>{0}</td><td>{1}</td><td class=\"{2}\">{2}</td>{3}<td data-key=\"{4}\">{5}</td></tr>\n",
-                       picture, escaped(name), name_of(outcome), numbers, result.diagnostics.size(), messages);
+                       picture, escape_html(name), name_of(outcome), number_cells, diagnostics.size(),
+                       paragraphs(diagnostics, name));
 }
 
 std::string model_numbers(const pack::Pack& pack, const pack::Model& model) {
@@ -120,28 +135,43 @@ std::string model_numbers(const pack::Pack& pack, const pack::Model& model) {
            number_cell(pack.header.file_size, format_size(pack.header.file_size));
 }
 
+std::string failed_row(const Job& job, const JobResult& result) {
+    constexpr int number_columns = 5;
+    std::string cells;
+    for (int column = 0; column < number_columns; ++column)
+        cells += number_cell(0, "");
+    return table_row("", job.subject(), cells, result.outcome, result.diagnostics);
+}
+
+/// It is drawn at twice its size, for smooth edges.
+std::string thumbnail(const pack::Pack& pack, const PackImages& images, const pack::Model& model) {
+    const Image large = draw_preview(pack, images, model, {2 * thumbnail_side});
+    const Image image = resample(large, thumbnail_side, thumbnail_side, true);
+    return fmt::format("<img alt=\"\" src=\"data:image/png;base64,{}\">", to_base64(encode_png(image)));
+}
+
 /// One for each model.
 std::string rows_of(const Job& job, const JobResult& result) {
-    std::string html;
-    if (result.outcome == Outcome::failed) {
-        for (int column = 0; column < 5; ++column)
-            html += number_cell(0, "");
-        return row("", job.subject(), result.outcome, html, result, paragraphs(result.diagnostics, job.subject()));
-    }
+    if (result.outcome == Outcome::failed)
+        return failed_row(job, result);
     const pack::PackFile pack = pack::open_file(to_path(job.output));
-    std::vector<Path> folders{to_path(make_options(job.assignments).texture_dir),
-                              to_path(job.inputs[0].path).parent_path()};
+    const std::vector<Path> folders{to_path(job.texture_folder), to_path(job.inputs[0].path).parent_path()};
     Diagnostics already_given(job.output);
-    const PackImages images = load_images(pack, to_path(job.output), folders, already_given);
+    SourceFiles files;
+    const PackImages images = load_images(pack, to_path(job.output), folders, files, already_given);
+
+    std::string html;
     for (Index index = 0; index < std::min<std::size_t>(pack.models.size(), job.inputs.size()); ++index) {
+        const pack::Model& model = pack.models[index];
         const std::string& input = job.inputs[index].path;
-        std::vector<Diagnostic> own = result.diagnostics;
-        std::erase_if(own,
-                      [&](const Diagnostic& diagnostic) { return job.inputs.size() > 1 && diagnostic.file != input; });
-        const Image thumbnail = resample(draw_preview(pack, images, pack.models[index], {2 * thumbnail_side}),
-                                         thumbnail_side, thumbnail_side, true);
-        html += row(fmt::format("<img alt=\"\" src=\"data:image/png;base64,{}\">", to_base64(encode_png(thumbnail))),
-                    input, result.outcome, model_numbers(pack, pack.models[index]), result, paragraphs(own, input));
+        const std::vector<Path> own_files = imported_files(to_path(input), job.inputs[index].settings);
+        std::vector<Diagnostic> diagnostics = result.diagnostics;
+        if (job.inputs.size() > 1)
+            std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) {
+                return std::find(own_files.begin(), own_files.end(), to_path(diagnostic.file)) == own_files.end();
+            });
+        html +=
+            table_row(thumbnail(pack, images, model), input, model_numbers(pack, model), result.outcome, diagnostics);
     }
     return html;
 }
@@ -151,13 +181,14 @@ std::string rows_of(const Job& job, const JobResult& result) {
 std::string html_report(const Plan& plan, std::span<const JobResult> results) {
     std::vector<std::string> rows(results.size());
     parallel_tasks(results.size(), [&](Index job) { rows[job] = rows_of(plan.jobs[job], results[job]); });
-    const auto count = [&](Outcome outcome) {
-        return std::count_if(results.begin(), results.end(),
-                             [&](const JobResult& result) { return result.outcome == outcome; });
-    };
-    return fmt::format("{}<p>{} built, {} up to date, {} failed.</p>{}\n{}{}{}", page_head, count(Outcome::built),
-                       count(Outcome::up_to_date), count(Outcome::failed), paragraphs(plan.problems, ""), table_head,
-                       join(rows, ""), page_foot);
+    std::string html(page_head);
+    html += fmt::format("<p>{} built, {} up to date, {} failed.</p>", count_outcome(results, Outcome::built),
+                        count_outcome(results, Outcome::up_to_date), count_outcome(results, Outcome::failed));
+    html += paragraphs(plan.problems, "") + "\n";
+    html += table_head;
+    html += join(rows, "");
+    html += page_foot;
+    return html;
 }
 
 } // namespace meshc

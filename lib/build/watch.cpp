@@ -1,27 +1,23 @@
 #include "lib/build/watch.h"
 
-#include "formats/support/system/os.h"
-
 #include <thread>
 
 namespace meshc {
 namespace {
 
-constexpr std::chrono::milliseconds look_interval(200);
+constexpr std::chrono::milliseconds poll_interval(200);
 
-/// Of the file under any spelling, since a texture may be saved in another letter case than the model uses.
-std::pair<std::chrono::system_clock::time_point, std::uintmax_t> stamp_of(const std::string& file) {
-    const Path path = SourceFiles().find(to_path(file)).value_or(Path());
-    std::error_code ignored;
-    return {os::write_time(path), std::filesystem::file_size(path, ignored)};
+/// A texture may be saved in another letter case than the model uses.
+FileStamp stamp_in_any_case(const std::string& file) {
+    return stamp_of(find_in_any_case(to_path(file)).value_or(Path()));
 }
 
 } // namespace
 
 Watcher::Watcher(BuildRequest request)
-    : request_(std::move(request)), build_start_(std::chrono::system_clock::now()), stamps_(look()) {}
+    : request_(std::move(request)), build_start_(std::chrono::system_clock::now()), stamps_(poll_inputs()) {}
 
-Watcher::Stamps Watcher::look() const {
+Watcher::Stamps Watcher::poll_inputs() const {
     std::set<std::string> files = side_files_;
     files.insert(request_.config);
     try {
@@ -35,8 +31,16 @@ Watcher::Stamps Watcher::look() const {
     }
     Stamps stamps;
     for (const std::string& file : files)
-        stamps[file] = stamp_of(file);
+        stamps[file] = stamp_in_any_case(file);
     return stamps;
+}
+
+std::size_t Watcher::count_missing_outputs() const {
+    std::size_t count = 0;
+    for (const std::string& file : outputs_)
+        if (!is_file(to_path(file)))
+            ++count;
+    return count;
 }
 
 void Watcher::add(std::span<const JobResult> results) {
@@ -44,22 +48,31 @@ void Watcher::add(std::span<const JobResult> results) {
         for (const Dependency& dependency : result.dependencies) {
             side_files_.insert(dependency.path);
             // A file that was saved during the build gets no stamp, so that it counts as changed.
-            if (const auto stamp = stamp_of(dependency.path); stamp.first < build_start_)
+            const FileStamp stamp = stamp_in_any_case(dependency.path);
+            if (stamp.write_time < build_start_)
                 stamps_.emplace(dependency.path, stamp);
         }
+        for (const Dependency& output : result.outputs)
+            outputs_.insert(output.path);
     }
 }
 
 void Watcher::wait_for_change() {
-    for (bool changed = false;;) {
-        std::this_thread::sleep_for(look_interval);
+    bool has_changed = false;
+    std::size_t missing_outputs = 0;
+    for (;;) {
+        std::this_thread::sleep_for(poll_interval);
         build_start_ = std::chrono::system_clock::now();
-        Stamps now = look();
-        if (changed && now == stamps_)
-            return;
-        changed |= now != stamps_;
-        stamps_ = std::move(now);
+        Stamps stamps = poll_inputs();
+        const std::size_t missing_now = count_missing_outputs();
+        const bool is_settled = stamps == stamps_ && missing_now == missing_outputs;
+        if (has_changed && is_settled)
+            break;
+        has_changed = has_changed || !is_settled;
+        stamps_ = std::move(stamps);
+        missing_outputs = missing_now;
     }
+    outputs_.clear();
 }
 
 } // namespace meshc

@@ -7,25 +7,27 @@
 
 namespace meshc {
 
-/// Notices saves by looking at sizes and times a few times a second, which works on network drives too.
+/// Notices saves by polling sizes and times a few times a second, which works on network drives too.
 class Watcher {
 public:
     /// Make it before the first build, so that a save during that build is not missed.
     explicit Watcher(BuildRequest request);
 
-    /// Also watches what these jobs read or looked for.
+    /// Also watches what these jobs read or looked for, and that what they wrote is still there.
     void add(std::span<const JobResult> results);
 
     /// Returns once something has changed, and has then stayed the same for a moment.
     void wait_for_change();
 
 private:
-    using Stamps = std::map<std::string, std::pair<std::chrono::system_clock::time_point, std::uintmax_t>>;
+    using Stamps = std::map<std::string, FileStamp>;
 
-    Stamps look() const;
+    Stamps poll_inputs() const;
+    std::size_t count_missing_outputs() const;
 
     BuildRequest request_;
     std::set<std::string> side_files_;
+    std::set<std::string> outputs_; ///< Of the latest build alone, so that one that fails is not tried for ever.
     std::chrono::system_clock::time_point build_start_;
     Stamps stamps_;
 };

@@ -3,7 +3,8 @@
 #include "formats/support/system/parallel.h"
 #include "formats/support/system/worker.h"
 #include "lib/build/messages.h"
-#include "lib/compile/import.h"
+#include "lib/compile/importers.h"
+#include "lib/compile/read_model.h"
 
 #include <cmath>
 
@@ -11,144 +12,179 @@ namespace meshc {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Request = std::pair<Job, unsigned>; ///< With the threads that it may use.
 
 constexpr std::chrono::milliseconds deadline_check_interval(50);
+constexpr std::uint64_t bytes_per_mebibyte = 1 << 20;
 
-struct Running {
+struct RunningJob {
     std::unique_ptr<os::Worker> worker;
     Index job;
+    std::vector<FileStamp> stamps; ///< Of its inputs, as it started.
     Clock::time_point start;
-    double time_limit;
+    double time_limit; ///< Seconds.
 
     bool is_late() const { return std::chrono::duration<double>(Clock::now() - start).count() > time_limit; }
 };
 
+struct FinishedJob {
+    Index job;
+    JobResult result;
+};
+
 /// File sizes stand in for the work that a job takes.
-double size_of(const Job& job) {
+double estimate_work(const Job& job) {
     double size = 1;
     for (const Input& input : job.inputs) {
         std::error_code error;
         const std::uintmax_t bytes = std::filesystem::file_size(to_path(input.path), error);
-        size += error ? 0 : static_cast<double>(bytes);
+        if (!error)
+            size += static_cast<double>(bytes);
     }
     return size;
 }
 
-/// Assimp may have damaged the worker's memory without crashing it.
+/// A library may have damaged the worker's memory without crashing it.
 bool may_serve_again(const Job& job, const JobResult& result) {
-    return result.outcome == Outcome::built &&
-           std::all_of(job.inputs.begin(), job.inputs.end(),
-                       [](const Input& input) { return is_metasequoia(to_path(input.path)); });
+    for (const Input& input : job.inputs)
+        for (const Path& file : imported_files(to_path(input.path), input.settings))
+            if (!importer_for(file).library.empty())
+                return false;
+    return result.outcome == Outcome::built;
 }
 
-class Pool {
+class WorkerPool {
 public:
-    explicit Pool(std::span<const Job> jobs) : jobs_(jobs) {}
+    explicit WorkerPool(std::span<const Job> jobs) : jobs_(jobs) {}
 
     std::size_t running() const { return running_.size(); }
 
-    void start(Index job, unsigned threads) {
-        std::unique_ptr<os::Worker> worker = idle_ ? std::move(idle_) : std::make_unique<os::Worker>(serve_job);
-        worker->send(to_message(Request{jobs_[job], threads}));
-        running_.push_back({std::move(worker), job, Clock::now(),
-                            make_options(jobs_[job].assignments).time_limit * count_of(jobs_[job].inputs)});
+    void start(Index index, unsigned threads) {
+        const Job& job = jobs_[index];
+        std::vector<FileStamp> stamps;
+        for (const Input& input : job.inputs)
+            stamps.push_back(stamp_of(to_path(input.path)));
+        std::unique_ptr<os::Worker> worker = std::move(idle_);
+        if (worker == nullptr)
+            worker = std::make_unique<os::Worker>(serve_job);
+        worker->send(serialize(WorkRequest{job, threads}));
+        const double time_limit = job.limits.seconds * count_of(job.inputs);
+        running_.push_back({std::move(worker), index, std::move(stamps), Clock::now(), time_limit});
     }
 
     /// Waits for one of the running jobs to end.
-    std::pair<Index, JobResult> finish_one() {
+    FinishedJob finish_one() {
+        MESHC_ASSERT(!running_.empty());
         std::vector<os::Worker*> workers;
-        for (const Running& each : running_)
-            workers.push_back(each.worker.get());
+        for (const RunningJob& running : running_)
+            workers.push_back(running.worker.get());
         for (;;) {
-            for (std::size_t place = 0; place < running_.size(); ++place)
-                if (running_[place].is_late() && !os::Worker::wait_for_any({&workers[place], 1}, {}))
-                    return give_up(remove(place));
+            for (std::size_t slot = 0; slot < running_.size(); ++slot)
+                if (running_[slot].is_late() && !has_answered(workers[slot]))
+                    return give_up(remove(slot));
             if (const std::optional<std::size_t> ready = os::Worker::wait_for_any(workers, deadline_check_interval))
                 return collect(remove(*ready));
         }
     }
 
 private:
-    Running remove(std::size_t place) {
-        std::swap(running_[place], running_.back());
-        Running removed = std::move(running_.back());
+    static bool has_answered(os::Worker* worker) { return os::Worker::wait_for_any({&worker, 1}, {}).has_value(); }
+
+    RunningJob remove(std::size_t slot) {
+        std::swap(running_[slot], running_.back());
+        RunningJob removed = std::move(running_.back());
         running_.pop_back();
         return removed;
     }
 
-    std::pair<Index, JobResult> give_up(const Running& late) const {
-        return {
-            late.job,
-            failed_result(jobs_[late.job],
-                          Error("time-limit",
-                                fmt::format("gave up after {} s; the file may be damaged, or else raise --time-limit",
-                                            late.time_limit)))};
+    /// For a worker that gave no answer. If a model was being saved meanwhile, that is the likelier cause.
+    FinishedJob fail(const RunningJob& running, const Error& error) const {
+        const Job& job = jobs_[running.job];
+        for (Index input = 0; input < job.inputs.size(); ++input)
+            if (stamp_of(to_path(job.inputs[input].path)) != running.stamps[input])
+                return {running.job, failed_result(job, source_changed_error(job.inputs[input].path))};
+        return {running.job, failed_result(job, error)};
     }
 
-    std::pair<Index, JobResult> collect(Running done) {
-        const Job& job = jobs_[done.job];
+    FinishedJob give_up(const RunningJob& late) const {
+        const std::string message =
+            fmt::format("gave up after {} s; the file may be damaged, or else raise --time-limit", late.time_limit);
+        return fail(late, Error("time-limit", message));
+    }
+
+    FinishedJob collect(RunningJob done) {
         const std::optional<std::string> reply = done.worker->receive();
-        if (!reply)
-            return {
-                done.job,
-                failed_result(
-                    job,
-                    Error("crashed",
-                          fmt::format(
-                              "the process that read it crashed ({}); the file is probably damaged, so export it again",
-                              done.worker->ending())))};
-        auto result = from_message<JobResult>(*reply);
-        if (may_serve_again(job, result))
+        if (!reply) {
+            const std::string message =
+                fmt::format("the process that read it crashed ({}); the file is probably damaged, so export it again",
+                            done.worker->ending());
+            return fail(done, Error("crashed", message));
+        }
+        JobResult result;
+        deserialize(*reply, result);
+        if (may_serve_again(jobs_[done.job], result))
             idle_ = std::move(done.worker);
         return {done.job, std::move(result)};
     }
 
     std::span<const Job> jobs_;
-    std::vector<Running> running_;
+    std::vector<RunningJob> running_;
     std::unique_ptr<os::Worker> idle_;
 };
 
+JobResult run_within_limits(const WorkRequest& request) {
+    const Job& job = request.job;
+    try {
+        os::limit_memory(job.limits.mebibytes * bytes_per_mebibyte);
+        const ThreadBudget threads(request.threads);
+        return run_job(job);
+    } catch (const std::bad_alloc&) {
+        const std::string message =
+            fmt::format("it needs more than {} MiB of memory; the file may be damaged, or else raise --memory-limit",
+                        job.limits.mebibytes);
+        return failed_result(job, Error("memory-limit", message));
+    } catch (const std::exception& error) {
+        return failed_result(job, Error("internal", error.what()));
+    }
+}
+
 } // namespace
 
-std::string serve_job(std::string_view request) {
-    const auto [job, threads] = from_message<Request>(request);
-    const std::uint64_t limit = make_options(job.assignments).memory_limit;
-    try {
-        os::limit_memory(limit << 20);
-        const ThreadBudget budget(threads);
-        return to_message(run_job(job));
-    } catch (const std::bad_alloc&) {
-        return to_message(failed_result(
-            job, Error("memory-limit",
-                       fmt::format(
-                           "it needs more than {} MiB of memory; the file may be damaged, or else raise --memory-limit",
-                           limit))));
-    } catch (const std::exception& error) {
-        return to_message(failed_result(job, Error("internal", error.what())));
-    }
+std::string serve_job(std::string_view message) {
+    WorkRequest request;
+    deserialize(message, request);
+    return serialize(run_within_limits(request));
 }
 
 void run_in_workers(std::span<const Job> jobs, std::vector<Index> chosen, unsigned cores,
                     const std::function<void(Index, JobResult)>& finished) {
-    std::vector<double> sizes(jobs.size());
-    double unfinished = 0;
-    for (const Index job : chosen)
-        unfinished += sizes[job] = size_of(jobs[job]);
-    std::stable_sort(chosen.begin(), chosen.end(), [&](Index a, Index b) { return sizes[a] > sizes[b]; });
+    MESHC_ASSERT(cores > 0);
+    std::vector<double> work(jobs.size());
+    double unfinished_work = 0;
+    for (const Index job : chosen) {
+        work[job] = estimate_work(jobs[job]);
+        unfinished_work += work[job];
+    }
+    std::stable_sort(chosen.begin(), chosen.end(), [&](Index a, Index b) { return work[a] > work[b]; });
+    if (!chosen.empty())
+        importers(); // Made once here, the table is inherited by every worker that is forked.
 
-    Pool pool(jobs);
-    auto next = chosen.begin();
+    WorkerPool pool(jobs);
+    std::size_t started = 0;
     const auto fill_pool = [&] {
-        // Each job gets its share of the cores, so that one huge model among small ones still uses them all.
-        for (; next != chosen.end() && pool.running() < cores; ++next)
-            pool.start(*next, static_cast<unsigned>(std::max(1.0, std::round(cores * sizes[*next] / unfinished))));
+        while (started < chosen.size() && pool.running() < cores) {
+            // Each job gets its part of the cores, so that one huge model among small ones still uses them all.
+            const Index job = chosen[started];
+            const double threads = std::max(1.0, std::round(cores * work[job] / unfinished_work));
+            pool.start(job, static_cast<unsigned>(threads));
+            ++started;
+        }
     };
-    for (fill_pool(); pool.running() > 0;) {
-        auto [job, result] = pool.finish_one();
-        unfinished -= sizes[job];
+    fill_pool();
+    while (pool.running() > 0) {
+        FinishedJob done = pool.finish_one();
+        unfinished_work -= work[done.job];
         fill_pool();
-        finished(job, std::move(result));
+        finished(done.job, std::move(done.result));
     }
 }
 

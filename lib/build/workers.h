@@ -14,6 +14,6 @@ void run_in_workers(std::span<const Job> jobs, std::vector<Index> chosen, unsign
                     const std::function<void(Index job, JobResult result)>& finished);
 
 /// What a worker does with a request; for `os::serve_if_worker`.
-std::string serve_job(std::string_view request);
+std::string serve_job(std::string_view message);
 
 } // namespace meshc

@@ -3,19 +3,17 @@
 
 #include "formats/scene/skin.h"
 #include "formats/support/system/parallel.h"
-#include "formats/support/text.h"
 #include "lib/compile/assemble/draws.h"
-#include "lib/compile/import.h"
 #include "lib/compile/layout/choose_layout.h"
 #include "lib/compile/layout/quantize.h"
 #include "lib/compile/levels/authored_levels.h"
-#include "lib/compile/levels/levels.h"
+#include "lib/compile/levels/generated_levels.h"
 #include "lib/compile/materials.h"
 #include "lib/compile/modifiers.h"
+#include "lib/compile/place.h"
 #include "lib/compile/rig.h"
 #include "lib/compile/select.h"
 #include "lib/compile/textures/textures.h"
-#include "lib/compile/variants.h"
 #include "lib/process/blocks.h"
 #include "lib/process/clean.h"
 #include "lib/process/rig_stages.h"
@@ -27,7 +25,7 @@ namespace meshc {
 namespace {
 
 /// Below this, starting threads costs more than they save.
-constexpr std::uint64_t fewest_corners_for_threads = 30'000;
+constexpr std::uint64_t min_corners_for_threads = 30'000;
 
 void count_source(const Scene& scene, Statistics& statistics) {
     for (const Object& object : scene.objects) {
@@ -37,47 +35,43 @@ void count_source(const Scene& scene, Statistics& statistics) {
     }
 }
 
+void smooth_object(const Settings& settings, bool may_join_points, Object& object) {
+    Smoothing& smoothing = object.smoothing;
+    if (settings.smooth_angle) {
+        smoothing.flat = false;
+        smoothing.angle = static_cast<float>(*settings.smooth_angle);
+        erase_channels(object.mesh.corner_channels,
+                       {ChannelKind::normal, ChannelKind::morph_normal, ChannelKind::hard_edge});
+    }
+    // Assimp gives most formats a point for each corner, and joining them for good saves later stages work.
+    if (may_join_points && smoothing.join_equal_points && object.mesh.point_channels.empty()) {
+        join_equal_points(object.mesh);
+        smoothing.join_equal_points = false;
+    }
+    smooth(smoothing, object.mesh);
+    add_morph_normals(smoothing, object.mesh);
+}
+
 class Compiler {
 public:
-    Compiler(const Settings& settings, Compilation& compilation)
-        : settings_(settings), compilation_(compilation), diagnostics_(compilation.diagnostics) {}
+    Compiler(SourceModel source, const Settings& settings, Compilation& compilation)
+        : settings_(settings), diagnostics_(compilation.diagnostics), statistics_(compilation.statistics),
+          scene_(std::move(source.scene)), authored_levels_(scene_, std::move(source.level_models)) {}
 
-    CompiledModel compile(Scene scene) {
-        why_empty_ = select_objects(settings_, scene, diagnostics_);
-        settle_importance(settings_, scene);
-        drop_rig_unless_kept(settings_, scene, diagnostics_);
-        count_source(scene, compilation_.statistics);
-        is_small_ = check_modifiers(scene, diagnostics_) < fewest_corners_for_threads;
-        shape_objects(scene);
-        std::vector<PlacedMesh> placed = place_meshes(settings_, scene);
-        keep_used_materials(scene.materials, placed);
-        find_moved_meshes(placed);
-        finish_rig(placed, scene);
-        std::vector<Array<Index>> triangles = triangulate_meshes(placed);
-
-        CompiledModel model = start_model(scene);
-        model.layout = choose_layout(settings_, placed, diagnostics_);
-        fit_materials_to_layout(model.layout, scene.materials, diagnostics_);
-        compilation_.statistics.time("textures", [&] {
-            model.materials =
-                compile_materials(scene, settings_, compilation_.side_files, model.textures, diagnostics_);
-        });
-
-        std::vector<IndexedMesh> meshes = index_meshes(model.layout, placed, std::move(triangles));
-        compilation_.statistics.time("lod", [&] { add_levels(placed, meshes, model); });
-        model.meshes.resize(meshes.size());
-        run_stage("order", meshes.size(), [&](Index mesh) {
-            const bool has_own_levels = meshes[mesh].levels.size() > 1 && placed[mesh].levels == LevelRange{};
-            std::vector<Batch> batches = make_draws(settings_, model.materials, meshes[mesh]);
-            const LevelRange levels = placed[mesh].levels;
-            if (!has_own_levels)
-                repeat_in_levels(levels.first, std::min(levels.last, count_of(model.level_errors) - 1), batches);
-            model.meshes[mesh] = {std::move(placed[mesh].uses), std::move(meshes[mesh].vertices), std::move(batches)};
-        });
-        std::erase_if(model.meshes, [](const CompiledMesh& mesh) { return mesh.batches.empty(); });
-        if (model.meshes.empty())
-            diagnostics_.warn("nothing-visible", "the pack is empty: " + why_empty_.value_or("no face has any area"));
-        return model;
+    CompiledModel compile() {
+        select();
+        apply_all_modifiers();
+        smooth_objects();
+        place();
+        finish_rig();
+        triangulate_meshes();
+        add_all_tangents();
+        choose_layout_and_materials();
+        deduplicate_meshes();
+        group_into_blocks();
+        statistics_.time("lod", [&] { levels_ = make_levels(); });
+        order_and_batch();
+        return finish_model();
     }
 
 private:
@@ -86,152 +80,188 @@ private:
         std::optional<ThreadBudget> one_thread;
         if (is_small_)
             one_thread.emplace(1);
-        compilation_.statistics.time(stage, [&] { parallel_tasks(count, work); });
+        statistics_.time(stage, [&] { parallel_tasks(count, work); });
     }
 
-    void finish_rig(std::vector<PlacedMesh>& placed, Scene& scene) {
-        reduce_clips(settings_, scene.nodes, placed, scene.rig);
-        const Index most = scene.rig.joints.empty() ? 0 : influences_per_vertex(settings_);
-        for (PlacedMesh& mesh : placed)
-            warn_of_dropped_weights(round_weights(most, mesh.mesh),
-                                    mesh.uses[0].node == no_index ? "the model" : scene.nodes[mesh.uses[0].node].name,
-                                    diagnostics_);
+    void select() {
+        why_empty_ = select_objects(settings_, scene_, diagnostics_);
+        settle_importance(settings_, scene_);
+        drop_rig_unless_kept(settings_, scene_, diagnostics_);
+        count_source(scene_, statistics_);
+        is_small_ = check_modifiers(scene_, diagnostics_) < min_corners_for_threads;
     }
 
-    CompiledModel start_model(Scene& scene) const {
-        CompiledModel model;
-        model.nodes = std::move(scene.nodes);
-        model.ambient = scene.ambient;
-        model.rig = std::move(scene.rig);
-        model.level_errors.resize(count_authored_levels(scene));
-        model.variant_names = scene.variant_names;
-        model.least_index_size = settings_.index_bits == 32 ? 4 : 2;
-        model.most_buffer_vertices = settings_.limits().max_vertex_index + 1;
-        return model;
+    void apply_all_modifiers() {
+        const std::vector<Vec3> joints = joint_places(scene_);
+        loose_meshes_.resize(scene_.objects.size());
+        run_stage("modifiers", scene_.objects.size(),
+                  [&](Index object) { loose_meshes_[object] = apply_modifiers(joints, scene_.objects[object]); });
     }
 
-    void shape_objects(Scene& scene) {
-        std::vector<Object>& objects = scene.objects;
-        std::vector<Mesh> loose(objects.size());
-        const std::vector<Vec3> joints = joint_places(scene);
-        run_stage("modifiers", objects.size(),
-                  [&](Index index) { loose[index] = apply_modifiers(joints, objects[index]); });
-        run_stage("smooth", objects.size(), [&](Index index) {
-            Object& object = objects[index];
-            if (settings_.smooth_angle) {
-                object.smoothing.flat = false;
-                object.smoothing.angle = static_cast<float>(*settings_.smooth_angle);
-                erase_channels(object.mesh.corner_channels,
-                               {ChannelKind::normal, ChannelKind::morph_normal, ChannelKind::hard_edge});
-            }
-            // Assimp gives most formats a point for each corner, and joining them for good saves later stages work.
-            // Authored levels keep theirs, by which they are matched.
-            if (object.mesh.point_channels.empty() && object.levels == LevelRange{} &&
-                std::exchange(object.smoothing.join_equal_points, false))
-                join_equal_points(object.mesh);
-            smooth(object.smoothing, object.mesh);
-            add_morph_normals(object.smoothing, object.mesh);
-        });
+    void smooth_objects() {
+        const bool may_join_points = authored_levels_.empty(); // Levels are matched by their points.
+        run_stage("smooth", scene_.objects.size(),
+                  [&](Index object) { smooth_object(settings_, may_join_points, scene_.objects[object]); });
+    }
 
-        std::uint64_t loose_faces = 0;
-        for (const Mesh& mesh : loose)
-            loose_faces += mesh.face_count();
-        if (loose_faces > 0 && settings_.keep_lines) {
-            add_loose_objects(std::move(loose), scene);
-        } else if (loose_faces > 0) {
-            diagnostics_.note("lines-left-out",
-                              fmt::format("left out {} with only one or two corners; --keep-lines keeps them",
-                                          counted(loose_faces, "face")));
-            why_empty_ = "the model has only lines and points; pass --keep-lines to keep them";
+    void keep_or_drop_loose_meshes(std::vector<Mesh> loose_meshes) {
+        std::uint64_t face_count = 0;
+        for (const Mesh& mesh : loose_meshes)
+            face_count += mesh.face_count();
+        if (face_count == 0)
+            return;
+        if (settings_.keep_lines) {
+            add_loose_objects(std::move(loose_meshes), scene_);
+            return;
+        }
+        diagnostics_.note("lines-left-out",
+                          fmt::format("left out {} with only one or two corners; --keep-lines keeps them",
+                                      counted(face_count, "face")));
+        why_empty_ = "the model has only lines and points; pass --keep-lines to keep them";
+    }
+
+    void place() {
+        keep_or_drop_loose_meshes(std::move(loose_meshes_));
+        placed_ = place_meshes(settings_, authored_levels_.placements(), scene_);
+        keep_used_materials(scene_.materials, placed_);
+        authored_levels_.match_meshes(placed_);
+    }
+
+    void finish_rig() {
+        reduce_clips(settings_, scene_.nodes, placed_, scene_.rig);
+        const Index max_influences = scene_.rig.joints.empty() ? 0 : influences_per_vertex(settings_);
+        for (PlacedMesh& placed : placed_) {
+            const float dropped_weight = round_weights(max_influences, placed.mesh);
+            const Index node = placed.uses[0].node;
+            const std::string name = node == no_index ? "the model" : scene_.nodes[node].name;
+            warn_of_dropped_weights(dropped_weight, name, diagnostics_);
         }
     }
 
-    std::vector<Array<Index>> triangulate_meshes(std::vector<PlacedMesh>& placed) {
-        std::vector<Array<Index>> triangles(placed.size());
-        run_stage("triangulate", placed.size(), [&](Index mesh) {
-            if (placed[mesh].mesh.corners_per_primitive() == 3) // A moved mesh is cut as its original is.
-                triangles[mesh] = triangulate(placed[placed[mesh].moves == no_index ? mesh : placed[mesh].moves].mesh);
+    void triangulate_meshes() {
+        triangles_.resize(placed_.size());
+        run_stage("triangulate", placed_.size(), [&](Index index) {
+            if (placed_[index].mesh.corners_per_primitive() == 3)
+                triangles_[index] = triangulate(placed_[index].mesh);
         });
-        if (needs_tangents(settings_)) {
-            run_stage("tangents", placed.size(), [&](Index mesh) {
-                if (triangles[mesh].empty())
-                    return;
-                split_into_triangles(triangles[mesh], placed[mesh].mesh);
-                add_tangents(placed[mesh].mesh);
-                triangles[mesh] = numbers_below(triangles[mesh].size());
-            });
-        }
-        return triangles;
     }
 
-    std::vector<IndexedMesh> index_meshes(const Layout& layout, std::vector<PlacedMesh>& placed,
-                                          std::vector<Array<Index>> triangles) {
-        std::vector<Deduplicated> deduplicated(placed.size());
-        run_stage("dedup", placed.size(), [&](Index index) {
-            snap_to_layout(layout, placed[index].mesh.points, placed[index].mesh.corner_channels);
+    void add_all_tangents() {
+        if (!needs_tangents(settings_))
+            return;
+        run_stage("tangents", placed_.size(), [&](Index index) {
+            if (triangles_[index].empty())
+                return;
+            split_into_triangles(triangles_[index], placed_[index].mesh);
+            add_tangents(placed_[index].mesh);
+            triangles_[index] = numbers_below(triangles_[index].size());
         });
-        for (Index index = 0; index < placed.size(); ++index) {
-            if (placed[index].moves != no_index) {
-                deduplicated[index] = deduplicate(placed[index].mesh);
-                link_corners(placed[index], deduplicated[index].corner_vertices, placed[placed[index].moves].mesh);
-            }
-        }
-        run_stage("dedup", placed.size(), [&](Index index) {
-            if (placed[index].moves == no_index)
-                deduplicated[index] = deduplicate(placed[index].mesh);
-            placed[index].mesh.corner_channels.clear(); // They are most of its memory.
-        });
-        std::vector<IndexedMesh> meshes(placed.size());
-        run_stage("blocks", placed.size(), [&](Index index) {
-            const Mesh mesh = std::move(placed[index].mesh);
-            Blocks blocks = mesh.corners_per_primitive() == 3
-                                ? group_by_material(mesh, triangles[index], deduplicated[index])
-                                : group_loose_by_material(mesh, deduplicated[index]);
-            meshes[index] = {std::move(deduplicated[index].vertices), {}, mesh.corners_per_primitive()};
-            meshes[index].levels.push_back({std::move(blocks)});
-        });
-        return meshes;
     }
 
-    void add_levels(std::span<const PlacedMesh> placed, std::vector<IndexedMesh>& meshes, CompiledModel& model) {
-        if (model.level_errors.size() > 1) {
-            finish_authored_levels(settings_, placed, meshes, model);
+    void choose_layout_and_materials() {
+        model_.layout = choose_layout(settings_, placed_, diagnostics_);
+        fit_materials_to_layout(model_.layout, scene_.materials, diagnostics_);
+        statistics_.time("textures", [&] {
+            model_.materials = compile_materials(scene_, settings_, model_.textures, diagnostics_);
+        });
+    }
+
+    void deduplicate_meshes() {
+        deduplicated_.resize(placed_.size());
+        run_stage("dedup", placed_.size(), [&](Index index) {
+            Mesh& mesh = placed_[index].mesh;
+            snap_to_layout(model_.layout, mesh.points, mesh.corner_channels);
+            deduplicated_[index] = deduplicate(mesh);
+            mesh.corner_channels.clear(); // They are most of its memory.
+        });
+    }
+
+    void group_into_blocks() {
+        meshes_.resize(placed_.size());
+        corner_vertices_.resize(placed_.size());
+        run_stage("blocks", placed_.size(), [&](Index index) {
+            const Mesh mesh = std::move(placed_[index].mesh);
+            const Array<Index> triangles = std::move(triangles_[index]);
+            Deduplicated& deduplicated = deduplicated_[index];
+            MeshLevel level;
+            if (mesh.corners_per_primitive() == 3)
+                level.blocks = group_by_material(mesh, triangles, deduplicated);
+            else
+                level.blocks = group_loose_by_material(mesh, deduplicated);
+            meshes_[index].vertices = std::move(deduplicated.vertices);
+            meshes_[index].levels.push_back(std::move(level));
+            meshes_[index].corners_per_primitive = mesh.corners_per_primitive();
+            corner_vertices_[index] = std::move(deduplicated.corner_vertices);
+        });
+    }
+
+    Levels make_levels() {
+        std::optional<Levels> authored =
+            authored_levels_.build(placed_, std::move(corner_vertices_), settings_.geomorph, meshes_);
+        if (authored) {
             if (settings_.generates_levels())
                 diagnostics_.note("authored-levels", "the model has levels of its own, so none are generated");
-        } else if (settings_.generates_levels()) {
-            generate_levels(settings_, placed, meshes, model, diagnostics_);
-            if (model.level_errors.size() == 1)
-                diagnostics_.note("no-levels",
-                                  "no level was worth making; name the shares, as in --lod 0.5, to force one");
-        } else if (settings_.geomorph || settings_.lod_kind != LodKind::index) {
-            diagnostics_.note("no-levels", "--geomorph and --lod-kind make no levels by themselves; add --lod auto");
+            return std::move(*authored);
         }
+        if (settings_.generates_levels())
+            return generate_levels(settings_, model_.layout, model_.materials, placed_, meshes_, diagnostics_);
+        if (settings_.geomorph || settings_.lod_kind != LodKind::index)
+            diagnostics_.note("no-levels", "--geomorph and --lod-kind make no levels by themselves; add --lod auto");
+        return Levels(meshes_.size());
+    }
+
+    void order_and_batch() {
+        model_.meshes.resize(meshes_.size());
+        run_stage("order", meshes_.size(), [&](Index index) {
+            CompiledMesh& mesh = model_.meshes[index];
+            mesh.batches = make_draws(settings_, model_.materials, meshes_[index]);
+            const LevelRange range = levels_.mesh_ranges[index];
+            repeat_in_levels(range.first, std::min(range.last, levels_.count() - 1), mesh.batches);
+            mesh.uses = std::move(placed_[index].uses);
+            mesh.vertices = std::move(meshes_[index].vertices);
+        });
+        std::erase_if(model_.meshes, [](const CompiledMesh& mesh) { return mesh.batches.empty(); });
+        if (model_.meshes.empty())
+            diagnostics_.warn("nothing-visible", "the pack is empty: " + why_empty_.value_or("no face has any area"));
+    }
+
+    CompiledModel finish_model() {
+        model_.nodes = std::move(scene_.nodes);
+        model_.rig = std::move(scene_.rig);
+        model_.ambient = scene_.ambient;
+        model_.variant_names = std::move(scene_.variant_names);
+        model_.level_errors = std::move(levels_.errors);
+        model_.geomorph_layers = levels_.geomorph_layers;
+        model_.min_index_size = settings_.index == IndexWidth::bits_32 ? 4 : 2;
+        model_.max_buffer_vertices = settings_.device_limits().max_vertex_index + 1;
+        return std::move(model_);
     }
 
     const Settings& settings_;
-    Compilation& compilation_;
     Diagnostics& diagnostics_;
+    Statistics& statistics_;
     bool is_small_ = false;
     std::optional<std::string> why_empty_;
+
+    Scene scene_;
+    AuthoredLevels authored_levels_;
+    std::vector<Mesh> loose_meshes_; ///< The lines and points of each object.
+
+    // For each placed mesh. A stage takes over what it is the last to need, to keep the peak of memory low.
+    std::vector<PlacedMesh> placed_;
+    std::vector<Array<Index>> triangles_;
+    std::vector<Deduplicated> deduplicated_;
+    std::vector<Array<Index>> corner_vertices_;
+    std::vector<IndexedMesh> meshes_;
+
+    Levels levels_{0};
+    CompiledModel model_;
 };
 
 } // namespace
 
-CompiledModel compile_scene(Scene scene, const Settings& settings, Compilation& compilation) {
-    return Compiler(settings, compilation).compile(std::move(scene));
-}
-
-CompiledModel compile_file(const Path& path, const Settings& settings, Compilation& compilation) {
-    Scene scene;
-    compilation.statistics.time("read", [&] {
-        scene = import_scene(path, settings, compilation);
-        for (const std::string& file : settings.color_files)
-            add_color_variant(import_companion(to_path(file), settings, compilation), file, scene);
-        find_named_levels(scene);
-        for (const std::string& file : settings.lod_models)
-            add_level_model(import_companion(to_path(file), settings, compilation), scene);
-    });
-    return compile_scene(std::move(scene), settings, compilation);
+CompiledModel compile_model(SourceModel source, const Settings& settings, Compilation& compilation) {
+    return Compiler(std::move(source), settings, compilation).compile();
 }
 
 } // namespace meshc

@@ -3,14 +3,13 @@
 
 #include "lib/compile/assemble/compiled_model.h"
 #include "lib/compile/compilation.h"
+#include "lib/compile/read_model.h"
+#include "lib/compile/settings.h"
 
 namespace meshc {
 
-/// Reads a model and runs every stage on it; `assemble_pack` makes bytes of the result. The caller names the
-/// model. Throws an Error for bad input. Assimp runs in this process, and can crash on a damaged file.
-CompiledModel compile_file(const Path& path, const Settings& settings, Compilation& compilation);
-
-/// As `compile_file`, for a scene that is already in memory.
-CompiledModel compile_scene(Scene scene, const Settings& settings, Compilation& compilation);
+/// Runs every stage on what `read_model` gave; `assemble_pack` makes bytes of the result. The caller names the model.
+/// The settings must have been checked. Throws an Error for bad input.
+CompiledModel compile_model(SourceModel source, const Settings& settings, Compilation& compilation);
 
 } // namespace meshc

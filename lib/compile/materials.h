@@ -1,8 +1,9 @@
 #pragma once
 
+#include "formats/scene/scene.h"
 #include "formats/support/diagnostics.h"
 #include "lib/compile/layout/layout.h"
-#include "lib/compile/place.h"
+#include "lib/process/placed_mesh.h"
 
 namespace meshc {
 

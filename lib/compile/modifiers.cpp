@@ -75,7 +75,6 @@ void add_loose_objects(std::vector<Mesh> loose, Scene& scene) {
             if (object.mesh.face_count() == 0)
                 continue;
             object.mesh.points = loose[owner].points;
-            object.levels = scene.objects[owner].levels;
             object.mesh.point_channels = loose[owner].point_channels;
             for (Index& material : object.mesh.face_materials)
                 material += first_unlit;

@@ -5,38 +5,47 @@
 #include "formats/support/limits.h"
 #include "lib/compile/rig.h"
 
+#include <map>
+
 namespace meshc {
 namespace {
 
+/// The uses of one object, by their group.
+using GroupedUses = std::map<Index, std::vector<Use>>;
+
 Transform user_transform(const Settings& settings) {
     const double scale = settings.scale;
+    if (settings.up == UpAxis::y)
+        return {glm::dmat3(scale)};
     // In left-handed space, a right-handed source's +Z is -Z. That becomes +Y, and its +Y points away.
-    return settings.z_up ? Transform(glm::dmat3(scale, 0, 0, 0, 0, scale, 0, -scale, 0)) : Transform(glm::dmat3(scale));
+    return {glm::dmat3(scale, 0, 0, 0, 0, scale, 0, -scale, 0)};
 }
 
-std::vector<std::vector<Use>> find_uses(const Settings& settings, Scene& scene) {
-    const Transform root = user_transform(settings);
-    for (Node& node : scene.nodes)
-        if (node.parent == no_index)
-            node.local = root * node.local;
-    transform_rig(root, scene.nodes, scene.rig);
+void check_node_transform(const Node& node, const Transform& transform) {
+    for (int column = 0; column < 4; ++column)
+        if (!(glm::length(transform[column]) <= limits::coordinate))
+            throw Error("not-finite",
+                        fmt::format("the transform of \"{}\" reaches past 1e18; correct it, or --scale", node.name));
+}
 
+/// For each object. `root` is already part of the root nodes' transforms.
+std::vector<GroupedUses> find_uses(const Scene& scene, std::span<const NodePlacement> placements,
+                                   const Transform& root) {
     const std::vector<Transform> frames = model_transforms(scene.nodes);
-    std::vector<std::vector<Use>> uses(scene.objects.size());
-    for (Index node = 0; node < scene.nodes.size(); ++node) {
-        for (int column = 0; column < 4; ++column)
-            if (!(glm::length(frames[node][column]) <= limits::coordinate))
-                throw Error("not-finite",
-                            fmt::format("the transform of \"{}\" reaches past 1e18; correct it, or --scale",
-                                        scene.nodes[node].name));
-        for (const Index object : scene.nodes[node].objects)
-            if (uses[object].empty() ||
-                !is_skinned(scene.objects[object].mesh)) // Its bones place it, whatever uses it.
-                uses[object].push_back(
-                    {scene.nodes[node].stands_for == no_index ? node : scene.nodes[node].stands_for,
-                     scene.objects[object].in_model_space ? root : frames[node] * scene.nodes[node].geometry});
+    std::vector<GroupedUses> all_uses(scene.objects.size());
+    for (Index index = 0; index < scene.nodes.size(); ++index) {
+        const Node& node = scene.nodes[index];
+        check_node_transform(node, frames[index]);
+        for (const Index object_index : node.objects) {
+            const Object& object = scene.objects[object_index];
+            std::vector<Use>& uses = all_uses[object_index][placements[index].group];
+            if (!uses.empty() && is_skinned(object.mesh))
+                continue; // Its bones place it, whatever uses it.
+            const Transform transform = object.in_model_space ? root : frames[index] * node.geometry;
+            uses.push_back({placements[index].anchor, transform});
+        }
     }
-    return uses;
+    return all_uses;
 }
 
 void move_mesh(const Transform& transform, Mesh& mesh) {
@@ -48,41 +57,71 @@ void move_mesh(const Transform& transform, Mesh& mesh) {
             throw Error("not-finite", "a transform takes a vertex past 1e18; correct it, or --scale");
 }
 
-/// The uses either all mirror, or none does.
-PlacedMesh place(Mesh mesh, std::vector<Use> uses, LevelRange levels) {
-    if (uses.size() == 1) {
-        move_mesh(std::exchange(uses[0].transform, identity_transform), mesh);
-    } else if (is_mirroring(uses[0].transform)) {
+/// Moves the mesh into model space if it has one use. Its uses must either all mirror, or none.
+void bake_uses(PlacedMesh& placed) {
+    MESHC_ASSERT(!placed.uses.empty());
+    if (placed.uses.size() == 1) {
+        move_mesh(placed.uses[0].transform, placed.mesh);
+        placed.uses[0].transform = identity_transform;
+    } else if (is_mirroring(placed.uses[0].transform)) {
         const Transform flip(glm::dmat3(-1, 0, 0, 0, 1, 0, 0, 0, 1));
-        move_mesh(flip, mesh);
-        for (Use& use : uses)
+        move_mesh(flip, placed.mesh);
+        for (Use& use : placed.uses)
             use.transform *= flip;
     }
-    return {std::move(mesh), std::move(uses), levels};
 }
 
-/// One mesh each for polygons, lines and points, in each range of levels.
-std::vector<PlacedMesh> merge(Scene& scene, const std::vector<std::vector<Use>>& uses) {
-    double corners = 0;
-    for (Index object = 0; object < uses.size(); ++object)
-        corners += static_cast<double>(uses[object].size()) * scene.objects[object].mesh.corner_count();
-    limits::check_corners(corners, "--merge");
+/// One copy of the mesh for each group's plain uses, and one for its mirroring uses.
+std::vector<PlacedMesh> place_object(Mesh mesh, const GroupedUses& grouped_uses) {
+    std::vector<PlacedMesh> copies;
+    for (const auto& [group, uses] : grouped_uses) {
+        for (const bool mirrors : {false, true}) {
+            PlacedMesh copy{{}, uses, group};
+            std::erase_if(copy.uses, [&](const Use& use) { return is_mirroring(use.transform) != mirrors; });
+            if (!copy.uses.empty())
+                copies.push_back(std::move(copy));
+        }
+    }
+    if (copies.empty())
+        return copies;
+    for (std::size_t copy = 0; copy + 1 < copies.size(); ++copy)
+        copies[copy].mesh = mesh;
+    copies.back().mesh = std::move(mesh);
+    for (PlacedMesh& copy : copies)
+        bake_uses(copy);
+    return copies;
+}
 
+void check_merged_size(const Scene& scene, std::span<const GroupedUses> all_uses) {
+    double corners = 0;
+    for (Index object = 0; object < all_uses.size(); ++object)
+        for (const auto& [group, uses] : all_uses[object])
+            corners += static_cast<double>(uses.size()) * scene.objects[object].mesh.corner_count();
+    limits::check_corners(corners, "--merge");
+}
+
+/// One mesh each for polygons, lines and points, in each group.
+std::vector<PlacedMesh> merge_objects(Scene& scene, std::span<const GroupedUses> all_uses) {
+    check_merged_size(scene, all_uses);
     const bool is_rigged = !scene.rig.joints.empty() || !scene.rig.clips.empty();
     const std::vector<Transform> frames = model_transforms(scene.nodes);
+
     std::vector<PlacedMesh> merged;
-    std::map<std::pair<Index, LevelRange>, Index> numbers;
-    for (Index object = 0; object < uses.size(); ++object) {
+    std::map<std::pair<Index, Index>, Index> merged_indices; // By corners per primitive, and group.
+    for (Index object = 0; object < all_uses.size(); ++object) {
         const Mesh source = std::move(scene.objects[object].mesh);
-        const LevelRange levels = scene.objects[object].levels;
-        const auto [entry, is_new] = numbers.try_emplace({source.corners_per_primitive(), levels}, count_of(merged));
-        if (is_new)
-            merged.push_back({{}, {Use{}}, levels});
-        for (const Use& use : uses[object]) {
-            Mesh piece = place(source, {use}, levels).mesh;
-            if (is_rigged) // It loses its node, so it follows that as a bone.
-                bind_loose_points({use.node, inverse_or_identity(frames[use.node])}, piece, scene.rig);
-            append_mesh(merged[entry->second].mesh, piece);
+        for (const auto& [group, uses] : all_uses[object]) {
+            const auto [entry, is_new] =
+                merged_indices.try_emplace({source.corners_per_primitive(), group}, count_of(merged));
+            if (is_new)
+                merged.push_back({{}, {Use{}}, group});
+            for (const Use& use : uses) {
+                Mesh piece = source;
+                move_mesh(use.transform, piece);
+                if (is_rigged) // It loses its node, so it follows that as a bone.
+                    bind_loose_points({use.node, inverse_or_identity(frames[use.node])}, piece, scene.rig);
+                append_mesh(merged[entry->second].mesh, piece);
+            }
         }
     }
     return merged;
@@ -90,23 +129,22 @@ std::vector<PlacedMesh> merge(Scene& scene, const std::vector<std::vector<Use>>&
 
 } // namespace
 
-std::vector<PlacedMesh> place_meshes(const Settings& settings, Scene& scene) {
-    const std::vector<std::vector<Use>> uses = find_uses(settings, scene);
+std::vector<PlacedMesh> place_meshes(const Settings& settings, std::span<const NodePlacement> placements,
+                                     Scene& scene) {
+    MESHC_ASSERT(placements.size() == scene.nodes.size());
+    const Transform root = user_transform(settings);
+    for (Node& node : scene.nodes)
+        if (node.parent == no_index)
+            node.local = root * node.local;
+    transform_rig(root, scene.nodes, scene.rig);
+
+    const std::vector<GroupedUses> all_uses = find_uses(scene, placements, root);
     if (settings.merge)
-        return merge(scene, uses);
+        return merge_objects(scene, all_uses);
     std::vector<PlacedMesh> placed;
-    for (Index object = 0; object < uses.size(); ++object) {
-        std::vector<Use> plain, mirrored;
-        for (const Use& use : uses[object])
-            (is_mirroring(use.transform) ? mirrored : plain).push_back(use);
-        Mesh& mesh = scene.objects[object].mesh;
-        if (!plain.empty())
-            placed.push_back(
-                place(mirrored.empty() ? std::move(mesh) : Mesh(mesh), std::move(plain), scene.objects[object].levels));
-        if (!mirrored.empty())
-            placed.push_back(
-                place(std::move(scene.objects[object].mesh), std::move(mirrored), scene.objects[object].levels));
-    }
+    for (Index object = 0; object < all_uses.size(); ++object)
+        for (PlacedMesh& copy : place_object(std::move(scene.objects[object].mesh), all_uses[object]))
+            placed.push_back(std::move(copy));
     return placed;
 }
 

@@ -1,8 +1,10 @@
 // The steps of a compilation that only characters need.
 #pragma once
 
+#include "formats/scene/scene.h"
 #include "formats/support/diagnostics.h"
-#include "lib/compile/place.h"
+#include "lib/compile/settings.h"
+#include "lib/process/placed_mesh.h"
 
 namespace meshc {
 

@@ -1,20 +1,47 @@
+// The options of `meshc build` that apply to a model, as typed data. <meshc/compiler.h> includes this, so it keeps to
+// standard C++17. Set fields by name: later releases add more, at the end.
 #pragma once
 
 #include "formats/pack/device_limits.h"
 
+#include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace meshc {
 
+namespace detail {
+struct LayoutSpec;
+} // namespace detail
+
+enum class UpAxis { y, z };
 enum class TextureEncoding { automatic, dxt1, dxt5, uncompressed };
+enum class LayoutPreset { fixed, tangent, compact };
+enum class Topology { list, strip };
+enum class IndexWidth { automatic, bits_16, bits_32 };
 enum class LodKind { index, vertex, rebuilt };
 
-/// Everything that decides what goes into a pack. `meshc build --help` describes each as an option.
+/// A list of elements or an FVF code, already parsed. `set_option(settings, "layout", text)` makes one.
+using CustomLayout = std::shared_ptr<const detail::LayoutSpec>;
+
+/// A pack past one of these fails. Counts are those of level 0.
+struct Budget {
+    std::optional<std::uint64_t> max_triangles;
+    std::optional<std::uint64_t> max_vertices;
+    std::optional<std::uint64_t> max_parts;
+    std::optional<std::uint64_t> max_bytes;
+};
+
+/// Everything that decides what goes into a model's pack. A field has its option's name unless its comment gives
+/// another, and `meshc build --help` describes it.
 struct Settings {
+    // Import
     double scale = 1;
-    bool z_up = false;
+    UpAxis up = UpAxis::y;
     std::string encoding; ///< Empty is CP932 for MQO, and UTF-8 for the rest.
     bool include_hidden = false;
     std::optional<double> smooth_angle; ///< Degrees. Replaces the source's own normals and angles.
@@ -22,37 +49,48 @@ struct Settings {
     std::vector<std::string> include; ///< Wildcards for the names of objects; none takes all.
     std::vector<std::string> exclude;
 
-    pack::TextureStorage texture_storage = pack::TextureStorage::embedded;
-    TextureEncoding texture_encoding = TextureEncoding::automatic;
+    // Textures
+    pack::TextureStorage textures = pack::TextureStorage::embedded;
+    TextureEncoding texture_format = TextureEncoding::automatic;
+    std::vector<std::filesystem::path> texture_paths; ///< `--texture-path`.
     std::uint32_t max_texture_size = pack::max_texture_side;
-    std::vector<std::string> texture_paths;
 
-    std::string layout = "fixed";         ///< A preset or a spec.
-    std::optional<pack::Profile> profile; ///< Nothing is `sm3`, but only warns of a type that it lacks.
-    std::uint32_t conventions = 0;        ///< The flags of a `pack::Model`.
-    std::vector<std::string> color_files;
+    // Vertices
+    std::variant<LayoutPreset, CustomLayout> layout = LayoutPreset::fixed;
+    std::optional<pack::Profile> profile;           ///< Nothing is `sm3`, but only warns of a type that it lacks.
+    std::vector<std::filesystem::path> color_files; ///< `--colors`.
+    bool right_handed = false;
+    bool flip_winding = false;
+    bool flip_v = false;
 
-    std::uint32_t index_bits = 0; ///< 16, 32, or 0 for the fewest that each draw needs.
-    bool indexed = true;
-    bool strips = false;
+    // Draws
+    Topology primitive = Topology::list;
+    IndexWidth index = IndexWidth::automatic;
+    bool indexed = true; ///< False is `--no-index`.
     bool keep_lines = false;
     bool overdraw = false;
 
-    bool lod_auto = false;
-    std::vector<float> lod_shares; ///< Of the full model's triangles, falling.
+    // Levels of detail
+    bool lod_auto = false;         ///< `--lod auto`.
+    std::vector<float> lod_ratios; ///< `--lod`: falling fractions of the model's triangles. They win over `lod_auto`.
     LodKind lod_kind = LodKind::index;
     std::optional<double> lod_error;   ///< In model units. By itself it asks for automatic levels.
     std::vector<std::string> lod_keep; ///< Wildcards for the names of objects and materials.
     bool lod_weights = false;
-    std::vector<std::string> lod_models;
+    std::vector<std::filesystem::path> lod_models; ///< `--lod-model`.
     bool geomorph = false;
 
-    bool is_static = false;
+    // Characters
+    bool is_static = false;                 ///< `--static`.
     std::optional<std::uint32_t> max_bones; ///< Nothing is the profile's.
-    double clip_tolerance = 1e-4;           ///< As a share of the model's size.
+    double clip_tolerance = 1e-4;           ///< As a fraction of the model's size.
 
-    bool generates_levels() const { return lod_auto || !lod_shares.empty() || lod_error; }
-    pack::DeviceLimits limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }
+    // Checks
+    bool strict = false;
+    Budget budget;
+
+    bool generates_levels() const { return lod_auto || !lod_ratios.empty() || lod_error.has_value(); }
+    pack::DeviceLimits device_limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }
 };
 
 } // namespace meshc

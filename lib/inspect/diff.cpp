@@ -7,6 +7,8 @@
 #include "lib/inspect/compare_geometry.h"
 #include "lib/inspect/outline.h"
 
+#include <map>
+
 namespace meshc {
 namespace {
 

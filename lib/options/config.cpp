@@ -18,13 +18,10 @@ public:
         Config config{path_.parent_path(), {}, {}};
         try {
             for (const auto& [key, node] : toml::parse(text)) {
-                if (key != "rule")
-                    read_option(key, node, false, config.assignments);
-                else if (!node.is_array_of_tables())
-                    fail(key.source(), "each rule starts with the line [[rule]]");
+                if (key == "rule")
+                    config.rules = read_rules(key, node);
                 else
-                    for (const toml::node& rule : *node.as_array())
-                        config.rules.push_back(read_rule(*rule.as_table()));
+                    read_option(key, node, false, config.assignments);
             }
         } catch (const toml::parse_error& error) {
             fail(error.source(), std::string(error.description()));
@@ -60,10 +57,19 @@ private:
         if (const Option* option = find_option(name))
             return *option;
         std::replace(name.begin(), name.end(), '_', '-');
-        fail(key.source(),
-             fmt::format("unknown key '{}'; {}", key.str(),
-                         find_option(name) != nullptr ? fmt::format("write '{}'", name)
-                                                      : "the keys are the options of meshc build --help"));
+        std::string advice = "the keys are the options of meshc build --help";
+        if (find_option(name) != nullptr)
+            advice = fmt::format("write '{}'", name);
+        fail(key.source(), fmt::format("unknown key '{}'; {}", key.str(), advice));
+    }
+
+    /// A path in a settings file counts from the file's own folder.
+    std::string resolve_path(const Option& option, const std::string& value) const {
+        Path path = path_.parent_path() / to_path(value);
+        // One settings file serves one model and many, and `output = "packs"` is a folder to both.
+        if (option.syntax.name == "output" && !path.has_extension())
+            path /= "";
+        return to_text(path);
     }
 
     void read_option(const toml::key& key, const toml::node& node, bool in_rule, Assignments& assignments) const {
@@ -75,13 +81,10 @@ private:
             values = {join(values, ",")};
         for (const std::string& value : values) {
             try {
-                BuildOptions trial;
-                option.apply(trial, value);
+                assignments.push_back({&option, option.parse(option.is_path ? resolve_path(option, value) : value)});
             } catch (const std::invalid_argument& error) {
                 fail(node.source(), fmt::format("{} = {}: {}", key.str(), value, error.what()));
             }
-            assignments.push_back(
-                {std::string(key.str()), option.takes_path() ? to_text(path_.parent_path() / to_path(value)) : value});
         }
     }
 
@@ -98,6 +101,15 @@ private:
         return rule;
     }
 
+    std::vector<Rule> read_rules(const toml::key& key, const toml::node& node) const {
+        if (!node.is_array_of_tables())
+            fail(key.source(), "each rule starts with the line [[rule]]");
+        std::vector<Rule> rules;
+        for (const toml::node& rule : *node.as_array())
+            rules.push_back(read_rule(*rule.as_table()));
+        return rules;
+    }
+
     const Path& path_;
 };
 
@@ -108,8 +120,8 @@ Config parse_config(std::string_view text, const Path& path) {
 }
 
 bool applies_to(const Config& config, const Rule& rule, const Path& model) {
-    return matches_any_glob(rule.globs,
-                            to_text(plain_absolute(model).lexically_relative(plain_absolute(config.folder))));
+    const Path relative = plain_absolute(model).lexically_relative(plain_absolute(config.folder));
+    return matches_any_glob(rule.globs, to_text(relative));
 }
 
 Assignments assignments_for(const Config& config, const Path& model) {

@@ -1,92 +1,83 @@
-// The one table of build options. It drives the flags, the settings file and the help.
+// The options of `meshc build` as typed values, and how flags and settings files become them.
 #pragma once
 
 #include "lib/compile/settings.h"
+#include "lib/options/syntax.h"
 
+#include <functional>
 #include <span>
-#include <string_view>
 
 namespace meshc {
 
-/// A pack past one of these fails the build. Counts are those of level 0.
-struct Budget {
-    static constexpr std::uint64_t unlimited = ~std::uint64_t{0};
-
-    std::uint64_t triangles = unlimited;
-    std::uint64_t vertices = unlimited;
-    std::uint64_t parts = unlimited;
-    std::uint64_t bytes = unlimited;
-};
-
-struct BuildOptions {
-    // For the whole run:
+/// One value for all models, so no rule can set these.
+struct RunOptions {
     std::string output;
     bool bundle = false;
     std::vector<std::string> match;
     std::vector<std::string> ignore;
-    unsigned jobs = 0; ///< 0 is one for each core.
     std::string depfile;
     std::vector<std::string> reports;
+    std::optional<std::uint32_t> jobs;
+    bool watch = false;
     bool quiet = false;
     bool timings = false;
-    bool watch = false;
 
-    // For each model:
-    Settings settings;
-    Budget budget;
-    std::string texture_dir; ///< Where external textures go.
-    bool strict = false;
-    double time_limit = 300;           ///< Seconds.
-    std::uint64_t memory_limit = 8192; ///< MiB.
-
+    /// `jobs`, or else all that the machine has.
     unsigned cores() const;
 };
 
-/// How an option is written, and what it is for.
-struct OptionSyntax {
-    std::string_view name;  ///< Without dashes.
-    std::string_view value; ///< Its placeholder in the help; empty for a flag, whose value is "true" or "false".
-    std::string_view help;
-    std::string_view group{};
-    char letter = 0;
-    bool repeatable = false;
+/// They limit the work on a model, but change nothing in its pack.
+struct WorkerLimits {
+    double seconds = 300;
+    std::uint64_t mebibytes = 8192;
 };
 
-enum class Scope {
-    run,     ///< One value for all models, so no rule can set it.
-    process, ///< Limits the work on a model, but changes nothing in its pack.
-    model,
+struct BuildOptions {
+    RunOptions run;
+    WorkerLimits limits;
+    Settings settings;
+    std::optional<std::string> texture_output; ///< The folder for external textures.
 };
 
+/// What an option applies to. It follows from the struct that holds its value.
+enum class Scope { run, worker, pack, model };
+
+/// Stores a value that is already parsed.
+using Setter = std::function<void(BuildOptions& options)>;
+
+/// Both functions throw std::invalid_argument with what was expected.
 struct Option {
     OptionSyntax syntax;
-    Scope scope;
-    /// Throws std::invalid_argument with what was expected.
-    void (*apply)(BuildOptions& options, std::string_view value);
-
-    /// In a settings file, such a value counts from that file's folder.
-    bool takes_path() const {
-        return syntax.value == "PATH" || syntax.value == "DIR" || syntax.value.starts_with("FILE");
-    }
+    Scope scope = Scope::model;
+    bool is_path = false; ///< In a settings file, its value counts from that file's folder.
+    std::function<Setter(std::string_view text)> parse;
+    /// Holds a value that a program set to the rules that `parse` holds text to. Empty if every value is valid.
+    std::function<void(const BuildOptions& options)> check;
 };
 
+/// The one table of build options, in the order of the help. It drives the flags, the settings file and the help.
 std::span<const Option> option_table();
 
 /// Null if there is none.
 const Option* find_option(std::string_view name);
 
-/// One value for one option.
+/// One parsed value for one option.
 struct Assignment {
-    std::string name;
-    std::string value;
+    const Option* option;
+    Setter apply;
 };
-
 using Assignments = std::vector<Assignment>;
+
+/// Parses `--name value`. Throws a UsageError.
+Assignment parse_flag(std::string_view name, std::string_view value);
 
 /// An option that `winners` sets loses all the values that it had in `assignments`.
 void override_with(Assignments& assignments, const Assignments& winners);
 
-/// The defaults, with these applied in order. Throws a UsageError.
+/// The defaults, with these applied in order. Throws a UsageError if they contradict one another.
 BuildOptions make_options(const Assignments& assignments);
+
+/// For settings that a program filled in. Throws a UsageError unless flags could have given them.
+void check_settings(const Settings& settings);
 
 } // namespace meshc

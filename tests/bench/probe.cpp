@@ -53,7 +53,7 @@ double cache_misses(const char* file, bool reorder) {
 
 /// The least that parsing costs: `std::from_chars` on each number of a text, and nothing else.
 double convert_numbers(const char* file) {
-    const FileContents contents = read_file(to_path(file));
+    const FileContents contents = map_file(to_path(file));
     const char* const end = contents.bytes.data() + contents.bytes.size();
     return milliseconds_of([&] {
         float number = 0;

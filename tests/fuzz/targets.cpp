@@ -7,11 +7,9 @@
 #include "formats/export/obj.h"
 #include "formats/image/dds.h"
 #include "formats/mqo/archive.h"
-#include "formats/mqo/mqo.h"
 #include "formats/packing/writer.h"
 #include "lib/compile/assemble/assemble.h"
 #include "lib/compile/compile.h"
-#include "lib/compile/levels/authored_levels.h"
 #include "lib/compile/modifiers.h"
 #include "lib/inspect/diff.h"
 #include "lib/inspect/dump.h"
@@ -23,7 +21,7 @@ namespace meshc::fuzz {
 namespace {
 
 /// Larger jobs are within the limits, but would take all of a fuzzer's time.
-constexpr double most_corners = 5000;
+constexpr double max_corners = 5000;
 
 constexpr std::string_view rigged_model = R"(Metasequoia Document
 Format Text Ver 1.1
@@ -57,39 +55,52 @@ FileContents copy_of(std::string_view input) {
     return to_contents(Bytes(input.begin(), input.end()));
 }
 
-/// Finds no file but those that are added to it.
-struct SealedCompilation : Compilation {
-    SealedCompilation() : Compilation("/no/such/folder/model") {}
-};
+/// Has the model, and perhaps its rig. It never reads the disk.
+SourceFiles files_in_memory(std::string_view model = {}, std::optional<std::string_view> rig = {}) {
+    return SourceFiles([=](const Path& path) -> std::optional<FileContents> {
+        if (path == "model.mqo")
+            return FileContents{nullptr, model};
+        if (path == "rig.mqx" && rig)
+            return FileContents{nullptr, *rig};
+        return std::nullopt;
+    });
+}
 
 /// Whatever parses must be refused by name, or become a pack that opens.
-void compile_text(std::string_view text, const Settings& settings, Compilation& compilation) {
-    Scene scene = mqo::parse(text, "CP932", compilation.side_files, compilation.diagnostics);
-    find_named_levels(scene);
-    if (check_modifiers(scene, compilation.diagnostics) > most_corners)
+void compile_document(SourceFiles files, const Settings& settings) {
+    Compilation compilation("model.mqo", std::move(files));
+    SourceModel source = read_model("model.mqo", settings, compilation);
+    if (check_modifiers(source.scene, compilation.diagnostics) > max_corners)
         return;
-    const CompiledModel model = compile_scene(std::move(scene), settings, compilation);
+    const CompiledModel model = compile_model(std::move(source), settings, compilation);
     const Bytes file = assemble_pack({&model, 1});
     pack::Pack opened;
-    if (const pack::Status status = pack::open(file.data(), file.size(), opened); !status.ok())
+    const pack::Status status = pack::open(file.data(), file.size(), opened);
+    if (!status.ok())
         throw std::logic_error(status.message.data());
 }
 
+Settings settings_of(std::initializer_list<std::pair<std::string_view, std::string_view>> flags) {
+    Assignments assignments;
+    for (const auto& [name, value] : flags)
+        assignments.push_back(parse_flag(name, value));
+    return make_options(assignments).settings;
+}
+
 /// The input's size chooses them, so that a fuzzer varies them too.
-Settings settings_for(std::string_view input) {
-    static const std::vector<Assignments> choices = {
-        {},
-        {{"lod", "0.5,0.2"}, {"lod-weights", "true"}, {"layout", "tangent"}},
-        {{"lod", "0.5"}, {"lod-kind", "rebuilt"}, {"layout", "compact"}, {"merge", "true"}},
-        {{"lod", "0.5"}, {"lod-kind", "vertex"}, {"geomorph", "true"}},
-        {{"keep-lines", "true"}, {"primitive", "strip"}, {"include-hidden", "true"}},
+const Settings& settings_for(std::string_view input) {
+    static const std::vector<Settings> choices = {
+        Settings(),
+        settings_of({{"lod", "0.5,0.2"}, {"lod-weights", "true"}, {"layout", "tangent"}}),
+        settings_of({{"lod", "0.5"}, {"lod-kind", "rebuilt"}, {"layout", "compact"}, {"merge", "true"}}),
+        settings_of({{"lod", "0.5"}, {"lod-kind", "vertex"}, {"geomorph", "true"}}),
+        settings_of({{"keep-lines", "true"}, {"primitive", "strip"}, {"include-hidden", "true"}}),
     };
-    return make_options(choices[input.size() % choices.size()]).settings;
+    return choices[input.size() % choices.size()];
 }
 
 void run_mqo(std::string_view input) {
-    SealedCompilation compilation;
-    compile_text(input, settings_for(input), compilation);
+    compile_document(files_in_memory(input), settings_for(input));
 }
 
 void run_mqoz(std::string_view input) {
@@ -98,14 +109,11 @@ void run_mqoz(std::string_view input) {
 }
 
 void run_mqx(std::string_view input) {
-    SealedCompilation compilation;
-    compilation.side_files.add_archived("rig.mqx", [&] { return FileContents{nullptr, input}; });
-    compile_text(rigged_model, settings_for(input), compilation);
+    compile_document(files_in_memory(rigged_model, input), settings_for(input));
 }
 
 void run_layout(std::string_view input) {
-    SealedCompilation compilation;
-    compile_text(rigged_model, make_options({{"layout", std::string(input)}}).settings, compilation);
+    compile_document(files_in_memory(rigged_model), settings_of({{"layout", input}}));
 }
 
 void run_settings(std::string_view input) {
@@ -118,8 +126,9 @@ void run_dds(std::string_view input) {
 }
 
 void run_gltf(std::string_view input) {
-    SealedCompilation compilation;
-    assimp::restate_gltf({nullptr, input}, compilation.side_files);
+    SourceFiles files = files_in_memory();
+    SideFiles side_files({Path()}, files);
+    assimp::restate_gltf({nullptr, input}, side_files);
 }
 
 /// Both are lines of words, so one input serves as the OBJ and as its library.
@@ -156,7 +165,8 @@ void run_pack(std::string_view input) {
     dump(opened);
     diff_packs(opened, opened, 0);
     Diagnostics diagnostics("pack");
-    const PackImages images = load_images(opened, "/no/such/folder/pack", {}, diagnostics);
+    SourceFiles files = files_in_memory();
+    const PackImages images = load_images(opened, "pack", {}, files, diagnostics);
     for (const pack::Model& model : opened.models)
         look_at_model(opened, images, model);
     export_obj(opened, images, 0, "model.obj");

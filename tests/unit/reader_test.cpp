@@ -15,8 +15,8 @@ Bytes two_cubes() {
     scene.materials.emplace_back();
     scene.objects.emplace_back().mesh = make_cube();
     scene.nodes = {{"a", no_index, identity_transform, {0}}, {"b", 0, Transform(glm::dmat3(2)), {0}}};
-    Compilation compilation("cubes");
-    const CompiledModel model = compile_scene(scene, {}, compilation);
+    Compilation compilation("cubes", SourceFiles());
+    const CompiledModel model = compile_model({scene, {}}, {}, compilation);
     return assemble_pack({&model, 1});
 }
 

@@ -3,63 +3,52 @@
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
 #include "formats/support/system/os.h"
+#include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 
 #include <xxhash.h>
 
 #include <array>
-#include <fstream>
 
 namespace meshc {
 namespace {
 
-bool has_contents(const Path& path, std::string_view contents) {
-    try {
-        return std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) == contents.size() &&
-               std::string_view(os::map_file(path, contents.size()).get(), contents.size()) == contents;
-    } catch (const std::system_error&) {
-        return false;
+/// Large files are read in chunks on several threads, since most of the time goes on touching fresh pages.
+constexpr std::size_t read_chunk_bytes = std::size_t{4} << 20;
+
+/// Throws an Error past the limit, and std::system_error if there is no such file.
+std::size_t checked_file_size(const Path& path) {
+    const std::uintmax_t size = std::filesystem::file_size(path);
+    const bool is_pack = extension_of(path) == ".meshpack";
+    const std::uint64_t limit = is_pack ? limits::pack_bytes : limits::file_bytes;
+    if (size > limit) {
+        const std::string message =
+            fmt::format("the file has {} bytes, past the limit of {} GiB; split the model", size, is_pack ? 4 : 2);
+        throw Error("file-too-large", message, 0, to_text(path));
     }
+    return static_cast<std::size_t>(size);
 }
 
-bool is_file(const Path& path) {
-    std::error_code ignored;
-    return std::filesystem::is_regular_file(path, ignored);
+Error read_error(const Path& path, const std::system_error& error) {
+    return {"cannot-read", "cannot read the file: " + error.code().message(), 0, to_text(path)};
 }
 
-/// Reads in pieces, because threads that map many small files mostly wait for one another.
-std::optional<std::uint64_t> fingerprint_of_file(const Path& path) {
-    std::ifstream file(is_file(path) ? path : Path(), std::ios::binary);
-    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
-    if (XXH3_64bits_reset(state.get()) != XXH_OK)
-        throw std::bad_alloc();
-    for (std::array<char, 1 << 16> piece; file;)
-        XXH3_64bits_update(state.get(), piece.data(),
-                           static_cast<std::size_t>(file.read(piece.data(), piece.size()).gcount()));
-    return file.eof() ? std::optional(XXH3_64bits_digest(state.get())) : std::nullopt;
+/// Fills `bytes`, or shortens it to where the file now ends.
+void read_chunks(const os::InputFile& file, Bytes& bytes) {
+    std::vector<std::size_t> ends((bytes.size() + read_chunk_bytes - 1) / read_chunk_bytes, bytes.size());
+    parallel_tasks(ends.size(), [&](Index chunk) {
+        const std::size_t offset = chunk * read_chunk_bytes;
+        const std::size_t wanted = std::min(read_chunk_bytes, bytes.size() - offset);
+        const std::size_t got = file.read_at(offset, bytes.data() + offset, wanted);
+        if (got < wanted)
+            ends[chunk] = offset + got;
+    });
+    for (const std::size_t end : ends)
+        bytes.resize(std::min(bytes.size(), end));
 }
 
-/// Of several entries that differ only in case, the first in byte order. Empty if there is none.
-Path spelled_as_on_disk(const Path& path) {
-    std::error_code error;
-    if (!path.has_relative_path() || std::filesystem::exists(path, error))
-        return path;
-    const Path folder = spelled_as_on_disk(path.parent_path());
-    if (folder.empty() && path.has_parent_path())
-        return {};
-    if (std::filesystem::exists(folder / path.filename(), error))
-        return folder / path.filename();
-    const std::string wanted = to_text(path.filename());
-    Path found;
-    for (std::filesystem::directory_iterator entry(folder / ".", error), end; entry != end; entry.increment(error))
-        if (const Path name = entry->path().filename(); equal_ignoring_case(to_text(name), wanted))
-            found = found.empty() ? name : std::min(found, name);
-    return found.empty() ? found : folder / found;
-}
-
-Path find_file(const Path& path) {
-    const Path found = spelled_as_on_disk(path);
-    return is_file(found) ? found : Path();
+bool is_same_name(const Path& a, const Path& b) {
+    return os::paths_ignore_case ? equal_ignoring_case(to_text(a), to_text(b)) : a == b;
 }
 
 } // namespace
@@ -82,9 +71,25 @@ Path plain_absolute(const Path& path) {
     return plain.has_filename() ? plain : plain.parent_path();
 }
 
+bool is_file(const Path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored);
+}
+
 bool is_folder(const Path& path) {
     std::error_code ignored;
     return std::filesystem::is_directory(path, ignored);
+}
+
+bool is_same_file(const Path& a, const Path& b) {
+    std::error_code error;
+    if (std::filesystem::equivalent(a, b, error))
+        return true;
+    if (!a.has_filename() || !is_same_name(a.filename(), b.filename()))
+        return false;
+    const Path real_a = std::filesystem::weakly_canonical(std::filesystem::absolute(a), error);
+    const Path real_b = std::filesystem::weakly_canonical(std::filesystem::absolute(b), error);
+    return !real_a.empty() && is_same_name(real_a, real_b);
 }
 
 FileContents to_contents(Bytes bytes) {
@@ -94,17 +99,21 @@ FileContents to_contents(Bytes bytes) {
 
 FileContents read_file(const Path& path) {
     try {
-        const std::uintmax_t size = std::filesystem::file_size(path);
-        const bool is_pack = extension_of(path) == ".meshpack";
-        if (size > (is_pack ? limits::pack_bytes : limits::file_bytes))
-            throw Error(
-                "file-too-large",
-                fmt::format("the file has {} bytes, past the limit of {} GiB; split the model", size, is_pack ? 4 : 2),
-                0, to_text(path));
-        const std::shared_ptr<const char> memory = os::map_file(path, static_cast<std::size_t>(size));
-        return {memory, {memory.get(), static_cast<std::size_t>(size)}};
+        Bytes bytes(checked_file_size(path));
+        read_chunks(os::InputFile(path), bytes);
+        return to_contents(std::move(bytes));
     } catch (const std::system_error& error) {
-        throw Error("cannot-read", "cannot read the file: " + error.code().message(), 0, to_text(path));
+        throw read_error(path, error);
+    }
+}
+
+FileContents map_file(const Path& path) {
+    try {
+        const std::size_t size = checked_file_size(path);
+        const std::shared_ptr<const char> memory = os::map_file(path, size);
+        return {memory, {memory.get(), size}};
+    } catch (const std::system_error& error) {
+        throw read_error(path, error);
     }
 }
 
@@ -122,47 +131,45 @@ void write_file(const Path& path, std::string_view contents) {
     }
 }
 
-bool holds_other_than(std::string_view mark, const Path& path) {
-    const FileContents contents = is_file(path) ? read_file(path) : FileContents();
-    return !contents.bytes.empty() && contents.bytes.substr(0, 256).find(mark) == std::string_view::npos;
+bool has_contents(const Path& path, std::string_view contents) {
+    try {
+        if (!is_file(path) || std::filesystem::file_size(path) != contents.size())
+            return false;
+        const std::shared_ptr<const char> memory = os::map_file(path, contents.size());
+        return std::string_view(memory.get(), contents.size()) == contents;
+    } catch (const std::system_error&) {
+        return false;
+    }
+}
+
+FileStamp stamp_of(const Path& path) {
+    std::error_code ignored;
+    return {os::write_time(path), std::filesystem::file_size(path, ignored)};
 }
 
 std::uint64_t fingerprint(std::string_view bytes) {
     return XXH3_64bits(bytes.data(), bytes.size());
 }
 
-bool Dependency::still_holds() const {
-    if (question == Question::presence)
-        return (answer != 0) == is_file(to_path(path));
-    if (question == Question::spelling)
-        return answer == fingerprint(to_text(find_file(to_path(path))));
-    return answer == fingerprint_of_file(to_path(path));
-}
-
-FileContents SourceFiles::read(const Path& path) {
-    const auto [entry, is_new] = answers_.try_emplace({Dependency::Question::contents, to_text(path)});
-    FileContents contents = read_file(path);
-    if (is_new && with_fingerprints_)
-        entry->second = fingerprint(contents.bytes);
-    return contents;
-}
-
-bool SourceFiles::exists(const Path& path) {
-    return answers_.try_emplace({Dependency::Question::presence, to_text(path)}, is_file(path)).first->second != 0;
-}
-
-std::optional<Path> SourceFiles::find(const Path& path) {
-    const Path found = find_file(path);
-    answers_.try_emplace({Dependency::Question::spelling, to_text(path)}, fingerprint(to_text(found)));
-    return found.empty() ? std::nullopt : std::optional(found);
-}
-
-std::vector<Dependency> SourceFiles::dependencies() const {
-    std::vector<Dependency> all;
-    all.reserve(answers_.size());
-    for (const auto& [asked, answer] : answers_)
-        all.push_back({asked.first, asked.second, answer});
-    return all;
+// This reads into one small buffer, because threads that map many small files mostly wait for one another.
+std::optional<std::uint64_t> fingerprint_of_file(const Path& path) {
+    if (!is_file(path))
+        return std::nullopt;
+    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
+    if (XXH3_64bits_reset(state.get()) != XXH_OK)
+        throw std::bad_alloc();
+    try {
+        const os::InputFile file(path);
+        std::array<unsigned char, 1 << 16> buffer;
+        for (std::uint64_t offset = 0;; offset += buffer.size()) {
+            const std::size_t size = file.read_at(offset, buffer.data(), buffer.size());
+            XXH3_64bits_update(state.get(), buffer.data(), size);
+            if (size < buffer.size())
+                return XXH3_64bits_digest(state.get());
+        }
+    } catch (const std::system_error&) {
+        return std::nullopt;
+    }
 }
 
 } // namespace meshc

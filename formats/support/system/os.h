@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -12,7 +13,8 @@
 
 namespace meshc::os {
 
-/// The command line as UTF-8, with the program's name first. Also makes the standard streams pass UTF-8 unchanged.
+/// The command line as UTF-8, with the program's name first. Also makes the standard streams pass UTF-8 unchanged,
+/// and makes a write past a limit on file size fail, where it would end the program.
 std::vector<std::string> start_program(int argc, char** argv);
 
 /// Cores that this process may run on.
@@ -37,6 +39,24 @@ void free_pages(void* memory, std::size_t bytes) noexcept;
 
 /// When a file was last written, as finely as its file system says; the clock's epoch if there is no such file.
 std::chrono::system_clock::time_point write_time(const std::filesystem::path& path);
+
+/// A file that is open for reading. It does not keep other programs from writing, replacing or deleting the file.
+class InputFile {
+public:
+    /// Throws std::system_error.
+    explicit InputFile(const std::filesystem::path& path);
+    ~InputFile();
+    InputFile(const InputFile&) = delete;
+    InputFile& operator=(const InputFile&) = delete;
+
+    /// Returns the number of bytes read, which is less than `size` only at the end of the file. Several threads may
+    /// call it at once. Throws std::system_error.
+    std::size_t read_at(std::uint64_t offset, unsigned char* bytes, std::size_t size) const;
+
+private:
+    struct Native;
+    std::unique_ptr<Native> native_;
+};
 
 /// A read-only view of a whole file, which lasts as long as the pointer. Throws std::system_error.
 std::shared_ptr<const char> map_file(const std::filesystem::path& path, std::size_t size);

@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdint>
 #include <system_error>
 #include <thread>
@@ -83,6 +84,7 @@ Converter open_converter(const std::string& encoding) {
 } // namespace
 
 std::vector<std::string> start_program(int argc, char** argv) {
+    std::signal(SIGXFSZ, SIG_IGN);
     return {argv, argv + argc};
 }
 
@@ -126,6 +128,34 @@ std::chrono::system_clock::time_point write_time(const std::filesystem::path& pa
     if (error)
         return {};
     return std::chrono::time_point_cast<std::chrono::system_clock::duration>(std::chrono::file_clock::to_sys(time));
+}
+
+struct InputFile::Native {
+    int descriptor = -1;
+};
+
+InputFile::InputFile(const std::filesystem::path& path) : native_(std::make_unique<Native>()) {
+    native_->descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (native_->descriptor < 0)
+        throw_errno();
+}
+
+InputFile::~InputFile() {
+    close(native_->descriptor);
+}
+
+std::size_t InputFile::read_at(std::uint64_t offset, unsigned char* bytes, std::size_t size) const {
+    std::size_t done = 0;
+    while (done < size) {
+        const ssize_t count = pread(native_->descriptor, bytes + done, size - done, static_cast<off_t>(offset + done));
+        if (count == 0)
+            break;
+        if (count > 0)
+            done += static_cast<std::size_t>(count);
+        else if (errno != EINTR)
+            throw_errno();
+    }
+    return done;
 }
 
 std::shared_ptr<const char> map_file(const std::filesystem::path& path, std::size_t size) {

@@ -97,6 +97,35 @@ std::chrono::system_clock::time_point write_time(const std::filesystem::path& pa
     return {};
 }
 
+struct InputFile::Native {
+    Handle handle;
+};
+
+InputFile::InputFile(const std::filesystem::path& path)
+    : native_(std::make_unique<Native>(Native{open_shared(path, GENERIC_READ)})) {}
+
+InputFile::~InputFile() = default;
+
+std::size_t InputFile::read_at(std::uint64_t offset, unsigned char* bytes, std::size_t size) const {
+    std::size_t done = 0;
+    while (done < size) {
+        // On a synchronous handle this only gives the position. A read from the end or past it then fails with
+        // ERROR_HANDLE_EOF.
+        OVERLAPPED position{};
+        position.Offset = static_cast<DWORD>(offset + done);
+        position.OffsetHigh = static_cast<DWORD>((offset + done) >> 32);
+        const auto wanted = static_cast<DWORD>(std::min(size - done, max_transfer_bytes));
+        DWORD count = 0;
+        const BOOL succeeded = ReadFile(native_->handle.get(), bytes + done, wanted, &count, &position);
+        if (!succeeded && GetLastError() != ERROR_HANDLE_EOF)
+            throw_last_error();
+        if (!succeeded || count == 0)
+            break;
+        done += count;
+    }
+    return done;
+}
+
 std::shared_ptr<const char> map_file(const std::filesystem::path& path, std::size_t size) {
     const Handle file = open_shared(path, GENERIC_READ);
     if (size == 0) // An empty file cannot be mapped.

@@ -58,7 +58,7 @@ std::optional<SideFiles::Found> SideFiles::open(std::string_view written) {
     for (const std::string& tail : tails)
         for (const Path& folder : folders_)
             if (const std::optional<Path> found = files_.find(folder / to_path(tail)))
-                return Found{respelled(tail, *found), files_.read(*found)};
+                return Found{respelled(tail, *found), files_.read(*found), *found};
     return std::nullopt;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/support/system/files.h"
+#include "formats/support/system/source_files.h"
 
 #include <functional>
 
@@ -12,6 +12,7 @@ public:
     struct Found {
         std::string name; ///< Relative, with forward slashes, and spelled as on disk. It tells nothing of this machine.
         FileContents contents;
+        Path path{}; ///< Empty for an entry of an archive.
     };
 
     /// `folders` are searched in order; the model's own comes first.

@@ -20,14 +20,16 @@ inline Handle own(HANDLE handle) {
     return {handle, CloseHandle};
 }
 
+/// For one `ReadFile` or `WriteFile`, which count in 32 bits.
+inline constexpr std::size_t max_transfer_bytes = std::size_t{16} << 20;
+
 /// Repeats a `ReadFile` or a `WriteFile` until all the bytes have gone through. False if they cannot.
 template <class Byte, class Call>
 bool transfer(HANDLE handle, Byte* bytes, std::size_t size, const Call& call) {
-    constexpr std::size_t most_at_once = 1 << 24;
     for (std::size_t done = 0; done < size;) {
+        const auto wanted = static_cast<DWORD>(std::min(size - done, max_transfer_bytes));
         DWORD count = 0;
-        if (!call(handle, bytes + done, static_cast<DWORD>(std::min(size - done, most_at_once)), &count, nullptr) ||
-            count == 0)
+        if (!call(handle, bytes + done, wanted, &count, nullptr) || count == 0)
             return false;
         done += count;
     }

@@ -47,7 +47,6 @@ std::optional<std::string> receive_message(int socket) {
 #endif
     const rlimit no_core_file{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_file);
-    std::signal(SIGXFSZ, SIG_IGN); // A file past the size limit is then an ordinary failed write.
     while (const std::optional<std::string> request = receive_message(socket))
         send_message(socket, serve(*request));
     _exit(0);

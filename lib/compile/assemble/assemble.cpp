@@ -205,7 +205,7 @@ private:
         rigs_.add_part(placed.mesh->vertices, *placed.batch, part);
         if (draw.indices) {
             const IndexPlace place = buffers_.add_indices(
-                *draw.indices, placed.used.back() < max_16_bit_vertices ? model_->least_index_size : 4);
+                *draw.indices, placed.used.back() < max_16_bit_vertices ? model_->min_index_size : 4);
             part.index_buffer = place.buffer;
             part.start_index = place.start;
         }

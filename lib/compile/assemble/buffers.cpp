@@ -41,7 +41,7 @@ void Buffers::start_model(const CompiledModel& model) {
     model_ = &model;
     const Layout& layout = model.layout;
     shape_ = {add_declaration(layout), std::vector<Index>(layout.strides.size(), 1), no_index,
-              model.most_buffer_vertices};
+              model.max_buffer_vertices};
     if (!model.variant_names.empty()) {
         shape_.color_stream = layout.element_of(*layout.find(pack::Semantic::color)).stream;
         shape_.layers[shape_.color_stream] += count_of(model.variant_names);

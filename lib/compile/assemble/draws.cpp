@@ -14,7 +14,7 @@ void order_blocks(const Settings& settings, std::span<const CompiledMaterial> ma
                 if (materials[block.material].record.blend == blend)
                     blocks.push_back(&block);
         order_for_cache(blocks, mesh.vertices.positions,
-                        {settings.strips, settings.overdraw && blend == pack::Blend::opaque});
+                        {settings.primitive == Topology::strip, settings.overdraw && blend == pack::Blend::opaque});
     }
 }
 
@@ -45,10 +45,10 @@ std::vector<Batch> make_draws(const Settings& settings, std::span<const Compiled
         block.keeps_order = materials[block.material].record.blend == pack::Blend::blended;
     if (mesh.corners_per_primitive == 3)
         order_blocks(settings, materials, mesh);
-    const pack::DeviceLimits limits = settings.limits();
+    const pack::DeviceLimits limits = settings.device_limits();
     const bool indexed = settings.indexed && mesh.corners_per_primitive > 1; // Direct3D cannot draw indexed points.
     const Index most_vertices =
-        std::min(limits.max_vertex_index + 1, settings.index_bits == 16 ? max_16_bit_vertices : no_index);
+        std::min(limits.max_vertex_index + 1, settings.index == IndexWidth::bits_16 ? max_16_bit_vertices : no_index);
     const Index most_primitives = std::min(
         limits.max_primitive_count, indexed ? no_index : (limits.max_vertex_index + 1) / mesh.corners_per_primitive);
 
@@ -56,9 +56,9 @@ std::vector<Batch> make_draws(const Settings& settings, std::span<const Compiled
     for (Batch& batch :
          make_batches(mesh, {indexed ? most_vertices : no_index, settings.max_bones.value_or(limits.max_bones)})) {
         for (Draw& draw : batch.draws) {
-            if ((settings.conventions & pack::Model::flipped_winding) != 0)
+            if (settings.flip_winding)
                 flip_winding(draw);
-            if (settings.strips)
+            if (settings.primitive == Topology::strip)
                 make_strip(draw, count_of(batch.vertices),
                            materials[draw.material].record.blend == pack::Blend::blended);
         }

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "formats/pack/device_limits.h"
-#include "formats/scene/channel.h"
-
-#include <string>
+#include "formats/pack/records.h"
+#include "formats/support/array.h"
 
 namespace meshc {
 
@@ -14,19 +12,29 @@ struct Layout {
     std::vector<pack::Attribute> attributes;
     std::uint32_t conventions = 0; ///< The flags of a `pack::Model`.
 
+    /// The attribute must be one of this layout's.
     const pack::Element& element_of(const pack::Attribute& attribute) const;
+
+    /// Null if there is none.
     const pack::Attribute* find(pack::Semantic semantic, Index set = 0) const;
 };
 
-/// Reads a spec such as `position:float3 texcoord=uv0+uv1:float4 | color:d3dcolor`, or `fvf:0x112`; docs/layouts.md
-/// has the syntax. Throws std::invalid_argument with the word at fault and the rule that it breaks.
-Layout parse_layout(std::string_view spec, const pack::DeviceLimits& limits);
+/// The mesh data that fills an element, or a part of one.
+struct AttributeSource {
+    pack::Semantic semantic;
+    Index set = 0;
+};
+
+/// How many numbers the mesh has for it.
+Index component_count(pack::Semantic semantic);
+
+/// Appends an element to the last stream, which must exist. The sources fill its components in order, and must fit
+/// unless there is only one. With none given it holds what its usage usually means, if that is mesh data.
+void add_element(Layout& layout, pack::Usage usage, Index usage_index, pack::ElementType type,
+                 std::vector<AttributeSource> sources = {});
 
 /// Moves the element that holds colour set 0 into a last stream of its own, unless it is alone in one already.
 /// The layout must have the attribute.
 void isolate_colors(Layout& layout);
-
-/// Adds the streams of `more` after those of `layout`.
-void append_streams(Layout& layout, const Layout& more);
 
 } // namespace meshc

@@ -4,7 +4,7 @@
 #include "formats/packing/conventions.h"
 #include "formats/packing/semantics.h"
 #include "formats/support/system/parallel.h"
-#include "lib/compile/assemble/encode.h"
+#include "lib/compile/layout/attribute_codec.h"
 
 #include <mutex>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/compile/layout/layout.h"
-#include "lib/compile/place.h"
+#include "lib/process/placed_mesh.h"
 
 namespace meshc {
 

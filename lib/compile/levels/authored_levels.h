@@ -1,27 +1,41 @@
-// Levels of detail that the artist made. Each is an object like any other, that is drawn in only some levels.
+// Levels of detail that the artist made. Their objects go through the geometry stages like any others. Which level
+// each belongs to is known only here.
 #pragma once
 
-#include "lib/compile/assemble/compiled_model.h"
+#include "formats/scene/scene.h"
+#include "lib/compile/levels/levels.h"
+#include "lib/compile/levels/moved_meshes.h"
+#include "lib/process/indexed_mesh.h"
+#include "lib/process/placed_mesh.h"
 
 namespace meshc {
 
-/// Makes each `name_LOD1`, `name_LOD2` and so on a level of `name` or `name_LOD0`, if there is such a node.
-void find_named_levels(Scene& scene);
+class AuthoredLevels {
+public:
+    /// Finds the levels that the scene's nodes are named as. Then adds each of `level_models` to the scene, as the
+    /// level after the last.
+    AuthoredLevels(Scene& scene, std::vector<Scene> level_models);
 
-/// Adds a whole model as the level after the last.
-void add_level_model(Scene level, Scene& scene);
+    bool empty() const { return group_ranges_.size() == 1; }
 
-/// 1 if no level is authored.
-Index count_authored_levels(const Scene& scene);
+    /// For each node. Nodes that are drawn in the same levels form a group, and a coarser level moves with its
+    /// original.
+    std::span<const NodePlacement> placements() const { return placements_; }
 
-/// Sets `moves` for each mesh that has the very faces of its original.
-void find_moved_meshes(std::vector<PlacedMesh>& placed);
+    /// Finds the meshes that are an original with its points moved, and cuts both into the same triangles.
+    void match_meshes(std::vector<PlacedMesh>& placed);
 
-/// Notes on each corner of the original which vertex of `moved` takes its place, so that dedup keeps them apart.
-void link_corners(const PlacedMesh& moved, std::span<const Index> corner_vertices, Mesh& original);
+    /// Measures the levels, lets moved meshes share their originals' indices, and with `geomorph` gives each vertex
+    /// its target. `corner_vertices` is what dedup gave for each mesh. Gives nothing if no coarser level is drawn.
+    std::optional<Levels> build(std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices,
+                                bool geomorph, std::vector<IndexedMesh>& meshes) const;
 
-/// Folds each moved mesh into its original, measures the levels, and aims their geomorphs.
-void finish_authored_levels(const Settings& settings, std::span<const PlacedMesh> placed,
-                            std::vector<IndexedMesh>& meshes, CompiledModel& model);
+private:
+    std::vector<LevelRange> ranges_of(std::span<const PlacedMesh> placed) const;
+
+    std::vector<NodePlacement> placements_;
+    std::vector<LevelRange> group_ranges_{LevelRange{}}; ///< Group 0 is drawn in every level.
+    std::vector<MovedMeshes> moved_meshes_;
+};
 
 } // namespace meshc

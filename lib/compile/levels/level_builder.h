@@ -2,6 +2,7 @@
 
 #include "lib/compile/layout/layout.h"
 #include "lib/compile/levels/model_surface.h"
+#include "lib/compile/settings.h"
 
 namespace meshc {
 

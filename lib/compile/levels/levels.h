@@ -1,12 +1,28 @@
 #pragma once
 
-#include "formats/support/diagnostics.h"
-#include "lib/compile/assemble/compiled_model.h"
+#include "formats/support/array.h"
 
 namespace meshc {
 
-/// Adds the levels of detail that the settings ask for to the meshes, and their errors to the model.
-void generate_levels(const Settings& settings, std::span<const PlacedMesh> placed, std::vector<IndexedMesh>& meshes,
-                     CompiledModel& model, Diagnostics& diagnostics);
+/// The levels of detail that something is drawn in. Both ends are included.
+struct LevelRange {
+    Index first = 0;
+    Index last = no_index;
+
+    bool holds(Index level) const { return first <= level && level <= last; }
+    bool operator==(const LevelRange&) const = default;
+};
+
+/// A model's levels of detail, whether authored or generated. Their geometry is in the meshes.
+struct Levels {
+    /// One level, which has all these meshes.
+    explicit Levels(std::size_t mesh_count) : mesh_ranges(mesh_count) {}
+
+    std::vector<float> errors{0};        ///< Each level's distance from level 0, in model units.
+    std::vector<LevelRange> mesh_ranges; ///< For each mesh, the levels that draw its finest form.
+    Index geomorph_layers = 1;           ///< One for each level, where levels share their vertices.
+
+    Index count() const { return count_of(errors); }
+};
 
 } // namespace meshc

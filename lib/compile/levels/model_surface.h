@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lib/compile/place.h"
 #include "lib/process/indexed_mesh.h"
+#include "lib/process/placed_mesh.h"
 #include "lib/process/simplify.h"
 
 namespace meshc {

@@ -38,7 +38,7 @@ TextureFormat choose_format(const DecodedImage& source, bool has_alpha, TextureE
 
 MipChain make_mips(const DecodedImage& source, const TexelUse& use, const Settings& settings) {
     const bool has_alpha = use.blend != pack::Blend::opaque, masked = use.blend == pack::Blend::masked;
-    const TextureFormat format = choose_format(source, has_alpha, settings.texture_encoding);
+    const TextureFormat format = choose_format(source, has_alpha, settings.texture_format);
     const Index least = format == TextureFormat::dxt1 || format == TextureFormat::dxt5 ? 4 : 1;
     MipChain chain{format, stored_side(source.image.width, least, settings.max_texture_size),
                    stored_side(source.image.height, least, settings.max_texture_size)};

@@ -20,6 +20,8 @@ struct Picture {
     DecodedImage decoded{};
     Blend alpha = Blend::opaque;
     std::optional<Error> fault{};
+    std::string model{};    ///< The file that named it first.
+    std::string location{}; ///< With its name, tells it from other files. Empty if it was not found.
 
     bool is_usable() const { return !decoded.image.texels.empty(); }
 };
@@ -29,6 +31,28 @@ const TextureUse* find_use(const Material& material, TextureRole role) {
         if (use.role == role)
             return &use;
     return nullptr;
+}
+
+/// Looks beside the model that named the image, and then beside the one that it adds to.
+Picture open_picture(const ImageSource& source) {
+    Picture picture{.name = portable_name(source.path),
+                    .file = source.embedded,
+                    .is_embedded = source.embedded.has_value(),
+                    .model = source.named_by->path};
+    try {
+        for (ModelFile* model = source.named_by.get(); model != nullptr; model = model->main_model.get()) {
+            if (picture.file)
+                break;
+            if (const std::optional<SideFiles::Found> found = model->side_files.open(source.path)) {
+                picture.name = found->name;
+                picture.file = found->contents;
+                picture.location = found->path.empty() ? model->path : to_text(found->path);
+            }
+        }
+    } catch (const Error& error) {
+        picture.fault = error;
+    }
+    return picture;
 }
 
 void decode(Picture& picture) {
@@ -59,25 +83,12 @@ public:
         : settings_(settings), diagnostics_(diagnostics) {}
 
     /// Reads each file once, however many materials name it, and in whatever spelling.
-    void load_images(const Scene& scene, SideFiles& side_files) {
-        std::map<std::string, Index> by_path, by_name;
-        of_images_.resize(scene.images.size());
-        for (const Material& material : scene.materials) {
-            for (const TextureUse& use : material.textures) {
-                const ImageSource& source = scene.images[use.image];
-                const auto [known, is_new] = by_path.try_emplace(
-                    source.embedded ? fmt::format("\n{}", use.image) : source.path, count_of(pictures_));
-                if (is_new) {
-                    Picture picture = open(source, side_files);
-                    known->second = picture.is_embedded
-                                        ? known->second
-                                        : by_name.try_emplace(picture.name, known->second).first->second;
-                    if (known->second == pictures_.size())
-                        pictures_.push_back(std::move(picture));
-                }
-                of_images_[use.image] = known->second;
-            }
-        }
+    void load_images(const Scene& scene) {
+        of_images_.assign(scene.images.size(), no_index);
+        for (const Material& material : scene.materials)
+            for (const TextureUse& use : material.textures)
+                if (of_images_[use.image] == no_index)
+                    of_images_[use.image] = add_picture(scene.images[use.image]);
         parallel_tasks(pictures_.size(), [&](Index picture) { decode(pictures_[picture]); });
     }
 
@@ -97,7 +108,7 @@ public:
             surface == no_index || blend == Blend::opaque || pictures_[surface].alpha == Blend::opaque
                 ? TexelUse{}
                 : TexelUse{true, blend, reference};
-        if (surface_use.blend == Blend::blended && settings_.texture_encoding == TextureEncoding::dxt1)
+        if (surface_use.blend == Blend::blended && settings_.texture_format == TextureEncoding::dxt1)
             diagnostics_.warn(
                 "alpha-lost",
                 fmt::format(
@@ -120,32 +131,42 @@ public:
 private:
     using Wanted = std::pair<Index, TexelUse>;
 
-    static Picture open(const ImageSource& source, SideFiles& side_files) {
-        Picture picture{portable_name(source.path), source.embedded, source.embedded.has_value()};
-        try {
-            if (const auto found = picture.is_embedded ? std::nullopt : side_files.open(source.path))
-                picture = {found->name, found->contents};
-        } catch (const Error& error) {
-            picture.fault = error;
+    /// Gives the number of the image's picture, which is new unless an earlier image is the same file.
+    Index add_picture(const ImageSource& source) {
+        MESHC_ASSERT(source.named_by != nullptr);
+        const Index next = count_of(pictures_);
+        if (source.embedded) {
+            pictures_.push_back(open_picture(source));
+            return next;
         }
-        return picture;
+        const auto [by_path, is_new_path] = by_path_.try_emplace({source.named_by->path, source.path}, next);
+        if (is_new_path) {
+            Picture picture = open_picture(source);
+            const auto [by_file, is_new_file] = by_file_.try_emplace({picture.location, picture.name}, next);
+            if (is_new_file)
+                pictures_.push_back(std::move(picture));
+            by_path->second = by_file->second;
+        }
+        return by_path->second;
     }
 
     void report_fault(const Material& material, const Picture& picture) {
         const std::string subject = fmt::format("material \"{}\" uses \"{}\"", material.name, picture.name);
         if (picture.fault && picture.fault->code == std::string_view("image-too-large"))
-            throw Error("image-too-large", fmt::format("{}, but {}", subject, picture.fault->what()));
+            throw Error("image-too-large", fmt::format("{}, but {}", subject, picture.fault->what()), 0, picture.model);
+        const auto warn = [&](const char* code, const std::string& message) {
+            diagnostics_.add({Severity::warning, picture.model, 0, subject + message, code});
+        };
         if (picture.fault)
-            diagnostics_.warn("bad-image", fmt::format("{}, which is left out: {}", subject, picture.fault->what()));
+            warn("bad-image", fmt::format(", which is left out: {}", picture.fault->what()));
         else if (!picture.file)
-            diagnostics_.warn(
-                "missing-texture",
-                subject + ", which cannot be found; put it beside the model, or name its folder with --texture-path");
+            warn("missing-texture",
+                 ", which cannot be found; put it beside the model, or name its folder with --texture-path");
     }
 
     /// An image inside the model has no file that a name could stand for.
     bool is_named(const Picture& picture) const {
-        return settings_.texture_storage == TextureStorage::named && !picture.is_embedded;
+        return settings_.textures == TextureStorage::named && !picture.is_embedded;
     }
 
     Index usable_picture(const Material& material, TextureRole role) const {
@@ -199,7 +220,7 @@ private:
         texture.identity =
             fingerprint(fmt::format("{} {} {} {} {}", fingerprint(as_text(chain.bytes)),
                                     static_cast<Index>(chain.format), chain.width, chain.height, use.srgb));
-        if (settings_.texture_storage == TextureStorage::external) {
+        if (settings_.textures == TextureStorage::external) {
             texture.storage = TextureStorage::external;
             texture.name = fmt::format("{:016x}.dds", texture.identity);
         }
@@ -209,17 +230,19 @@ private:
     const Settings& settings_;
     Diagnostics& diagnostics_;
     std::vector<Picture> pictures_;
-    std::vector<Index> of_images_; ///< The picture of each of the scene's images.
+    std::vector<Index> of_images_;                                 ///< The picture of each of the scene's images.
+    std::map<std::pair<std::string, std::string>, Index> by_path_; ///< By the model, and the path that it wrote.
+    std::map<std::pair<std::string, std::string>, Index> by_file_; ///< By location and name.
     std::map<std::pair<Index, Index>, Index> merged_;
     std::map<Wanted, Index> wanted_; ///< The number of each texture.
 };
 
 } // namespace
 
-std::vector<CompiledMaterial> compile_materials(const Scene& scene, const Settings& settings, SideFiles& side_files,
+std::vector<CompiledMaterial> compile_materials(const Scene& scene, const Settings& settings,
                                                 std::vector<CompiledTexture>& textures, Diagnostics& diagnostics) {
     MaterialCompiler compiler(settings, diagnostics);
-    compiler.load_images(scene, side_files);
+    compiler.load_images(scene);
     std::vector<CompiledMaterial> materials;
     for (const Material& material : scene.materials)
         materials.push_back(compiler.compile(material));

@@ -1,14 +1,29 @@
 #pragma once
 
+#include "formats/image/image.h"
+#include "formats/scene/scene.h"
 #include "formats/support/diagnostics.h"
-#include "formats/support/system/side_files.h"
-#include "lib/compile/assemble/compiled_model.h"
+#include "lib/compile/settings.h"
 
 namespace meshc {
 
+struct CompiledTexture {
+    std::string name;
+    pack::TextureStorage storage = pack::TextureStorage::embedded;
+    bool srgb = false;
+    MipChain chain{};           ///< Empty for a named texture.
+    std::uint64_t identity = 0; ///< Textures that share this are stored once.
+};
+
+struct CompiledMaterial {
+    std::string name;
+    pack::Material record{};                ///< Without its name and slots.
+    std::vector<pack::TextureSlot> slots{}; ///< They count the model's own textures.
+};
+
 /// Finds and encodes the materials' images into `textures`, and settles how each material is blended. An image that
 /// is missing or damaged is a warning; one past the limit is an Error.
-std::vector<CompiledMaterial> compile_materials(const Scene& scene, const Settings& settings, SideFiles& side_files,
+std::vector<CompiledMaterial> compile_materials(const Scene& scene, const Settings& settings,
                                                 std::vector<CompiledTexture>& textures, Diagnostics& diagnostics);
 
 } // namespace meshc

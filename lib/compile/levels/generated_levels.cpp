@@ -1,4 +1,4 @@
-#include "lib/compile/levels/levels.h"
+#include "lib/compile/levels/generated_levels.h"
 
 #include "formats/support/text.h"
 #include "lib/compile/levels/level_builder.h"
@@ -100,32 +100,41 @@ void report_missed_count(const Settings& settings, std::size_t level, std::uint6
 
 } // namespace
 
-void generate_levels(const Settings& settings, std::span<const PlacedMesh> placed, std::vector<IndexedMesh>& meshes,
-                     CompiledModel& model, Diagnostics& diagnostics) {
+Levels generate_levels(const Settings& settings, const Layout& layout, std::span<const CompiledMaterial> materials,
+                       std::span<const PlacedMesh> placed, std::vector<IndexedMesh>& meshes, Diagnostics& diagnostics) {
+    Levels levels(meshes.size());
     std::vector<bool> kept_materials;
-    for (const CompiledMaterial& material : model.materials)
+    for (const CompiledMaterial& material : materials)
         kept_materials.push_back(matches_any_wildcards(settings.lod_keep, material.name));
     const ModelSurface surface = make_model_surface(meshes, placed, kept_materials);
-    LevelBuilder builder(settings, model.layout, surface, meshes);
+    LevelBuilder builder(settings, layout, surface, meshes);
     Chain chain(settings, surface, builder);
 
-    const bool automatic = settings.lod_shares.empty();
+    const bool automatic = settings.lod_ratios.empty();
     const auto full = static_cast<double>(chain.state().triangle_count);
-    for (const float share : automatic ? automatic_shares(full) : settings.lod_shares) {
+    for (const float share : automatic ? automatic_shares(full) : settings.lod_ratios) {
         const std::uint64_t before = chain.state().triangle_count,
                             goal = std::max<std::uint64_t>(std::llround(full * share), 1);
         chain.reduce_to(goal);
         const std::uint64_t reached = chain.state().triangle_count;
-        if (automatic && (5 * reached > 4 * before ||
-                          (chain.error() > most_automatic_error * surface.size && model.level_errors.size() > 1)))
+        if (automatic &&
+            (5 * reached > 4 * before || (chain.error() > most_automatic_error * surface.size && levels.count() > 1)))
             break;
         if (reached > goal)
-            report_missed_count(settings, model.level_errors.size(), reached, goal, diagnostics);
+            report_missed_count(settings, levels.count(), reached, goal, diagnostics);
         builder.add_level(chain.state(), chain.places());
-        model.level_errors.push_back(chain.error());
+        levels.errors.push_back(chain.error());
     }
     if (settings.geomorph && settings.lod_kind == LodKind::index)
-        model.geomorph_layers = count_of(model.level_errors);
+        levels.geomorph_layers = levels.count();
+    if (levels.count() == 1)
+        diagnostics.note("no-levels", "no level was worth making; name the shares, as in --lod 0.5, to force one");
+
+    // Lines and points are not simplified, so they stay in every level.
+    for (Index mesh = 0; mesh < meshes.size(); ++mesh)
+        if (meshes[mesh].levels.size() > 1)
+            levels.mesh_ranges[mesh].last = 0;
+    return levels;
 }
 
 } // namespace meshc

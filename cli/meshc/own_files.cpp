@@ -1,0 +1,63 @@
+#include "cli/meshc/own_files.h"
+
+#include "formats/export/obj.h"
+#include "formats/image/image.h"
+#include "lib/build/overwrite.h"
+
+namespace meshc::cli {
+namespace {
+
+/// Git may have changed the line's end.
+bool has_obj_mark(const Path& path) {
+    const std::string_view mark = obj_export_mark.substr(0, obj_export_mark.size() - 1);
+    return is_file(path) && map_file(path).bytes.starts_with(mark);
+}
+
+/// The JSON of our GLB files starts with this, after two headers.
+bool has_glb_mark(const Path& path) {
+    constexpr std::size_t headers_size = 20;
+    constexpr std::string_view mark = R"({"asset":{"version":"2.0","generator":"meshc")";
+    const FileContents contents = map_file(path);
+    return contents.bytes.size() > headers_size && contents.bytes.substr(headers_size).starts_with(mark);
+}
+
+/// Our PNG files have no mark, but they are exactly what our encoder makes of their pixels.
+bool is_own_png(const Path& path) {
+    const FileContents contents = read_file(path);
+    try {
+        return encode_png(decode_image(contents.bytes).image) == contents.bytes;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+} // namespace
+
+bool holds_something(const Path& path) {
+    return is_file(path) && stamp_of(path).size > 0;
+}
+
+bool is_earlier_export(const Path& path) {
+    const std::string extension = extension_of(path);
+    if (extension == ".png")
+        return is_own_png(path);
+    if (extension == ".glb")
+        return has_glb_mark(path);
+    // Release 1.0 marked only the .obj file.
+    return has_obj_mark(path) || has_obj_mark(Path(path).replace_extension(".obj"));
+}
+
+void refuse_to_replace(const Path& output, std::string_view reason) {
+    throw UsageError("bad-option", fmt::format("{} {}, so it will not be written over; delete it, or choose another "
+                                               "--output",
+                                               to_text(output), reason));
+}
+
+void check_not_read(const Path& output, const Path& pack, const SourceFiles& textures) {
+    if (is_same_file(output, pack))
+        refuse_to_replace(output, "is the pack itself");
+    if (is_among(output, textures.dependencies()))
+        refuse_to_replace(output, "is one of the pack's textures");
+}
+
+} // namespace meshc::cli

@@ -1,0 +1,111 @@
+#include "lib/build/overwrite.h"
+
+#include "lib/compile/importers.h"
+#include "lib/compile/read_model.h"
+
+#include <algorithm>
+
+namespace meshc {
+namespace {
+
+struct NamedOutput {
+    const char* flag;
+    std::string path;
+};
+
+/// The files that are written once the jobs have ended.
+std::vector<NamedOutput> late_outputs(const RunOptions& options) {
+    std::vector<NamedOutput> outputs;
+    if (!options.depfile.empty())
+        outputs.push_back({"--depfile", options.depfile});
+    for (const std::string& report : options.reports)
+        outputs.push_back({"--report", report});
+    return outputs;
+}
+
+std::vector<Path> planned_inputs(const Plan& plan) {
+    std::vector<Path> inputs;
+    for (const std::string& file : plan.read_first)
+        inputs.push_back(to_path(file));
+    for (const Job& job : plan.jobs)
+        for (const Input& input : job.inputs)
+            append(inputs, imported_files(to_path(input.path), input.settings));
+    return inputs;
+}
+
+void refuse_if_among(const NamedOutput& output, std::span<const Path> files, const char* role) {
+    for (const Path& file : files)
+        if (is_same_file(to_path(output.path), file))
+            throw UsageError("bad-option", fmt::format("{} {}: that is {}, and will not be written over", output.flag,
+                                                       output.path, role));
+}
+
+bool holds_something_but_a_pack(const Path& path) {
+    if (!is_file(path))
+        return false;
+    const FileContents contents = map_file(path);
+    return !contents.bytes.empty() && !contents.bytes.starts_with("MESHPACK");
+}
+
+} // namespace
+
+bool is_among(const Path& path, std::span<const Dependency> files) {
+    if (!is_file(path))
+        return false;
+    return std::any_of(files.begin(), files.end(), [&](const Dependency& file) {
+        return file.question == Dependency::Question::contents && is_same_file(path, to_path(file.path));
+    });
+}
+
+Error overwrites_input_error(const Path& output) {
+    return {"output-clash", "this file is read to make the pack, so it will not be written over; choose another name",
+            0, to_text(output)};
+}
+
+void check_output_names(const RunOptions& options) {
+    for (const std::string& name : {options.output, options.depfile}) {
+        if (looks_like_model(to_path(name)) && !is_folder(to_path(name)))
+            throw UsageError("bad-option",
+                             fmt::format("{} is the name of a model, and will not be written over; meshc export "
+                                         "converts a pack",
+                                         name));
+    }
+    const Path output = to_path(options.output);
+    if (extension_of(output) != ".meshpack" && holds_something_but_a_pack(output))
+        throw UsageError("bad-option", fmt::format("--output {}: that file is no pack, and will not be written over",
+                                                   options.output));
+}
+
+void check_planned_outputs(const Plan& plan) {
+    const std::vector<Path> inputs = planned_inputs(plan);
+    if (is_file(to_path(plan.options.output)))
+        refuse_if_among({"--output", plan.options.output}, inputs, "one of the inputs");
+
+    std::vector<Path> outputs{plan.cache_file, to_path(plan.options.output)};
+    for (const Job& job : plan.jobs)
+        outputs.push_back(to_path(job.output));
+    const std::vector<NamedOutput> late = late_outputs(plan.options);
+    for (const NamedOutput& output : late) {
+        refuse_if_among(output, inputs, "one of the inputs");
+        refuse_if_among(output, outputs, "also another output");
+    }
+    // Two reports with one name have the same contents, so they do no harm.
+    for (const std::string& report : plan.options.reports)
+        refuse_if_among({"--report", report}, std::array{to_path(plan.options.depfile)}, "also the depfile");
+}
+
+void check_late_outputs(const Plan& plan, std::span<const JobResult> results) {
+    for (const NamedOutput& output : late_outputs(plan.options)) {
+        const Path path = to_path(output.path);
+        for (const JobResult& result : results) {
+            if (is_among(path, result.dependencies))
+                throw overwrites_input_error(path);
+            if (is_among(path, result.outputs))
+                throw Error("output-clash",
+                            fmt::format("this file is also a texture; give {} another name", output.flag), 0,
+                            output.path);
+        }
+    }
+}
+
+} // namespace meshc

@@ -1,0 +1,75 @@
+#include "lib/compile/importers.h"
+
+#include "formats/assimp/assimp.h"
+#include "formats/mqo/mqo.h"
+#include "formats/support/text.h"
+
+#include <algorithm>
+
+namespace meshc {
+namespace {
+
+/// A row here takes its extensions away from Assimp.
+std::vector<Importer> own_importers() {
+    return {
+        {"Metasequoia", {".mqo", ".mqoz"}, mqo::import_model},
+    };
+}
+
+const Importer& assimp_importer() {
+    static const Importer importer{"", {}, assimp::import_model, "Assimp " + assimp::version()};
+    return importer;
+}
+
+/// `name` is in lower case. An extension may have two parts, as `.mesh.xml` has.
+bool has_any_extension(std::string_view name, std::span<const std::string> extensions) {
+    return std::any_of(extensions.begin(), extensions.end(),
+                       [&](const std::string& extension) { return name.ends_with(extension); });
+}
+
+const Importer* find_importer(std::span<const Importer> table, std::string_view name) {
+    for (const Importer& importer : table)
+        if (has_any_extension(name, importer.extensions))
+            return &importer;
+    return nullptr;
+}
+
+std::vector<Importer> make_importer_table() {
+    const std::vector<Importer> own = own_importers();
+    std::vector<Importer> table = own;
+    for (const assimp::Format& format : assimp::formats()) {
+        Importer importer = assimp_importer();
+        importer.format = format.name;
+        for (const std::string& extension : format.extensions) {
+            if (find_importer(own, extension) != nullptr)
+                continue;
+            importer.extensions.push_back(extension);
+            if (!assimp::is_model_extension(extension))
+                importer.ambiguous_extensions.push_back(extension);
+        }
+        if (!importer.extensions.empty())
+            table.push_back(std::move(importer));
+    }
+    return table;
+}
+
+} // namespace
+
+std::span<const Importer> importers() {
+    static const std::vector<Importer> table = make_importer_table();
+    return table;
+}
+
+const Importer& importer_for(const Path& path) {
+    const Importer* importer = find_importer(importers(), to_lower(to_text(path.filename())));
+    return importer != nullptr ? *importer : assimp_importer();
+}
+
+bool looks_like_model(const Path& path) {
+    const std::string name = to_lower(to_text(path.filename()));
+    return std::any_of(importers().begin(), importers().end(), [&](const Importer& importer) {
+        return has_any_extension(name, importer.extensions) && !has_any_extension(name, importer.ambiguous_extensions);
+    });
+}
+
+} // namespace meshc

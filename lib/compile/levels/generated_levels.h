@@ -1,0 +1,17 @@
+#pragma once
+
+#include "formats/support/diagnostics.h"
+#include "lib/compile/layout/layout.h"
+#include "lib/compile/levels/levels.h"
+#include "lib/compile/settings.h"
+#include "lib/compile/textures/textures.h"
+#include "lib/process/indexed_mesh.h"
+#include "lib/process/placed_mesh.h"
+
+namespace meshc {
+
+/// Adds the levels of detail that the settings ask for to the meshes.
+Levels generate_levels(const Settings& settings, const Layout& layout, std::span<const CompiledMaterial> materials,
+                       std::span<const PlacedMesh> placed, std::vector<IndexedMesh>& meshes, Diagnostics& diagnostics);
+
+} // namespace meshc

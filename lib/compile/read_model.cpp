@@ -1,0 +1,67 @@
+#include "lib/compile/read_model.h"
+
+#include "lib/compile/importers.h"
+#include "lib/compile/variants.h"
+
+namespace meshc {
+namespace {
+
+std::shared_ptr<ModelFile> make_model_file(const Path& path, const Settings& settings, SourceFiles& files) {
+    std::vector<Path> folders{path.parent_path()};
+    append(folders, settings.texture_paths);
+    return std::make_shared<ModelFile>(ModelFile{to_text(path), SideFiles(std::move(folders), files)});
+}
+
+Scene import_scene(const std::shared_ptr<ModelFile>& model, const Settings& settings, SourceFiles& files,
+                   Diagnostics& diagnostics) {
+    const Path path = to_path(model->path);
+    const ImportRequest request{.name = to_text(path.filename()),
+                                .contents = files.read(path),
+                                .encoding = settings.encoding,
+                                .side_files = model->side_files,
+                                .diagnostics = diagnostics};
+    Scene scene = importer_for(path).import_model(request);
+    for (ImageSource& image : scene.images)
+        image.named_by = model;
+    return scene;
+}
+
+/// Reads a second file for the same model, so that its messages name it.
+Scene import_companion(const Path& path, const std::shared_ptr<ModelFile>& main_model, const Settings& settings,
+                       Compilation& compilation) {
+    const std::shared_ptr<ModelFile> model = make_model_file(path, settings, compilation.files);
+    model->main_model = main_model;
+    Diagnostics diagnostics(model->path);
+    try {
+        Scene scene = import_scene(model, settings, compilation.files, diagnostics);
+        for (const Diagnostic& diagnostic : diagnostics.all())
+            compilation.diagnostics.add(diagnostic);
+        return scene;
+    } catch (Error& error) {
+        if (error.file.empty())
+            error.file = model->path;
+        throw;
+    }
+}
+
+} // namespace
+
+SourceModel read_model(const Path& path, const Settings& settings, Compilation& compilation) {
+    const std::shared_ptr<ModelFile> main_model = make_model_file(path, settings, compilation.files);
+    SourceModel source;
+    source.scene = import_scene(main_model, settings, compilation.files, compilation.diagnostics);
+    for (const Path& file : settings.color_files)
+        add_color_variant(import_companion(file, main_model, settings, compilation), to_text(file), source.scene);
+    for (const Path& file : settings.lod_models)
+        source.level_models.push_back(import_companion(file, main_model, settings, compilation));
+    return source;
+}
+
+std::vector<Path> imported_files(const Path& path, const Settings& settings) {
+    std::vector<Path> files{path};
+    append(files, settings.color_files);
+    append(files, settings.lod_models);
+    return files;
+}
+
+} // namespace meshc

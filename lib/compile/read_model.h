@@ -1,0 +1,21 @@
+#pragma once
+
+#include "formats/scene/scene.h"
+#include "lib/compile/compilation.h"
+#include "lib/compile/settings.h"
+
+namespace meshc {
+
+/// All that the artist made for one model.
+struct SourceModel {
+    Scene scene;                     ///< With the colour variants that the settings name.
+    std::vector<Scene> level_models; ///< One for each of the settings' `lod_models`.
+};
+
+/// Imports the model and the other models that the settings name. A fault in one of those names that file.
+SourceModel read_model(const Path& path, const Settings& settings, Compilation& compilation);
+
+/// The files that `read_model` gives to an importer.
+std::vector<Path> imported_files(const Path& path, const Settings& settings);
+
+} // namespace meshc
