@@ -27,4 +27,4 @@ endif()
 doctest_discover_tests(meshc_tests
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   ADD_LABELS 0
-  PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +([02-9]|[1-9][0-9]+) ")
+  PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +([02-9]|[1-9][0-9]+)")
