@@ -6,35 +6,37 @@
 
 namespace meshc::runtime {
 
+/// An instance with the state of its bones and morphs.
 struct Character {
-    Instance instance{};                ///< Its pose moves the bones, and may be the program's own.
-    std::vector<float> morph_weights{}; ///< One for each morph of the model; empty for those at rest.
+    Instance instance{};                ///< Its pose moves the bones. Set it directly, or with `apply_frame`.
+    std::vector<float> morph_weights{}; ///< One for each morph of the model; empty for the rest weights.
 };
 
 /// Sets the pose and the morph weights from a frame that `pack::sample_clip` or `pack::blend` gave.
+/// `character.instance.model` must be the model that the frame was sampled from.
 void apply_frame(const DevicePack& loaded, const pack::Frame& frame, Character& character);
 
 enum class Skinning {
-    shader, ///< A part with over 64 bones or four active morphs, or a device that cannot, still goes by the CPU.
+    shader, ///< Falls back to the CPU for over 64 bones or four active morphs in a part, or on a weak device.
     cpu,    ///< Drawn by fixed function, whatever the layout.
 };
 
 class CharacterRenderer {
 public:
-    /// The renderer must outlive it, and have begun the scene before each `draw`.
+    /// `renderer` must outlive this object. Call its `begin` before drawing.
     explicit CharacterRenderer(Renderer& renderer) : renderer_(renderer) {}
 
     Status draw(const DevicePack& loaded, const Character& character, Skinning skinning = Skinning::shader);
 
-    /// Releases the one buffer that would stop `Reset`. It is made again when needed.
-    void prepare_for_reset() { deformed_ = {}; }
+    /// Call before the device's `Reset`. It releases a dynamic buffer, which is created again when needed.
+    void prepare_for_reset() { deformed_vertices_ = {}; }
 
 private:
-    Status draw_by_shader(const PartDraw& draw, const pack::Pose& pose, const std::vector<float>& weights);
-    Status draw_by_cpu(const PartDraw& draw, const pack::Pose& pose, const std::vector<float>& weights);
+    Status draw_by_shader(const PartDraw& draw, const pack::Pose& pose, const std::vector<float>& morph_weights);
+    Status draw_by_cpu(const PartDraw& draw, const pack::Pose& pose, const std::vector<float>& morph_weights);
 
     Renderer& renderer_;
-    VertexBuffer deformed_;
+    VertexBuffer deformed_vertices_;
 };
 
 } // namespace meshc::runtime

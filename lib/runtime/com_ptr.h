@@ -15,8 +15,8 @@ struct ComRelease {
 template <class Interface>
 using ComPtr = std::unique_ptr<Interface, ComRelease>;
 
-/// Stands for the `Interface**` argument of a call that makes an object: `device.GetDirect3D(Receive(owner))`.
-/// The owner has the object once the whole statement has run.
+/// Pass it as the `Interface**` argument of a call that returns an object: `device.GetDirect3D(Receive(owner))`.
+/// The owner gets the object only at the end of the full expression, so do not use the owner within it.
 template <class Interface>
 class Receive {
 public:

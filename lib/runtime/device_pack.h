@@ -1,4 +1,4 @@
-// Puts a pack on a Direct3D 9 device.
+// Loads a pack, and uploads it to a Direct3D 9 device.
 #pragma once
 
 #include "formats/pack/reader.h"
@@ -19,12 +19,12 @@ struct DevicePack {
     std::vector<ComPtr<IDirect3DIndexBuffer9>> index_buffers;
     /// Null for a texture that is not embedded. A program may put its own there.
     std::vector<ComPtr<IDirect3DTexture9>> textures;
-    /// What `records` points into, unless that is the caller's memory.
+    /// The bytes that `records` points into. Empty if the pack was loaded from the caller's memory.
     std::vector<unsigned char> file;
 };
 
 /// Reads a pack, checks it and the device's caps, and uploads it. A failure leaves `loaded` as it was.
-/// `caps`, if given, stand in for the device's, to see how a weaker one would fare.
+/// `caps`, if given, replace the device's own, for testing against a weaker device.
 Status load_pack(IDirect3DDevice9& device, const std::filesystem::path& path, DevicePack& loaded,
                  const D3DCAPS9* caps = nullptr);
 
@@ -32,7 +32,7 @@ Status load_pack(IDirect3DDevice9& device, const std::filesystem::path& path, De
 Status load_pack(IDirect3DDevice9& device, const void* bytes, std::size_t size, DevicePack& loaded,
                  const D3DCAPS9* caps = nullptr);
 
-/// Fills each external texture that is still null from its .dds file in `folder`.
+/// Loads each external texture that is still null from its .dds file in `folder`. It stops at the first failure.
 Status load_external_textures(IDirect3DDevice9& device, const std::filesystem::path& folder, DevicePack& loaded);
 
 } // namespace meshc::runtime

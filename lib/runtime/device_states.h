@@ -3,6 +3,7 @@
 #include <d3d9.h>
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <tuple>
@@ -15,40 +16,62 @@ class DeviceStates {
 public:
     explicit DeviceStates(IDirect3DDevice9& target) : device(target) {}
 
-    void forget() { known_ = {}; }
+    /// Empties the cache, so that the next call for each state reaches the device.
+    void forget() { cache_ = {}; }
 
     void set(D3DRENDERSTATETYPE state, DWORD value);
     void set(DWORD stage, D3DTEXTURESTAGESTATETYPE state, DWORD value); ///< Of stages 0 to 2.
     void set(D3DSAMPLERSTATETYPE state, DWORD value);                   ///< Of sampler 0.
-    void set_texture(IDirect3DTexture9* texture);
+    void set_texture(IDirect3DTexture9* texture);                       ///< Of sampler 0.
     void set_shader(IDirect3DVertexShader9* shader);
     void set_declaration(IDirect3DVertexDeclaration9* declaration);
-    void set_stream(UINT number, IDirect3DVertexBuffer9* buffer, UINT offset, UINT stride);
+    void set_stream(UINT number, IDirect3DVertexBuffer9* buffer, UINT offset, UINT stride); ///< Of streams 0 to 15.
     void set_indices(IDirect3DIndexBuffer9* buffer);
 
     IDirect3DDevice9& device;
-    std::uint32_t changes = 0; ///< The calls that were made.
+    std::uint32_t changes = 0; ///< How many calls reached the device.
 
 private:
-    /// The device holds a reference to what is bound, so no other object can take its address meanwhile.
-    struct Known {
-        std::array<std::optional<DWORD>, 256> render;
-        std::array<std::array<std::optional<DWORD>, 33>, 3> stages;
-        std::array<std::optional<DWORD>, 14> sampler;
-        std::array<std::optional<std::tuple<void*, UINT, UINT>>, 16> streams;
-        std::optional<void*> texture, shader, declaration, indices;
+    static constexpr std::size_t render_state_count = 256;
+    static constexpr std::size_t stage_count = 3;
+    static constexpr std::size_t stage_state_count = D3DTSS_CONSTANT + 1;
+    static constexpr std::size_t sampler_state_count = D3DSAMP_DMAPOFFSET + 1;
+    static constexpr std::size_t stream_count = 16;
+
+    struct StreamSource {
+        IDirect3DVertexBuffer9* buffer;
+        UINT offset;
+        UINT stride;
+
+        bool operator==(const StreamSource& other) const {
+            return std::tie(buffer, offset, stride) == std::tie(other.buffer, other.offset, other.stride);
+        }
     };
 
+    /// The last value set for each state; empty where it is unknown. Comparing pointers is safe: the device holds a
+    /// reference to what is bound, so no other object can take its address meanwhile.
+    struct Cache {
+        std::array<std::optional<DWORD>, render_state_count> render;
+        std::array<std::array<std::optional<DWORD>, stage_state_count>, stage_count> stages;
+        std::array<std::optional<DWORD>, sampler_state_count> sampler;
+        std::array<std::optional<StreamSource>, stream_count> streams;
+        std::optional<IDirect3DTexture9*> texture;
+        std::optional<IDirect3DVertexShader9*> shader;
+        std::optional<IDirect3DVertexDeclaration9*> declaration;
+        std::optional<IDirect3DIndexBuffer9*> indices;
+    };
+
+    /// Records the value, and returns whether the device needs to be told.
     template <class Value>
-    bool change(std::optional<Value>& known, Value value) {
-        if (known == value)
+    bool update(std::optional<Value>& cached, Value value) {
+        if (cached == value)
             return false;
-        known = value;
+        cached = value;
         ++changes;
         return true;
     }
 
-    Known known_;
+    Cache cache_;
 };
 
 } // namespace meshc::runtime

@@ -6,12 +6,14 @@
 
 namespace meshc::runtime {
 
-/// Whether Direct3D documents fixed function for the part's declaration, and its inputs are stored as they are meant.
+/// Whether the fixed-function pipeline accepts the part's declaration, and can read its inputs without a shader to
+/// decode them.
 bool suits_fixed_function(const pack::Pack& records, const pack::Part& part, const Inputs& inputs);
 
-/// The camera, which lights are on, and the states that all materials share.
+/// Sets the camera, the lights, and the states that all materials share.
 void bind_fixed_scene(DeviceStates& states, const Scene& scene);
 
+/// Sets the lighting, the texture stages and the texture transform for one material.
 void bind_fixed_material(DeviceStates& states, const Scene& scene, const Shading& shading);
 
 } // namespace meshc::runtime

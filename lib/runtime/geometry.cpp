@@ -2,16 +2,23 @@
 
 #include "formats/pack/attribute_reader.h"
 
+#include <cassert>
+
 namespace meshc::runtime {
 
 void bind_geometry(DeviceStates& states, const DevicePack& loaded, const pack::Part& part,
                    const pack::Variant* variant) {
+    assert(part.declaration < loaded.declarations.size());
+    assert(part.index_buffer == pack::none || part.index_buffer < loaded.index_buffers.size());
     states.set_declaration(loaded.declarations[part.declaration].get());
-    UINT number = 0;
-    for (const pack::Stream& stream : loaded.records.streams[part.streams])
-        states.set_stream(number++,
-                          loaded.vertex_buffers[pack::buffer_in_variant(loaded.records, stream.buffer, variant)].get(),
-                          stream.offset, stream.stride);
+
+    const pack::Table<pack::Stream> streams = loaded.records.streams[part.streams];
+    for (std::uint32_t number = 0; number < streams.size(); ++number) {
+        const pack::Stream& stream = streams[number];
+        const std::uint32_t buffer = pack::buffer_in_variant(loaded.records, stream.buffer, variant);
+        states.set_stream(number, loaded.vertex_buffers[buffer].get(), stream.offset, stream.stride);
+    }
+
     if (part.index_buffer != pack::none)
         states.set_indices(loaded.index_buffers[part.index_buffer].get());
 }

@@ -7,16 +7,20 @@
 
 namespace meshc::runtime {
 
+/// A material with its diffuse texture.
 struct Surface {
     const pack::Material* material;
-    const pack::TextureSlot* slot;
-    IDirect3DTexture9* texture; ///< Null if there is none to show.
-    float opacity = 1;          ///< Below 1 while a level fades.
+    const pack::TextureSlot* slot; ///< The diffuse slot. It may be null if `texture` is.
+    IDirect3DTexture9* texture;    ///< Null if there is none to show.
+    float opacity = 1;             ///< Below 1 while a level fades.
 };
 
-/// What a part's vertices give to its material. An input that the material does not use is absent.
+/// The vertex attributes that shading reads. One that the material does not use is absent.
 struct Inputs {
-    pack::AttributeReader position, normal, color, uv;
+    pack::AttributeReader position;
+    pack::AttributeReader normal;
+    pack::AttributeReader color;
+    pack::AttributeReader uv;
     bool flipped_v = false;
 };
 
@@ -25,22 +29,25 @@ struct Shading {
     Inputs inputs;
 };
 
+/// Looks up a part's material, texture and vertex attributes. `variant` is one of the model's, or null.
 Shading shading_of(const DevicePack& loaded, const pack::Model& model, const pack::Part& part,
                    const pack::Variant* variant, float opacity);
 
-/// Culling, blending, the alpha test, the texture and its sampling.
+/// Sets culling, blending, the alpha test, the texture and its sampler.
 void bind_surface(DeviceStates& states, const Surface& surface, D3DCULL culling);
 
-/// Sets the colour and the alpha of a texture stage alike.
-void set_stage(DeviceStates& states, DWORD stage, D3DTEXTUREOP operation, DWORD first = D3DTA_TEXTURE,
-               DWORD second = D3DTA_CURRENT);
+/// Gives a texture stage the same operation and arguments for colour and for alpha.
+void set_stage(DeviceStates& states, DWORD stage, D3DTEXTUREOP operation, DWORD argument1 = D3DTA_TEXTURE,
+               DWORD argument2 = D3DTA_CURRENT);
 
-/// The vertex's colour, times the texture at its first UVs.
+/// Sets the texture stages to give the vertex colour, times the texture at UV set 0 if `textured`.
 void bind_plain_stages(DeviceStates& states, bool textured);
 
-/// U, then V from the top, each as factors for the four components of its element and then a constant.
+/// How to decode the stored UVs: a row for U, and one for V with its origin at the top. Each row has a factor for each
+/// of the element's four components, then a constant to add. Both are zero if there are no UVs.
 std::array<std::array<float, 5>, 2> uv_rows(const Inputs& inputs);
 
+/// Whether the material has a specular colour.
 bool shines(const pack::Material& material);
 
 } // namespace meshc::runtime

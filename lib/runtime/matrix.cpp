@@ -1,14 +1,20 @@
 #include "lib/runtime/matrix.h"
 
+#include <cstddef>
+
 namespace meshc::runtime {
 namespace {
 
-/// Of the upper left 3 by 3.
+/// The determinant of the upper left 3 by 3, by expansion along the first row.
 double determinant(const D3DMATRIX& matrix) {
-    const auto at = [&](int row, int column) { return double{matrix.m[row][column % 3]}; };
+    const auto& m = matrix.m;
     double sum = 0;
-    for (int column = 0; column < 3; ++column)
-        sum += at(0, column) * (at(1, column + 1) * at(2, column + 2) - at(1, column + 2) * at(2, column + 1));
+    for (int column = 0; column < 3; ++column) {
+        const int second = (column + 1) % 3;
+        const int third = (column + 2) % 3;
+        const double cofactor = double{m[1][second]} * m[2][third] - double{m[1][third]} * m[2][second];
+        sum += m[0][column] * cofactor;
+    }
     return sum;
 }
 
@@ -37,20 +43,24 @@ bool mirrors(const D3DMATRIX& matrix) {
 }
 
 pack::Float3 eye_of(const D3DMATRIX& view) {
+    // The view transform takes the eye to the origin. Solve eye * view = 0 by Cramer's rule.
+    const double view_determinant = determinant(view);
     pack::Float3 eye{};
-    for (std::size_t axis = 0; axis < 3; ++axis) { // Cramer's rule for eye * view = 0.
+    for (std::size_t axis = 0; axis < 3; ++axis) {
         D3DMATRIX replaced = view;
         for (std::size_t column = 0; column < 3; ++column)
             replaced.m[axis][column] = -view.m[3][column];
-        eye[axis] = static_cast<float>(determinant(replaced) / determinant(view));
+        eye[axis] = static_cast<float>(determinant(replaced) / view_determinant);
     }
     return eye;
 }
 
 bool is_right_handed(const D3DMATRIX& projection) {
     // W tells which way is forward even when depth is reversed; an orthographic projection has only depth.
-    const float forward = projection.m[2][3] != 0 ? projection.m[2][3] : projection.m[2][2];
-    return double{projection.m[0][0]} * projection.m[1][1] * forward < 0;
+    const auto& m = projection.m;
+    const bool is_perspective = m[2][3] != 0;
+    const float forward = is_perspective ? m[2][3] : m[2][2];
+    return double{m[0][0]} * m[1][1] * forward < 0;
 }
 
 } // namespace meshc::runtime

@@ -14,7 +14,7 @@ struct Scene {
     std::vector<D3DLIGHT9> lights; ///< In world space. The first `max_lights` are used.
 };
 
-/// As many as the built-in shaders have room for.
+/// The built-in shaders have constant registers for this many lights.
 inline constexpr DWORD max_lights = 4;
 
 } // namespace meshc::runtime

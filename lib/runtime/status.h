@@ -6,6 +6,7 @@
 
 namespace meshc::runtime {
 
+/// What every call that can fail returns. The runtime throws nothing.
 struct [[nodiscard]] Status {
     HRESULT code = S_OK;
     std::string message; ///< Does not name the pack; empty on success.
@@ -13,7 +14,7 @@ struct [[nodiscard]] Status {
     bool ok() const { return SUCCEEDED(code); }
 };
 
-/// Success if `result` is one. Otherwise its message is "cannot <action>", with the code.
+/// Wraps an HRESULT. The message of a failure is "cannot <action>", with the code.
 Status status_of(HRESULT result, const char* action);
 
 } // namespace meshc::runtime

@@ -14,7 +14,7 @@ public:
         dynamic, ///< Quicker to fill each frame. Destroy it before `Reset`.
     };
 
-    /// Writable vertices for as long as it lives. False if they could not be locked.
+    /// Keeps a range of vertices writable until it is destroyed. It converts to false if the lock failed.
     class Lock {
     public:
         Lock(IDirect3DVertexBuffer9* buffer, UINT offset, UINT size, DWORD flags);
@@ -38,18 +38,23 @@ public:
     Status create(IDirect3DDevice9& device, const D3DVERTEXELEMENT9* elements, UINT stride, UINT count,
                   Usage usage = Usage::lasting);
 
+    /// In vertices, as are `first` and `count` below.
     UINT size() const { return count_; }
     IDirect3DVertexBuffer9* get() const { return buffer_.get(); }
 
     /// Locking all of a dynamic buffer discards what it held.
     Lock lock(UINT first, UINT count);
+    /// Copies `count` vertices into the buffer, starting at its vertex `first`.
     Status set(UINT first, const void* vertices, UINT count);
 
     /// Binds the buffer and draws `count` vertices, under whatever states are set.
     Status draw(IDirect3DDevice9& device, D3DPRIMITIVETYPE type, UINT first, UINT count) const;
 
 private:
-    bool holds(UINT first, UINT count) const { return count > 0 && first <= count_ && count <= count_ - first; }
+    /// False for an empty range. It subtracts, since `first + count` could overflow.
+    bool contains_range(UINT first, UINT count) const {
+        return count > 0 && first <= count_ && count <= count_ - first;
+    }
 
     ComPtr<IDirect3DVertexBuffer9> buffer_;
     ComPtr<IDirect3DVertexDeclaration9> declaration_;
@@ -59,8 +64,8 @@ private:
     Usage usage_ = Usage::lasting;
 };
 
-/// The states for unlit vertices with a colour, times `texture` if there is one, blended by alpha and never culled:
-/// lines in the scene, or with D3DFVF_XYZRHW a flat overlay.
+/// Sets the states for debug lines, or with D3DFVF_XYZRHW for a 2D overlay: unlit vertex colours, times `texture` if it
+/// is not null, alpha-blended and never culled.
 void bind_overlay(DeviceStates& states, IDirect3DTexture9* texture);
 
 } // namespace meshc::runtime
