@@ -5,15 +5,18 @@
 
 namespace meshc::view {
 
+/// Where the camera is, relative to the model.
 struct Orbit {
-    pack::first_view::Angles angles;
+    pack::first_view::Angles angles{};
     float distance = 1; ///< As a multiple of the first view's.
 };
 
-/// The camera and lights of formats/pack/first_view.h, for a picture of this many pixels. Things up to `reach` from
-/// the model's middle are not clipped.
-runtime::Scene first_scene(const pack::Model& model, UINT width, UINT height, const Orbit& orbit = {}, float reach = 0);
+/// The camera and lights of formats/pack/first_view.h, for a viewport of this many pixels. The clip planes leave room
+/// for other objects up to `scene_radius` from the model's centre.
+runtime::Scene first_scene(const pack::Model& model, UINT width, UINT height, const Orbit& orbit = {},
+                           float scene_radius = 0);
 
-void clear_picture(IDirect3DDevice9& device);
+/// Clears the depth buffer, and the render target to the first view's background. Throws on failure.
+void clear_frame(IDirect3DDevice9& device);
 
 } // namespace meshc::view

@@ -1,13 +1,15 @@
+// meshview reports failures as exceptions. Their messages are UTF-8.
 #pragma once
 
 #include "lib/runtime/status.h"
 
 #include <filesystem>
 #include <stdexcept>
+#include <string>
 
 namespace meshc::view {
 
-/// A command line that makes no sense. Messages of all exceptions are UTF-8.
+/// An invalid command line.
 struct UsageError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };

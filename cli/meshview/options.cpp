@@ -3,26 +3,37 @@
 #include "cli/meshview/errors.h"
 
 #include <charconv>
+#include <cmath>
+#include <string>
 
 namespace meshc::view {
 namespace {
 
 constexpr std::uint32_t max_size = 8192;
+constexpr std::uint32_t max_level = UINT16_MAX;
 
-std::uint32_t parse_number(const std::string& option, const std::string& text, std::uint32_t least,
-                           std::uint32_t most) {
+/// False unless all of the text is one number.
+template <class Number>
+bool parse_number(const std::string& text, Number& number) {
+    const char* const text_end = text.data() + text.size();
+    const auto [number_end, error] = std::from_chars(text.data(), text_end, number);
+    return error == std::errc{} && number_end == text_end;
+}
+
+std::uint32_t parse_integer(const std::string& option, const std::string& text, std::uint32_t min_value,
+                            std::uint32_t max_value) {
     std::uint32_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc{} || end != text.data() + text.size() || number < least || number > most)
-        throw UsageError(option + " takes a whole number from " + std::to_string(least) + " to " +
-                         std::to_string(most) + ", not '" + text + "'");
+    const bool is_number = parse_number(text, number);
+    if (!is_number || number < min_value || number > max_value)
+        throw UsageError(option + " takes a whole number from " + std::to_string(min_value) + " to " +
+                         std::to_string(max_value) + ", not '" + text + "'");
     return number;
 }
 
 float parse_seconds(const std::string& text) {
     float seconds = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
-    if (error != std::errc{} || end != text.data() + text.size() || !(seconds >= 0))
+    const bool is_number = parse_number(text, seconds) && !std::isnan(seconds);
+    if (!is_number || seconds < 0)
         throw UsageError("--time takes a number of seconds, not '" + text + "'");
     return seconds;
 }
@@ -46,33 +57,35 @@ The window lists its keys. Escape closes it.
 
 Options parse_options(std::span<const wchar_t* const> arguments) {
     Options options;
-    for (std::size_t at = 0; at < arguments.size(); ++at) {
-        const std::string word = to_utf8(arguments[at]);
-        const auto value = [&] {
-            if (++at == arguments.size() || *arguments[at] == L'\0')
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        const std::string word = to_utf8(arguments[index]);
+        // Consumes the argument after `word`.
+        const auto take_value = [&] {
+            ++index;
+            if (index == arguments.size() || *arguments[index] == L'\0')
                 throw UsageError(word + " needs a value");
-            return arguments[at];
+            return arguments[index];
         };
         if (word == "--help" || word == "-h")
             options.help = true;
         else if (word == "--lod")
-            options.level = parse_number(word, to_utf8(value()), 0, UINT16_MAX);
+            options.level = parse_integer(word, to_utf8(take_value()), 0, max_level);
         else if (word == "--size")
-            options.size = parse_number(word, to_utf8(value()), 1, max_size);
+            options.size = parse_integer(word, to_utf8(take_value()), 1, max_size);
         else if (word == "--screenshot")
-            options.screenshot = value();
+            options.screenshot = take_value();
         else if (word == "--texture-path")
-            options.texture_folder = value();
+            options.texture_folder = take_value();
         else if (word == "--clip")
-            options.clip = to_utf8(value());
+            options.clip = to_utf8(take_value());
         else if (word == "--time")
-            options.time = parse_seconds(to_utf8(value()));
+            options.time = parse_seconds(to_utf8(take_value()));
         else if (word == "--keys")
-            options.keys = to_utf8(value());
+            options.keys = to_utf8(take_value());
         else if (word.starts_with('-'))
             throw UsageError("there is no option " + word);
         else if (options.pack.empty())
-            options.pack = arguments[at];
+            options.pack = arguments[index];
         else
             throw UsageError("give one pack; '" + word + "' is a second");
     }

@@ -2,76 +2,191 @@
 
 #include "cli/meshview/errors.h"
 
-#include <utility>
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cmath>
 
 namespace meshc::view {
 namespace {
 
-constexpr int panel_side = 512, panel_margin = 6;
+constexpr D3DCOLOR normal_color = D3DCOLOR_XRGB(0, 255, 255);
+/// A normal is drawn so long that this many would span the model's radius.
+constexpr float normals_per_radius = 25;
 
-struct FlatVertex {
-    pack::Float4 position;
+constexpr unsigned box_corner_count = 8;
+
+/// The side of the panel's square texture, and the space around its text, in pixels.
+constexpr int panel_texture_size = 512;
+constexpr int panel_margin = 6;
+constexpr UINT quad_vertex_count = 4;
+
+struct PanelVertex {
+    pack::Float4 position; ///< In pixels, already transformed.
     D3DCOLOR color;
     std::array<float, 2> uv;
 };
+constexpr DWORD panel_fvf = D3DFVF_XYZRHW | D3DFVF_DIFFUSE | D3DFVF_TEX1;
 
-/// White text on black, as 32-bit pixels, and the rectangle that it takes.
-std::vector<DWORD> render_text(const std::string& utf8, RECT& taken) {
-    std::wstring text(utf8.size(), L'\0');
-    text.resize(static_cast<std::size_t>(MultiByteToWideChar(CP_UTF8, 0, utf8.data(), static_cast<int>(utf8.size()),
-                                                             text.data(), static_cast<int>(text.size()))));
-    const BITMAPINFO form{{sizeof(BITMAPINFOHEADER), panel_side, -panel_side, 1, 32, BI_RGB, 0, 0, 0, 0, 0}, {}};
+struct TextBitmap {
+    std::vector<RGBQUAD> pixels; ///< White on black, `panel_texture_size` a side, top row first.
+    RECT text_area;
+};
+
+/// A box's corners are numbered with one bit per axis, which is set for the corner on the maximum side.
+unsigned axis_bit(std::size_t axis) {
+    return 1U << axis;
+}
+
+bool is_on_max_side(unsigned corner, std::size_t axis) {
+    return (corner & axis_bit(axis)) != 0;
+}
+
+pack::Float3 box_corner(const pack::Bounds& bounds, unsigned corner) {
+    pack::Float3 position{};
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        position[axis] = is_on_max_side(corner, axis) ? bounds.max[axis] : bounds.min[axis];
+    return position;
+}
+
+std::wstring to_utf16(const std::string& utf8) {
+    const auto size = static_cast<int>(utf8.size());
+    std::wstring text(utf8.size(), L'\0'); // UTF-16 never takes more code units than UTF-8.
+    const int length = MultiByteToWideChar(CP_UTF8, 0, utf8.data(), size, text.data(), size);
+    text.resize(static_cast<std::size_t>(length));
+    return text;
+}
+
+TextBitmap render_text(const std::string& utf8) {
+    BITMAPINFO format{};
+    format.bmiHeader.biSize = sizeof(BITMAPINFOHEADER);
+    format.bmiHeader.biWidth = panel_texture_size;
+    format.bmiHeader.biHeight = -panel_texture_size; // A negative height puts the top row first.
+    format.bmiHeader.biPlanes = 1;
+    format.bmiHeader.biBitCount = 32;
+    format.bmiHeader.biCompression = BI_RGB;
+
     void* memory = nullptr;
     HDC context = CreateCompatibleDC(nullptr);
-    HBITMAP bitmap = CreateDIBSection(context, &form, DIB_RGB_COLORS, &memory, nullptr, 0);
+    HBITMAP bitmap = CreateDIBSection(context, &format, DIB_RGB_COLORS, &memory, nullptr, 0);
     if (bitmap == nullptr)
         throw std::runtime_error("cannot draw text");
     SelectObject(context, bitmap);
     SelectObject(context, GetStockObject(DEFAULT_GUI_FONT));
     SetTextColor(context, RGB(255, 255, 255));
     SetBkMode(context, TRANSPARENT);
-    taken = {panel_margin, panel_margin, panel_side, panel_side};
-    for (const UINT measure : {UINT{DT_CALCRECT}, UINT{0}})
-        DrawTextW(context, text.c_str(), -1, &taken, DT_NOPREFIX | DT_EXPANDTABS | measure);
+
+    // The first call only measures the text.
+    constexpr UINT text_flags = DT_NOPREFIX | DT_EXPANDTABS;
+    const std::wstring text = to_utf16(utf8);
+    TextBitmap rendered{};
+    rendered.text_area = {panel_margin, panel_margin, panel_texture_size, panel_texture_size};
+    DrawTextW(context, text.c_str(), -1, &rendered.text_area, text_flags | DT_CALCRECT);
+    DrawTextW(context, text.c_str(), -1, &rendered.text_area, text_flags);
     GdiFlush();
-    std::vector<DWORD> pixels(static_cast<DWORD*>(memory), static_cast<DWORD*>(memory) + panel_side * panel_side);
+
+    const auto* pixels = static_cast<const RGBQUAD*>(memory);
+    rendered.pixels.assign(pixels, pixels + panel_texture_size * panel_texture_size);
     DeleteDC(context);
     DeleteObject(bitmap);
-    return pixels;
+    return rendered;
+}
+
+/// Opaque white letters on half-transparent black.
+D3DCOLOR panel_texel(RGBQUAD pixel) {
+    constexpr DWORD background_alpha = 128;
+    const DWORD coverage = pixel.rgbGreen;
+    const DWORD alpha = background_alpha + coverage / 2;
+    return D3DCOLOR_ARGB(alpha, coverage, coverage, coverage);
+}
+
+runtime::ComPtr<IDirect3DTexture9> create_panel_texture(IDirect3DDevice9& device, const std::vector<RGBQUAD>& pixels) {
+    constexpr std::size_t size = panel_texture_size;
+    assert(pixels.size() == size * size);
+    runtime::ComPtr<IDirect3DTexture9> texture;
+    check(device.CreateTexture(size, size, 1, 0, D3DFMT_A8R8G8B8, D3DPOOL_MANAGED, runtime::Receive(texture), nullptr),
+          "create the overlay");
+
+    D3DLOCKED_RECT locked{};
+    check(texture->LockRect(0, &locked, nullptr, 0), "fill the overlay");
+    auto* row_bytes = static_cast<BYTE*>(locked.pBits);
+    for (std::size_t y = 0; y < size; ++y) {
+        auto* row = reinterpret_cast<D3DCOLOR*>(row_bytes);
+        for (std::size_t x = 0; x < size; ++x)
+            row[x] = panel_texel(pixels[y * size + x]);
+        row_bytes += locked.Pitch;
+    }
+    texture->UnlockRect(0);
+    return texture;
+}
+
+PanelVertex panel_vertex(float x, float y) {
+    constexpr float half_pixel = 0.5F; // Direct3D 9 needs this shift to map texels to pixels one to one.
+    return {.position = {x - half_pixel, y - half_pixel, 0, 1},
+            .color = D3DCOLOR_XRGB(255, 255, 255),
+            .uv = {x / panel_texture_size, y / panel_texture_size}};
+}
+
+/// A triangle strip that covers the text and its margin.
+runtime::VertexBuffer create_panel_quad(IDirect3DDevice9& device, const RECT& text_area) {
+    const auto right = static_cast<float>(std::min<LONG>(text_area.right + panel_margin, panel_texture_size));
+    const auto bottom = static_cast<float>(std::min<LONG>(text_area.bottom + panel_margin, panel_texture_size));
+
+    runtime::VertexBuffer quad;
+    check(quad.create(device, panel_fvf, sizeof(PanelVertex), quad_vertex_count));
+    if (const runtime::VertexBuffer::Lock lock = quad.lock(0, quad_vertex_count)) {
+        auto* vertices = lock.as<PanelVertex>();
+        vertices[0] = panel_vertex(0, 0);
+        vertices[1] = panel_vertex(right, 0);
+        vertices[2] = panel_vertex(0, bottom);
+        vertices[3] = panel_vertex(right, bottom);
+    }
+    return quad;
 }
 
 } // namespace
 
 void add_box(const pack::Bounds& bounds, D3DCOLOR color, std::vector<LineVertex>& lines) {
-    const auto corner = [&](unsigned bits) {
-        return LineVertex{{((bits & 1) != 0 ? bounds.max : bounds.min)[0],
-                           ((bits & 2) != 0 ? bounds.max : bounds.min)[1],
-                           ((bits & 4) != 0 ? bounds.max : bounds.min)[2]},
-                          color};
-    };
-    for (unsigned from = 0; from < 8; ++from)
-        for (const unsigned along : {1U, 2U, 4U})
-            if ((from & along) == 0)
-                lines.insert(lines.end(), {corner(from), corner(from | along)});
+    for (unsigned corner = 0; corner < box_corner_count; ++corner) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (is_on_max_side(corner, axis))
+                continue; // Each edge is added once, from its minimum end.
+            const unsigned other_end = corner | axis_bit(axis);
+            lines.push_back({box_corner(bounds, corner), color});
+            lines.push_back({box_corner(bounds, other_end), color});
+        }
+    }
 }
 
 void add_normals(const pack::Pack& records, const pack::Model& model, const pack::Part& part,
                  std::vector<LineVertex>& lines) {
-    const pack::AttributeReader positions(records, model, part, pack::Semantic::position),
-        normals(records, model, part, pack::Semantic::normal);
-    const pack::Matrix matrix = pack::part_matrix(records, model, part, {});
-    const float length =
-        model.bounds.radius / 25 / std::max(std::hypot(matrix[0][0], matrix[0][1], matrix[0][2]), 1e-20F);
-    for (std::uint32_t index = part.min_index; normals && index < part.min_index + part.vertex_span; ++index) {
-        const pack::Float4 at = positions(index), normal = normals(index);
-        for (const float step : {0.0F, length})
-            lines.push_back({pack::transform_point(matrix, {at[0] + step * normal[0], at[1] + step * normal[1],
-                                                            at[2] + step * normal[2]}),
-                             D3DCOLOR_XRGB(0, 255, 255)});
+    const pack::AttributeReader positions(records, model, part, pack::Semantic::position);
+    const pack::AttributeReader normals(records, model, part, pack::Semantic::normal);
+    if (!normals)
+        return;
+
+    // Dividing by the part's scale gives the lines of all parts the same length in model space.
+    constexpr float min_scale = 1e-20F;
+    const pack::Matrix part_to_model = pack::part_matrix(records, model, part, {});
+    const pack::Float3& x_axis = part_to_model[0];
+    const float scale = std::max(std::hypot(x_axis[0], x_axis[1], x_axis[2]), min_scale);
+    const float length = model.bounds.radius / normals_per_radius / scale;
+
+    const std::uint32_t end_index = part.min_index + part.vertex_span;
+    for (std::uint32_t index = part.min_index; index < end_index; ++index) {
+        const pack::Float4 position = positions(index);
+        const pack::Float4 normal = normals(index);
+        const pack::Float3 base = {position[0], position[1], position[2]};
+        pack::Float3 tip = base;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            tip[axis] += length * normal[axis];
+        lines.push_back({pack::transform_point(part_to_model, base), normal_color});
+        lines.push_back({pack::transform_point(part_to_model, tip), normal_color});
     }
 }
 
 void draw_lines(runtime::DeviceStates& states, const D3DMATRIX& world, const std::vector<LineVertex>& lines) {
+    assert(lines.size() % 2 == 0);
     if (lines.empty())
         return;
     const auto count = static_cast<UINT>(lines.size());
@@ -83,37 +198,15 @@ void draw_lines(runtime::DeviceStates& states, const D3DMATRIX& world, const std
     check(buffer.draw(states.device, D3DPT_LINELIST, 0, count));
 }
 
-void TextPanel::letter(IDirect3DDevice9& device) {
-    RECT taken{};
-    const std::vector<DWORD> pixels = render_text(text_, taken);
-    D3DLOCKED_RECT locked{};
-    check(device.CreateTexture(panel_side, panel_side, 1, 0, D3DFMT_A8R8G8B8, D3DPOOL_MANAGED,
-                               runtime::Receive(texture_), nullptr),
-          "create the overlay");
-    check(texture_->LockRect(0, &locked, nullptr, 0), "fill the overlay");
-    for (std::size_t at = 0; at < pixels.size(); ++at) { // Solid letters on a dark, partly clear ground.
-        const DWORD light = pixels[at] >> 8 & 255;
-        static_cast<DWORD*>(
-            locked.pBits)[at / panel_side * static_cast<std::size_t>(locked.Pitch / 4) + at % panel_side] =
-            (128 + light / 2) << 24 | light * 0x010101;
-    }
-    texture_->UnlockRect(0);
-
-    check(quad_.create(device, D3DFVF_XYZRHW | D3DFVF_DIFFUSE | D3DFVF_TEX1, sizeof(FlatVertex), 4));
-    if (const runtime::VertexBuffer::Lock lock = quad_.lock(0, 4)) {
-        for (int corner = 0; corner < 4; ++corner) {
-            const auto x = static_cast<float>(corner % 2 * std::min<LONG>(taken.right + panel_margin, panel_side));
-            const auto y = static_cast<float>(corner < 2 ? 0 : std::min<LONG>(taken.bottom + panel_margin, panel_side));
-            lock.as<FlatVertex>()[corner] = {{x - 0.5F, y - 0.5F, 0, 1}, 0xFFFFFFFF, {x / panel_side, y / panel_side}};
-        }
-    }
-}
-
 void TextPanel::draw(runtime::DeviceStates& states, const std::string& utf8) {
-    if (std::exchange(text_, utf8) != utf8)
-        letter(states.device);
+    if (utf8 != text_) {
+        text_ = utf8;
+        const TextBitmap bitmap = render_text(text_);
+        texture_ = create_panel_texture(states.device, bitmap.pixels);
+        quad_ = create_panel_quad(states.device, bitmap.text_area);
+    }
     runtime::bind_overlay(states, texture_.get());
-    check(quad_.draw(states.device, D3DPT_TRIANGLESTRIP, 0, 4));
+    check(quad_.draw(states.device, D3DPT_TRIANGLESTRIP, 0, quad_vertex_count));
 }
 
 } // namespace meshc::view

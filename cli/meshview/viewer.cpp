@@ -2,36 +2,87 @@
 
 #include "cli/meshview/errors.h"
 
+#include <algorithm>
+#include <cassert>
+#include <cctype>
+#include <cmath>
 #include <cstdio>
 #include <utility>
+#include <vector>
 
 namespace meshc::view {
 namespace {
 
-constexpr int field_side = 32;
-constexpr float field_spacing = 2.2F; ///< In the model's radii.
+constexpr int field_side = 32;             ///< Instances per row and per column.
+constexpr float field_spacing = 2.2F;      ///< In the model's radii.
+constexpr float field_orbit_distance = 4;  ///< As a multiple of the first view's.
+constexpr float field_pixel_tolerance = 1; ///< For choosing each instance's level of detail.
 
-/// Steps through 0 to count - 1, and `pack::none` between rounds.
+constexpr float drag_pixels_per_radian = 100;
+constexpr int drag_pixels_per_key = 30;
+constexpr float max_pitch = 1.57F; ///< Just short of looking straight down or up.
+constexpr float distance_ratio_per_zoom_step = 0.85F;
+constexpr float min_orbit_distance = 0.02F;
+constexpr float max_orbit_distance = 100;
+
+constexpr D3DCOLOR model_bounds_color = D3DCOLOR_XRGB(255, 255, 0);
+constexpr D3DCOLOR part_bounds_color = D3DCOLOR_XRGB(255, 128, 0);
+
+/// Cycles through 0 to count - 1, then `pack::none`, then 0 again.
 std::uint32_t next_or_none(std::uint32_t index, std::uint32_t count) {
-    return index + 1 < count ? index + 1 : pack::none;
+    const std::uint32_t next = index == pack::none ? 0 : index + 1;
+    return next < count ? next : pack::none;
 }
 
-std::string place(std::uint32_t index, std::uint32_t count) {
+/// Such as "2 of 0-4".
+std::string index_label(std::uint32_t index, std::uint32_t count) {
     return std::to_string(index) + " of 0-" + std::to_string(count - 1);
 }
 
 /// In the file system's own ticks, or 0 if there is no such file. MinGW's `last_write_time` counts whole seconds, and
 /// would miss the second of two quick builds.
 std::uint64_t write_time(const std::filesystem::path& path) {
-    HANDLE file =
-        CreateFileW(path.c_str(), FILE_READ_ATTRIBUTES, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
-                    OPEN_EXISTING, 0, nullptr);
+    constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    HANDLE file = CreateFileW(path.c_str(), FILE_READ_ATTRIBUTES, share_all, nullptr, OPEN_EXISTING, 0, nullptr);
     if (file == INVALID_HANDLE_VALUE) // NOLINT(performance-no-int-to-ptr): the system's macro
         return 0;
     FILETIME time{};
     GetFileTime(file, nullptr, nullptr, &time);
     CloseHandle(file);
-    return std::uint64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime;
+
+    ULARGE_INTEGER ticks{};
+    ticks.LowPart = time.dwLowDateTime;
+    ticks.HighPart = time.dwHighDateTime;
+    return ticks.QuadPart;
+}
+
+/// The index of the first clip with this name, or else of the clip with this number, or else `pack::none`.
+std::uint32_t find_clip_index(const pack::Pack& records, const pack::Model& model, const std::string& name_or_number) {
+    const pack::Table<pack::Clip> clips = records.clips[model.clips];
+    for (std::uint32_t index = 0; index < clips.size(); ++index) {
+        if (name_or_number == records.text(clips[index].name))
+            return index;
+    }
+    for (std::uint32_t index = 0; index < clips.size(); ++index) {
+        if (name_or_number == std::to_string(index))
+            return index;
+    }
+    return pack::none;
+}
+
+/// Looks in --texture-path if it is given. Otherwise it looks in the pack's folder, then in each folder above.
+runtime::Status search_external_textures(IDirect3DDevice9& device, const Options& options,
+                                         runtime::DevicePack& loaded) {
+    if (!options.texture_folder.empty())
+        return runtime::load_external_textures(device, options.texture_folder, loaded);
+
+    std::filesystem::path folder = std::filesystem::absolute(options.pack).parent_path();
+    runtime::Status status = runtime::load_external_textures(device, folder, loaded);
+    while (!status.ok() && folder.has_relative_path()) {
+        folder = folder.parent_path();
+        status = runtime::load_external_textures(device, folder, loaded);
+    }
+    return status;
 }
 
 } // namespace
@@ -39,179 +90,271 @@ std::uint64_t write_time(const std::filesystem::path& path) {
 Viewer::Viewer(IDirect3DDevice9& device, const Options& options)
     : device_(device), options_(options), renderer_(device) {
     load();
-    instance_.level = options.level;
-    for (std::uint32_t index = model().clips.count; index-- > 0;)
-        if (options.clip == loaded_.records.text(loaded_.records.clips[model().clips][index].name) ||
-            (clip_ == pack::none && options.clip == std::to_string(index)))
-            clip_ = index;
+    instance_.level = options.level; // Drawing reports a level that the model lacks.
+
+    clip_index_ = find_clip_index(loaded_.records, model(), options.clip);
     if (!options.clip.empty() && clip() == nullptr)
         throw UsageError("the model has no clip '" + options.clip + "'");
-    time_ = options.time.value_or(0);
-    playing_ = !options.time;
+    clip_time_ = options.time.value_or(0);
+    playing_ = !options.time.has_value();
+
     for (const char key : options.keys)
         press(key);
 }
 
+pack::Table<pack::Part> Viewer::parts() const {
+    const pack::Table<pack::Level> levels = loaded_.records.levels[model().levels];
+    const std::uint32_t level = std::min(instance_.level, levels.size() - 1);
+    return loaded_.records.parts[levels[level].parts];
+}
+
+const pack::Clip* Viewer::clip() const {
+    const pack::Table<pack::Clip> clips = loaded_.records.clips[model().clips];
+    return clip_index_ < clips.size() ? &clips[clip_index_] : nullptr;
+}
+
+std::uint32_t Viewer::triangle_count(std::uint32_t level) const {
+    const pack::Table<pack::Level> levels = loaded_.records.levels[model().levels];
+    assert(level < levels.size());
+    return levels[level].triangle_count;
+}
+
+/// A failure leaves the pack that was loaded before.
 void Viewer::load() {
-    loaded_time_ = write_time(options_.pack);
+    loaded_write_time_ = write_time(options_.pack);
     runtime::DevicePack fresh;
     check(runtime::load_pack(device_, options_.pack, fresh));
     if (fresh.records.models.empty())
         throw std::runtime_error("the pack has no model");
-    std::filesystem::path folder = options_.texture_folder.empty()
-                                       ? std::filesystem::absolute(options_.pack).parent_path()
-                                       : options_.texture_folder;
-    runtime::Status status = runtime::load_external_textures(device_, folder, fresh);
-    while (!status.ok() && options_.texture_folder.empty() && folder.has_relative_path())
-        status = runtime::load_external_textures(device_, folder = folder.parent_path(), fresh);
+    const runtime::Status status = search_external_textures(device_, options_, fresh);
     if (!status.ok())
         std::fprintf(stderr, "%s: warning: %s; name its folder with --texture-path\n", to_utf8(options_.pack).c_str(),
                      status.message.c_str());
-
     loaded_ = std::move(fresh);
+
+    // Keep the user's choices, as far as the new pack has them.
     instance_.model = std::min(instance_.model, loaded_.records.models.size() - 1);
     instance_.level = std::min(instance_.level, model().levels.count - 1);
-    instance_.variant = instance_.variant < model().variants.count ? instance_.variant : pack::none;
+    if (instance_.variant >= model().variants.count)
+        instance_.variant = pack::none;
     instance_.only_part = pack::none;
 }
 
 bool Viewer::tick() {
+    const bool advanced = advance_clip();
+    const bool reloaded = reload_if_changed();
+    return advanced || reloaded;
+}
+
+bool Viewer::advance_clip() {
     const auto now = std::chrono::steady_clock::now();
-    const float elapsed = std::chrono::duration<float>(now - std::exchange(last_tick_, now)).count();
-    const bool moves = playing_ && clip() != nullptr && clip()->duration > 0;
-    if (moves)
-        time_ = std::fmod(time_ + elapsed, clip()->duration);
-    if (const std::uint64_t written = write_time(options_.pack); written == loaded_time_ || written == 0)
-        return moves;
+    const std::chrono::duration<float> elapsed = now - last_tick_;
+    last_tick_ = now;
+
+    const bool is_animating = playing_ && clip() != nullptr && clip()->duration > 0;
+    if (is_animating)
+        clip_time_ = std::fmod(clip_time_ + elapsed.count(), clip()->duration);
+    return is_animating;
+}
+
+bool Viewer::reload_if_changed() {
+    const std::uint64_t current_write_time = write_time(options_.pack);
+    const bool file_exists = current_write_time != 0;
+    if (!file_exists || current_write_time == loaded_write_time_)
+        return false;
     try {
         load();
-        reload_fault_.clear();
-    } catch (const std::runtime_error& fault) {
-        reload_fault_ = fault.what();
+        reload_error_.clear();
+    } catch (const std::runtime_error& error) {
+        reload_error_ = error.what();
     }
     return true;
 }
 
-pack::Table<pack::Part> Viewer::parts() const {
-    return loaded_.records
-        .parts[loaded_.records.levels[model().levels][std::min(instance_.level, model().levels.count - 1)].parts];
-}
-
 bool Viewer::press(char key) {
     switch (std::tolower(static_cast<unsigned char>(key))) {
-    case 'w': wireframe_ = !wireframe_; break;
-    case 'n': normals_ = !normals_; break;
-    case 'b': bounds_ = !bounds_; break;
-    case 'h': help_ = !help_; break;
-    case 'f': orbit_.distance = (field_ = !field_) ? 4 : 1; break;
+    case 'w': show_wireframe_ = !show_wireframe_; break;
+    case 'n': show_normals_ = !show_normals_; break;
+    case 'b': show_bounds_ = !show_bounds_; break;
+    case 'h': show_help_ = !show_help_; break;
+    case 'f': toggle_field(); break;
     case 'r': orbit_ = {}; break;
     case 'p': instance_.only_part = next_or_none(instance_.only_part, parts().size()); break;
     case 'v': instance_.variant = next_or_none(instance_.variant, model().variants.count); break;
-    case 'c': clip_ = next_or_none(clip_, model().clips.count); break;
+    case 'c': clip_index_ = next_or_none(clip_index_, model().clips.count); break;
     case ' ': playing_ = !playing_; break;
     case 's': cpu_skinning_ = !cpu_skinning_; break;
-    case 'l':
-        instance_.level = (instance_.level + 1) % model().levels.count;
-        instance_.only_part = pack::none;
-        break;
-    case 'm': instance_ = {(instance_.model + 1) % loaded_.records.models.size()}; break;
+    case 'l': show_next_level(); break;
+    case 'm': show_next_model(); break;
     case '+': zoom(1); break;
     case '-': zoom(-1); break;
-    case '<': turn(-30, 0); break;
-    case '>': turn(30, 0); break;
+    case '<': rotate(-drag_pixels_per_key, 0); break;
+    case '>': rotate(drag_pixels_per_key, 0); break;
     default: return false;
     }
     return true;
 }
 
-void Viewer::turn(int pixels_right, int pixels_down) {
-    orbit_.angles.yaw -= static_cast<float>(pixels_right) / 100;
-    orbit_.angles.pitch = std::clamp(orbit_.angles.pitch + static_cast<float>(pixels_down) / 100, -1.57F, 1.57F);
+void Viewer::toggle_field() {
+    show_field_ = !show_field_;
+    orbit_.distance = show_field_ ? field_orbit_distance : 1;
 }
 
-void Viewer::zoom(float steps_in) {
-    orbit_.distance = std::clamp(orbit_.distance * std::pow(0.85F, steps_in), 0.02F, 100.0F);
+void Viewer::show_next_level() {
+    instance_.level = (instance_.level + 1) % model().levels.count;
+    instance_.only_part = pack::none;
 }
 
-std::uint64_t Viewer::draw_field(const runtime::Scene& scene, float height) {
-    std::vector<runtime::Instance> instances(std::size_t{field_side} * field_side, instance_);
+void Viewer::show_next_model() {
+    const std::uint32_t next_model = (instance_.model + 1) % loaded_.records.models.size();
+    instance_ = {.model = next_model}; // The level, variant and part belonged to the previous model.
+}
+
+void Viewer::rotate(int pixels_right, int pixels_down) {
+    pack::first_view::Angles& angles = orbit_.angles;
+    angles.yaw -= static_cast<float>(pixels_right) / drag_pixels_per_radian;
+    angles.pitch += static_cast<float>(pixels_down) / drag_pixels_per_radian;
+    angles.pitch = std::clamp(angles.pitch, -max_pitch, max_pitch);
+}
+
+void Viewer::zoom(float steps) {
+    const float distance = orbit_.distance * std::pow(distance_ratio_per_zoom_step, steps);
+    orbit_.distance = std::clamp(distance, min_orbit_distance, max_orbit_distance);
+}
+
+void Viewer::prepare_for_reset() {
+    renderer_.prepare_for_reset();
+    characters_.prepare_for_reset();
+}
+
+runtime::Scene Viewer::make_scene(const D3DVIEWPORT9& viewport) const {
+    pack::Model framed = model();
+    if (clip() != nullptr)
+        framed.bounds = clip()->bounds; // So that the model stays in view throughout the clip.
+    float scene_radius = 0;
+    if (show_field_)
+        scene_radius = field_side * field_spacing * model().bounds.radius;
+    return first_scene(framed, viewport.Width, viewport.Height, orbit_, scene_radius);
+}
+
+std::uint64_t Viewer::draw_character() {
+    runtime::Character character{.instance = instance_};
+    if (clip() != nullptr) {
+        const pack::Frame frame = pack::sample_clip(loaded_.records, model(), clip(), clip_time_);
+        runtime::apply_frame(loaded_, frame, character);
+    }
+    const runtime::Skinning skinning = cpu_skinning_ ? runtime::Skinning::cpu : runtime::Skinning::shader;
+    check(characters_.draw(loaded_, character, skinning));
+    return triangle_count(instance_.level);
+}
+
+std::uint64_t Viewer::draw_field(const runtime::Scene& scene, float viewport_height) {
+    constexpr int half_side = field_side / 2;
+    const float radius = model().bounds.radius;
+    std::vector<runtime::Instance> instances;
+    instances.reserve(std::size_t{field_side} * field_side);
     std::uint64_t triangles = 0;
-    for (int at = 0; at < field_side * field_side; ++at) {
-        runtime::Instance& instance = instances[static_cast<std::size_t>(at)];
-        const int column = at % field_side - field_side / 2, row = at / field_side - field_side / 2;
-        instance.world.m[3][0] = static_cast<float>(column) * field_spacing * model().bounds.radius;
-        instance.world.m[3][2] = static_cast<float>(row) * field_spacing * model().bounds.radius;
-        runtime::choose_level(loaded_, scene, height, 1, instance);
-        triangles += loaded_.records.levels[model().levels][instance.level].triangle_count;
+    for (int row = -half_side; row < half_side; ++row) {
+        for (int column = -half_side; column < half_side; ++column) {
+            runtime::Instance instance = instance_;
+            instance.world.m[3][0] = static_cast<float>(column) * field_spacing * radius;
+            instance.world.m[3][2] = static_cast<float>(row) * field_spacing * radius;
+            runtime::choose_level(loaded_, scene, viewport_height, field_pixel_tolerance, instance);
+            triangles += triangle_count(instance.level);
+            instances.push_back(std::move(instance));
+        }
     }
     check(renderer_.draw(loaded_, instances.data(), instances.size()));
     return triangles;
 }
 
-void Viewer::draw_character() {
-    runtime::Character character{instance_};
-    if (clip() != nullptr)
-        runtime::apply_frame(loaded_, pack::sample_clip(loaded_.records, model(), clip(), time_), character);
-    check(characters_.draw(loaded_, character, cpu_skinning_ ? runtime::Skinning::cpu : runtime::Skinning::shader));
-}
-
+/// Draws the bounding boxes and the normals, if they are turned on.
 void Viewer::draw_guides() {
     std::vector<LineVertex> lines;
-    if (bounds_)
-        add_box(model().bounds, D3DCOLOR_XRGB(255, 255, 0), lines);
-    for (std::uint32_t index = 0; index < parts().size(); ++index) {
-        if (bounds_ && index == instance_.only_part)
-            add_box(parts()[index].bounds, D3DCOLOR_XRGB(255, 128, 0), lines);
-        if (normals_ && (instance_.only_part == pack::none || index == instance_.only_part))
-            add_normals(loaded_.records, model(), parts()[index], lines);
+    if (show_bounds_)
+        add_box(model().bounds, model_bounds_color, lines);
+
+    const pack::Table<pack::Part> level_parts = parts();
+    for (std::uint32_t index = 0; index < level_parts.size(); ++index) {
+        const bool is_chosen = index == instance_.only_part;
+        const bool is_visible = is_chosen || instance_.only_part == pack::none;
+        if (show_bounds_ && is_chosen)
+            add_box(level_parts[index].bounds, part_bounds_color, lines);
+        if (show_normals_ && is_visible)
+            add_normals(loaded_.records, model(), level_parts[index], lines);
     }
     draw_lines(renderer_.states(), instance_.world, lines);
-}
-
-std::string Viewer::describe(std::uint64_t triangles, std::uint32_t draw_calls) const {
-    const pack::Pack& records = loaded_.records;
-    std::string text = std::to_string(triangles) + " triangles, " + std::to_string(draw_calls) + " draw calls\n";
-    if (!reload_fault_.empty())
-        text += "Cannot reload: " + reload_fault_ + "\n";
-    if (!help_)
-        return text + "H\tkeys";
-    const std::string part = instance_.only_part == pack::none
-                                 ? "all " + std::to_string(parts().size())
-                                 : place(instance_.only_part, parts().size()) + ", " +
-                                       records.text(records.materials[parts()[instance_.only_part].material].name);
-    return text + "M\tmodel: " + records.text(model().name) +
-           "\nL\tlevel: " + (field_ ? "by distance" : place(instance_.level, model().levels.count)) +
-           "\nP\tpart: " + part + "\nV\tvariant: " +
-           (instance_.variant == pack::none
-                ? "none"
-                : records.text(records.variants[model().variants][instance_.variant].name)) +
-           "\nC\tclip: " + (clip() == nullptr ? "none" : records.text(clip()->name)) +
-           "; space pauses\nS\tskinning: " + (cpu_skinning_ ? "CPU" : "shader") +
-           "\nW N B\twireframe, normals, bounds\nF\tfield of instances\nDrag\torbit; wheel zooms; R resets\nH\thide "
-           "these keys";
 }
 
 void Viewer::draw(bool with_text) {
     D3DVIEWPORT9 viewport{};
     device_.GetViewport(&viewport);
-    pack::Model framed = model();
-    framed.bounds = clip() != nullptr ? clip()->bounds : model().bounds;
-    const runtime::Scene scene = first_scene(framed, viewport.Width, viewport.Height, orbit_,
-                                             field_ ? field_side * field_spacing * model().bounds.radius : 0);
+    const runtime::Scene scene = make_scene(viewport);
     instance_.world = runtime::to_d3d(pack::first_view::world(model()));
-    clear_picture(device_);
+
+    clear_frame(device_);
     check(device_.BeginScene(), "begin a scene");
     renderer_.begin(scene);
-    device_.SetRenderState(D3DRS_FILLMODE, wireframe_ ? D3DFILL_WIREFRAME : D3DFILL_SOLID);
-    if (!field_)
-        draw_character();
-    const std::uint64_t triangles = field_ ? draw_field(scene, static_cast<float>(viewport.Height))
-                                           : loaded_.records.levels[model().levels][instance_.level].triangle_count;
+
+    device_.SetRenderState(D3DRS_FILLMODE, show_wireframe_ ? D3DFILL_WIREFRAME : D3DFILL_SOLID);
+    std::uint64_t triangles = 0;
+    if (show_field_)
+        triangles = draw_field(scene, static_cast<float>(viewport.Height));
+    else
+        triangles = draw_character();
     device_.SetRenderState(D3DRS_FILLMODE, D3DFILL_SOLID);
+
     draw_guides();
     if (with_text)
-        panel_.draw(renderer_.states(), describe(triangles, renderer_.draw_calls));
+        panel_.draw(renderer_.states(), panel_text(triangles, renderer_.draw_calls));
     device_.EndScene();
+}
+
+std::string Viewer::part_label() const {
+    const pack::Table<pack::Part> level_parts = parts();
+    if (instance_.only_part == pack::none)
+        return "all " + std::to_string(level_parts.size());
+    const pack::Material& material = loaded_.records.materials[level_parts[instance_.only_part].material];
+    return index_label(instance_.only_part, level_parts.size()) + ", " + loaded_.records.text(material.name);
+}
+
+std::string Viewer::variant_label() const {
+    if (instance_.variant == pack::none)
+        return "none";
+    const pack::Table<pack::Variant> variants = loaded_.records.variants[model().variants];
+    return loaded_.records.text(variants[instance_.variant].name);
+}
+
+/// A line for each key, with the current value of what it changes.
+std::string Viewer::key_help() const {
+    const std::string model_name = loaded_.records.text(model().name);
+    const std::string level = show_field_ ? "by distance" : index_label(instance_.level, model().levels.count);
+    const std::string clip_name = clip() == nullptr ? "none" : loaded_.records.text(clip()->name);
+    const std::string skinning = cpu_skinning_ ? "CPU" : "shader";
+
+    std::string text;
+    text += "M\tmodel: " + model_name + "\n";
+    text += "L\tlevel: " + level + "\n";
+    text += "P\tpart: " + part_label() + "\n";
+    text += "V\tvariant: " + variant_label() + "\n";
+    text += "C\tclip: " + clip_name + "; space pauses\n";
+    text += "S\tskinning: " + skinning + "\n";
+    text += "W N B\twireframe, normals, bounds\n";
+    text += "F\tfield of instances\n";
+    text += "Drag\torbit; wheel zooms; R resets\n";
+    text += "H\thide these keys";
+    return text;
+}
+
+std::string Viewer::panel_text(std::uint64_t triangles, std::uint32_t draw_calls) const {
+    std::string text = std::to_string(triangles) + " triangles, " + std::to_string(draw_calls) + " draw calls\n";
+    if (!reload_error_.empty())
+        text += "Cannot reload: " + reload_error_ + "\n";
+    if (show_help_)
+        text += key_help();
+    else
+        text += "H\tkeys";
+    return text;
 }
 
 } // namespace meshc::view

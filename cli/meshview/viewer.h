@@ -6,6 +6,8 @@
 #include "lib/runtime/character.h"
 
 #include <chrono>
+#include <cstdint>
+#include <string>
 
 namespace meshc::view {
 
@@ -14,46 +16,70 @@ class Viewer {
 public:
     Viewer(IDirect3DDevice9& device, const Options& options);
 
-    /// Each says whether the picture has changed.
+    /// Acts on a typed character. Returns whether a redraw is needed.
     bool press(char key);
+    /// Advances the clip, and reloads the pack if its file has changed. Returns whether a redraw is needed.
     bool tick();
 
-    void turn(int pixels_right, int pixels_down);
-    void zoom(float steps_in);
+    /// Orbits the camera as a mouse drag of this many pixels does.
+    void rotate(int pixels_right, int pixels_down);
+    /// In steps of the mouse wheel; positive is closer.
+    void zoom(float steps);
 
     void draw(bool with_text);
-    void prepare_for_reset() {
-        renderer_.prepare_for_reset();
-        characters_.prepare_for_reset();
-    }
+    void prepare_for_reset();
 
 private:
-    void load();
     const pack::Model& model() const { return loaded_.records.models[instance_.model]; }
+    /// Those of the chosen level.
     pack::Table<pack::Part> parts() const;
-    const pack::Clip* clip() const {
-        return clip_ < model().clips.count ? &loaded_.records.clips[model().clips][clip_] : nullptr;
-    }
-    void draw_character();
-    std::uint64_t draw_field(const runtime::Scene& scene, float height);
+    /// Null if none is chosen.
+    const pack::Clip* clip() const;
+    std::uint32_t triangle_count(std::uint32_t level) const;
+
+    void load();
+    bool advance_clip();
+    bool reload_if_changed();
+
+    void toggle_field();
+    void show_next_level();
+    void show_next_model();
+
+    runtime::Scene make_scene(const D3DVIEWPORT9& viewport) const;
+    /// These two return the number of triangles in the levels that they drew.
+    std::uint64_t draw_character();
+    std::uint64_t draw_field(const runtime::Scene& scene, float viewport_height);
     void draw_guides();
-    std::string describe(std::uint64_t triangles, std::uint32_t draw_calls) const;
+
+    std::string part_label() const;
+    std::string variant_label() const;
+    std::string key_help() const;
+    std::string panel_text(std::uint64_t triangles, std::uint32_t draw_calls) const;
 
     IDirect3DDevice9& device_;
     Options options_;
     runtime::Renderer renderer_;
     runtime::CharacterRenderer characters_{renderer_};
+    TextPanel panel_;
+
     runtime::DevicePack loaded_;
-    std::uint64_t loaded_time_ = 0;
-    std::string reload_fault_;
+    std::uint64_t loaded_write_time_ = 0; ///< Of the pack's file, at the last attempt to load it.
+    std::string reload_error_;            ///< Empty unless that attempt failed.
+
     runtime::Instance instance_;
     Orbit orbit_;
-    TextPanel panel_;
-    std::uint32_t clip_ = pack::none;
-    float time_ = 0;
+
+    std::uint32_t clip_index_ = pack::none;
+    float clip_time_ = 0; ///< In seconds.
     std::chrono::steady_clock::time_point last_tick_ = std::chrono::steady_clock::now();
-    bool playing_ = true, cpu_skinning_ = false;
-    bool wireframe_ = false, normals_ = false, bounds_ = false, field_ = false, help_ = true;
+    bool playing_ = true;
+    bool cpu_skinning_ = false;
+
+    bool show_wireframe_ = false;
+    bool show_normals_ = false;
+    bool show_bounds_ = false;
+    bool show_field_ = false; ///< A square grid of instances, each at the level of detail for its distance.
+    bool show_help_ = true;
 };
 
 } // namespace meshc::view

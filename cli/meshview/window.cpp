@@ -3,7 +3,7 @@
 #include "cli/meshview/errors.h"
 #include "cli/meshview/viewer.h"
 
-#include <utility>
+#include <stdexcept>
 
 namespace meshc::view {
 namespace {
@@ -11,29 +11,41 @@ namespace {
 /// Posted in place of painting, which may throw and so cannot run inside the window procedure.
 constexpr UINT redraw_message = WM_APP;
 constexpr DWORD lost_device_wait_ms = 100;
+constexpr UINT_PTR tick_timer_id = 1;
 constexpr UINT tick_ms = 25;
+constexpr WPARAM max_ascii = 127;
 
-LRESULT CALLBACK handle_message(HWND window, UINT message, WPARAM word, LPARAM detail) {
-    if (message == WM_CLOSE || (message == WM_KEYDOWN && word == VK_ESCAPE)) {
+LRESULT CALLBACK window_procedure(HWND window, UINT message, WPARAM wparam, LPARAM lparam) {
+    const bool pressed_escape = message == WM_KEYDOWN && wparam == VK_ESCAPE;
+    if (message == WM_CLOSE || pressed_escape) {
         PostQuitMessage(0);
         return 0;
     }
     if (message == WM_PAINT)
         PostMessageW(window, redraw_message, 0, 0);
-    return DefWindowProcW(window, message, word, detail);
+    return DefWindowProcW(window, message, wparam, lparam);
+}
+
+void request_redraw(HWND window) {
+    InvalidateRect(window, nullptr, FALSE);
+}
+
+bool viewport_has_size(IDirect3DDevice9& device, UINT width, UINT height) {
+    D3DVIEWPORT9 viewport{};
+    if (FAILED(device.GetViewport(&viewport)))
+        return false;
+    return viewport.Width == width && viewport.Height == height;
 }
 
 /// Resets the device if it was lost or the window's size has changed. False while it stays lost.
-bool fit_device(HWND window, IDirect3DDevice9& device, Viewer& viewer, UINT width, UINT height) {
+bool reset_device_if_needed(HWND window, IDirect3DDevice9& device, Viewer& viewer, UINT width, UINT height) {
     const HRESULT state = device.TestCooperativeLevel();
     if (state == D3DERR_DEVICELOST)
         return false;
-    D3DVIEWPORT9 viewport{};
-    if (state == D3D_OK && SUCCEEDED(device.GetViewport(&viewport)) && viewport.Width == width &&
-        viewport.Height == height)
+    if (state == D3D_OK && viewport_has_size(device, width, height))
         return true;
 
-    D3DPRESENT_PARAMETERS parameters = presentation(window, width, height);
+    D3DPRESENT_PARAMETERS parameters = present_parameters(window, width, height);
     viewer.prepare_for_reset();
     const HRESULT result = device.Reset(&parameters);
     if (result == D3DERR_DEVICELOST)
@@ -44,29 +56,36 @@ bool fit_device(HWND window, IDirect3DDevice9& device, Viewer& viewer, UINT widt
 
 /// False if the device is lost.
 bool paint(HWND window, IDirect3DDevice9& device, Viewer& viewer) {
-    RECT inside{};
-    GetClientRect(window, &inside);
-    if (IsRectEmpty(&inside))
+    RECT client_area{};
+    GetClientRect(window, &client_area);
+    if (IsRectEmpty(&client_area))
         return true;
-    if (!fit_device(window, device, viewer, static_cast<UINT>(inside.right), static_cast<UINT>(inside.bottom)))
+    const auto width = static_cast<UINT>(client_area.right);
+    const auto height = static_cast<UINT>(client_area.bottom);
+    if (!reset_device_if_needed(window, device, viewer, width, height))
         return false;
-    viewer.draw(true);
-    return device.Present(nullptr, nullptr, nullptr, nullptr) != D3DERR_DEVICELOST;
+
+    viewer.draw(/*with_text=*/true);
+    const HRESULT result = device.Present(nullptr, nullptr, nullptr, nullptr);
+    return result != D3DERR_DEVICELOST;
 }
 
-/// Says whether the picture has changed. `mouse` is where the pointer was last.
-bool pass_on(const MSG& message, Viewer& viewer, POINT& mouse) {
+/// Passes a timer, key or mouse message to the viewer, and returns whether a redraw is needed.
+bool handle_input(const MSG& message, Viewer& viewer, POINT& last_mouse) {
     switch (message.message) {
     case WM_TIMER: return viewer.tick();
-    case WM_CHAR: return message.wParam < 128 && viewer.press(static_cast<char>(message.wParam));
+    case WM_CHAR:
+        if (message.wParam > max_ascii)
+            return false;
+        return viewer.press(static_cast<char>(message.wParam));
     case WM_MOUSEWHEEL:
         viewer.zoom(static_cast<float>(GET_WHEEL_DELTA_WPARAM(message.wParam)) / WHEEL_DELTA);
         return true;
     case WM_MOUSEMOVE: {
-        const POINT last = std::exchange(mouse, message.pt);
         const bool dragging = (message.wParam & MK_LBUTTON) != 0;
         if (dragging)
-            viewer.turn(mouse.x - last.x, mouse.y - last.y);
+            viewer.rotate(message.pt.x - last_mouse.x, message.pt.y - last_mouse.y);
+        last_mouse = message.pt;
         return dragging;
     }
     default: return false;
@@ -76,25 +95,27 @@ bool pass_on(const MSG& message, Viewer& viewer, POINT& mouse) {
 } // namespace
 
 HWND create_window(const std::wstring& title, UINT size) {
-    WNDCLASSW kind{};
-    kind.style = CS_HREDRAW | CS_VREDRAW;
-    kind.lpfnWndProc = handle_message;
-    kind.hInstance = GetModuleHandleW(nullptr);
-    kind.hCursor = LoadCursorW(nullptr, IDC_ARROW);
-    kind.lpszClassName = L"meshview";
-    RegisterClassW(&kind);
+    WNDCLASSW window_class{};
+    window_class.style = CS_HREDRAW | CS_VREDRAW;
+    window_class.lpfnWndProc = window_procedure;
+    window_class.hInstance = GetModuleHandleW(nullptr);
+    window_class.hCursor = LoadCursorW(nullptr, IDC_ARROW);
+    window_class.lpszClassName = L"meshview";
+    RegisterClassW(&window_class);
 
     RECT frame{0, 0, static_cast<LONG>(size), static_cast<LONG>(size)};
     AdjustWindowRect(&frame, WS_OVERLAPPEDWINDOW, FALSE);
+    const LONG outer_width = frame.right - frame.left;
+    const LONG outer_height = frame.bottom - frame.top;
     HWND window =
-        CreateWindowW(kind.lpszClassName, title.c_str(), WS_OVERLAPPEDWINDOW, CW_USEDEFAULT, CW_USEDEFAULT,
-                      frame.right - frame.left, frame.bottom - frame.top, nullptr, nullptr, kind.hInstance, nullptr);
+        CreateWindowW(window_class.lpszClassName, title.c_str(), WS_OVERLAPPEDWINDOW, CW_USEDEFAULT, CW_USEDEFAULT,
+                      outer_width, outer_height, nullptr, nullptr, window_class.hInstance, nullptr);
     if (window == nullptr)
         throw std::runtime_error("cannot create a window; under Wine, check that DISPLAY names an X server");
     return window;
 }
 
-D3DPRESENT_PARAMETERS presentation(HWND window, UINT width, UINT height) {
+D3DPRESENT_PARAMETERS present_parameters(HWND window, UINT width, UINT height) {
     D3DPRESENT_PARAMETERS parameters{};
     parameters.BackBufferWidth = width;
     parameters.BackBufferHeight = height;
@@ -111,7 +132,7 @@ runtime::ComPtr<IDirect3DDevice9> create_device(HWND window, UINT size) {
     const runtime::ComPtr<IDirect3D9> direct3d(Direct3DCreate9(D3D_SDK_VERSION));
     if (!direct3d)
         throw std::runtime_error("cannot start Direct3D 9");
-    D3DPRESENT_PARAMETERS parameters = presentation(window, size, size);
+    D3DPRESENT_PARAMETERS parameters = present_parameters(window, size, size);
     runtime::ComPtr<IDirect3DDevice9> device;
     check(direct3d->CreateDevice(D3DADAPTER_DEFAULT, D3DDEVTYPE_HAL, window, D3DCREATE_HARDWARE_VERTEXPROCESSING,
                                  &parameters, runtime::Receive(device)),
@@ -121,18 +142,24 @@ runtime::ComPtr<IDirect3DDevice9> create_device(HWND window, UINT size) {
 
 void run_window(HWND window, IDirect3DDevice9& device, Viewer& viewer) {
     ShowWindow(window, SW_SHOWNORMAL);
-    SetTimer(window, 1, tick_ms, nullptr);
-    POINT mouse{};
-    for (MSG message{}; GetMessageW(&message, nullptr, 0, 0) > 0;) {
-        if (message.hwnd != window || message.message != redraw_message) {
-            if (message.hwnd == window && pass_on(message, viewer, mouse))
-                InvalidateRect(window, nullptr, FALSE);
-            TranslateMessage(&message);
-            DispatchMessageW(&message);
-        } else if (!paint(window, device, viewer)) {
-            Sleep(lost_device_wait_ms);
-            InvalidateRect(window, nullptr, FALSE);
+    SetTimer(window, tick_timer_id, tick_ms, nullptr);
+    POINT last_mouse{};
+    MSG message{};
+    while (GetMessageW(&message, nullptr, 0, 0) > 0) {
+        const bool is_for_window = message.hwnd == window;
+        if (is_for_window && message.message == redraw_message) {
+            const bool painted = paint(window, device, viewer);
+            if (!painted) { // The device is lost: try again shortly.
+                Sleep(lost_device_wait_ms);
+                request_redraw(window);
+            }
+            continue;
         }
+
+        if (is_for_window && handle_input(message, viewer, last_mouse))
+            request_redraw(window);
+        TranslateMessage(&message);
+        DispatchMessageW(&message);
     }
 }
 
