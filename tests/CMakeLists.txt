@@ -1,7 +1,9 @@
 # The examples are projects of their own. These targets put their sources before the linter.
 function(meshc_add_example name library)
   add_executable(example_${name} EXCLUDE_FROM_ALL examples/${name}/main.cpp)
+  add_executable(example_${name}_1_0 EXCLUDE_FROM_ALL examples/release-1.0/${name}/main.cpp)
   target_link_libraries(example_${name} PRIVATE ${library})
+  target_link_libraries(example_${name}_1_0 PRIVATE ${library})
 endfunction()
 
 if(MESHC_COMPILER)

@@ -14,26 +14,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILDS = [Path("build"), Path("build/windows")]  # a source that both compile is checked as the first does
-RECORDS = Path("build/lint")
-INCLUDE = re.compile(r'^\s*#\s*include\s*(?:"([^"]+)"|<((?:formats|lib|cli|tests)/[^>]+)>)', re.MULTILINE)
+import layers
 
-# What the files under each folder may include from this project. The first match applies.
-LAYERS = {
-    "formats/pack/": ("formats/pack/",),
-    "formats/": ("formats/",),
-    "lib/runtime/": ("formats/pack/", "lib/runtime/"),
-    "lib/": ("formats/", "lib/"),
-    "cli/meshview/": ("formats/pack/", "lib/runtime/", "cli/meshview/"),
-    "cli/": ("formats/", "lib/", "cli/"),
-    "tests/": ("formats/", "lib/", "cli/", "tests/"),
-}
-# This is part of the compiler. Whatever else is in formats/pack goes into games.
-COMPILER_ONLY = "formats/pack/offline/"
+ROOT = Path(__file__).resolve().parent.parent
+BUILDS = [Path("build/lint/linux"), Path("build/lint/windows")]  # a source in both is checked as the first has it
+RECORDS = Path("build/lint")
+INCLUDE = re.compile(r'^\s*#\s*include\s*(?:"([^"]+)"|<((?:formats|lib|cli|tests|meshc)/[^>]+)>)', re.MULTILINE)
 
 # Tests and their support code need no annotations. These do.
-TOOLS_AMONG_TESTS = ("tests/run.py", "tests/lint.py", "tests/bench/")
+TOOLS_AMONG_TESTS = ("tests/run.py", "tests/lint.py", "tests/layers.py", "tests/bench/")
 
 
 @cache
@@ -53,23 +42,19 @@ def passes(command: list[str], files: list[Path]) -> bool:
 
 @cache
 def includes_of(source: Path) -> list[str]:
-    return [quoted or angled for quoted, angled in INCLUDE.findall(source.read_text(errors="replace"))]
-
-
-def may_include(source: str, header: str) -> bool:
-    if source.startswith(COMPILER_ONLY):
-        source = "formats/"
-    allowed = next((folders for folder, folders in LAYERS.items() if source.startswith(folder)), ())
-    if header.startswith(COMPILER_ONLY) and "formats/" not in allowed:
-        return False
-    return header.startswith(allowed) and ".." not in header
+    """The project's headers that it includes, as paths from the root."""
+    names = [quoted or angled for quoted, angled in INCLUDE.findall(source.read_text(errors="replace"))]
+    return ["lib/include/" + name if name.startswith("meshc/") else name for name in names]
 
 
 def check_layers(files: list[Path]) -> bool:
-    faults = [(file, header) for file in files for header in includes_of(file) if not may_include(str(file), header)]
-    for file, header in faults:
-        print(f"{file}: error: may not include {header}; includes start at the root and follow LAYERS in tests/lint.py")
-    return not faults
+    passed = True
+    for file in files:
+        for header in includes_of(file):
+            if rule := layers.broken_rule(str(file), header):
+                print(f"{file}: error: may not include {header}: {rule}")
+                passed = False
+    return passed
 
 
 def inputs_of(source: Path) -> set[Path]:
@@ -121,6 +106,11 @@ class Source:
         return hashlib.sha256(repr([output_of("clang-tidy", "--version"), self.flags(), contents]).encode()).hexdigest()
 
 
+def compiles_alone(source: Source) -> bool:
+    """A build compiles a folder as one unit, which would hide an include that one of its sources lacks."""
+    return passes([*source.flags(), "-fsyntax-only"], [source.path])
+
+
 def tidy(sources: list[Source]) -> bool:
     """Checks sources of one folder and the same flags as one unit, since the libraries' headers take most of the time.
 
@@ -144,6 +134,10 @@ def tidy(sources: list[Source]) -> bool:
     return True
 
 
+def check_group(sources: list[Source]) -> bool:
+    return all([compiles_alone(source) for source in sources]) and tidy(sources)
+
+
 def check_tidy(files: list[Path]) -> bool:
     """Checks each source among the files, and each header through one source that includes it."""
     commands = compile_commands()
@@ -161,7 +155,7 @@ def check_tidy(files: list[Path]) -> bool:
         if not source.record().is_file() or source.record().read_text() != source.state():
             groups[source.path.parent, source.flags()].append(source)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(tidy, sorted(groups.values(), key=len, reverse=True)))
+        verdicts = list(pool.map(check_group, sorted(groups.values(), key=len, reverse=True)))
     return all(verdicts) and not unused
 
 

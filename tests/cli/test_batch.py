@@ -6,6 +6,7 @@ import os
 import pty
 import resource
 import signal
+import threading
 from pathlib import Path
 
 from support import ASSIMP_MODELS, MESHC, TESTDATA, TRIANGLE_OBJ, MeshcTest, cube, land, mqo
@@ -57,6 +58,12 @@ class DiscoveryTest(MeshcTest):
         messages = self.meshc("build", "assets", "-o", "assets/out", status=1).stderr
         self.assertRegex(messages, r"assets/a.mqo and assets/a.x would each write .*--match.*\[output-clash\]")
         self.assertEqual(len(self.files("assets/out")), 3)
+
+    def test_an_operand_is_never_a_list(self):
+        for name in ("[wip]", "[a,b]", "[[aa]]", "++", "build"):
+            self.write(name + "/a.mqo", CUBE)
+            self.meshc("build", name, "-o", name + " out")
+            self.assertEqual(self.meshc("verify", name + " out").stdout, f"{name} out/a.meshpack: ok\n")
 
     def test_a_model_is_never_written_over(self):
         self.meshc("build", "assets/a.mqo", "-o", "assets/ships/B.MQO", status=2)
@@ -111,6 +118,19 @@ class IsolationTest(MeshcTest):
         os.kill(self.worker_of(process), signal.SIGSEGV)
         self.assertRegex(process.communicate()[1], r"^in/long.obj: error: .*Segmentation fault.*\[crashed\]\n$")
         self.assertEqual((process.returncode, self.files("out")), (1, ["good.meshpack"]))
+
+    def test_source_cut_short_during_the_build_is_not_called_damaged(self):
+        for crashes in (False, True):
+            model = self.write("long.obj", LONG_OBJ)
+            process = self.start("build", model)
+            worker = self.worker_of(process)
+            # Once it has grown this large, it has read the model.
+            self.wait_until(lambda: int(Path(f"/proc/{worker}/statm").read_text().split()[1]) * resource.getpagesize() > 25e6)
+            os.kill(worker, signal.SIGSTOP)
+            os.truncate(model, 1000)
+            os.kill(worker, signal.SIGKILL if crashes else signal.SIGCONT)
+            self.assertRegex(process.communicate()[1], r"^\S*long.obj: error: the file changed .*\[source-changed\]\n$")
+            self.assertEqual((process.returncode, self.files()), (1, []))
 
     def test_hang_is_ended_by_the_time_limit(self):
         process = self.start("build", self.write("long.obj", LONG_OBJ), "--time-limit", "1")
@@ -183,6 +203,42 @@ class IncrementalTest(MeshcTest):
         self.assertEqual(len(self.rebuilt("--include-hidden")), 3)
         self.assertEqual(os.stat(self.folder / "out/a.meshpack").st_mtime, 1e9)
 
+    def test_every_model_option_counts_by_its_value_and_not_its_spelling(self):
+        self.write("error.toml", "lod-error = 5")
+        self.write("none.toml", 'lod = "none"')
+        self.assertEqual(self.rebuilt("--config", "error.toml", "--lod", "none"), [])
+        self.assertEqual(self.rebuilt("--scale", "1.0", "--layout", "FIXED", "--merge=false"), [])
+        self.assertEqual(len(self.rebuilt("--config", "none.toml", "--lod-error", 5)), 3)
+        self.assertEqual(len(self.rebuilt("--layout", "position:float3 normal:float3")), 3)
+        self.assertEqual(self.rebuilt("--layout", "fvf:0x012"), [])
+        self.assertEqual(len(self.rebuilt("--layout", "position:float3 normal:float4")), 3)
+        self.assertIn("[over-budget]", self.meshc("build", "in", "-o", "out", "--layout", "position:float3 normal:float4", "--max-triangles", 1, status=1).stderr)
+
+    def test_save_and_undo_during_a_build(self):
+        padding = "0.5 0.5 0.5\n" * 100_000
+        text = f'Metasequoia Document\nFormat Text Ver 1.1\nObject "a" {{\nvertex 100003 {{\n{padding}0 0 0\n0 1 0\n1 0 0\n}}\n'
+        text += "face 1 {\n3 V(100000 100001 100002)\n}\n}\nEof\n"
+        width = text.index("\n1 0 0") + 1
+
+        def save_and_undo(file, until):
+            while not until.is_set():
+                for digit in (b"9", b"1"):
+                    os.pwrite(file.fileno(), digit, width)
+                    until.wait(0.001)
+
+        for number in range(20):
+            with open(self.write("wide/a.mqo", text), "r+b") as file:
+                built = threading.Event()
+                editor = threading.Thread(target=save_and_undo, args=(file, built))
+                editor.start()
+                try:
+                    self.meshc("build", "wide", "-o", f"out{number}", status=None)
+                finally:
+                    built.set()
+                    editor.join()
+            self.meshc("build", "wide", "-o", f"out{number}")
+            self.assertEqual(self.info(f"out{number}/a.meshpack")["models"][0]["bounds"]["max"][0], 1)
+
     def test_pack_damaged_or_deleted(self):
         self.write("out/a.meshpack", (self.folder / "out/a.meshpack").read_bytes()[:-1] + b"\x07")
         (self.folder / "out/b.meshpack").unlink()
@@ -209,6 +265,15 @@ class IncrementalTest(MeshcTest):
         for name, contents, built in (("paint.mtl", "newmtl paint\n", "b.obj"), ("new/c.mqo", CUBE, "new/c.mqo")):
             self.write("in/" + name, contents)
             self.assertRegex(next_round(), f"in/{built} -> .*\n1 built")
+
+    def test_watch_rebuilds_a_deleted_pack(self):
+        for operand, pack in (("in", "out/a.meshpack"), ("in/a.mqo", "out/a.meshpack")):
+            process = self.start("build", operand, "-o", "out", "--watch")
+            for _ in range(2):
+                self.wait_until(lambda: process.stdout.readline().startswith("Watching"))
+                (self.folder / pack).unlink()
+                self.wait_until((self.folder / pack).exists)
+            process.kill()
 
 
 class SameBytesTest(MeshcTest):

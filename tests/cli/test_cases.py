@@ -27,7 +27,7 @@ class CaseTest(MeshcTest):
             done = subprocess.run([MESHC, *shlex.split(arguments)], cwd=self.folder, **streams)
             printed = re.sub(r" in [\d.]+ s$", " in ... s", done.stdout, flags=re.MULTILINE)
             actual += f"$ meshc{arguments}\n{printed}" + (f"[exit {done.returncode}]\n" if done.returncode else "")
-        if os.environ.get("MESHC_REWRITE_CASES"):
+        if os.environ.get("MESHC_REWRITE_GOLDEN"):
             path.write_text(actual, encoding="utf-8")
         else:
             self.assertEqual(expected, actual)

@@ -215,3 +215,28 @@ class AuthoredTest(MeshcTest):
         self.assertEqual({normal for _, normal in corners_of(pack, Semantic.NORMAL, 1)}, {p for p in itertools.product((-1, 0, 1), repeat=3) if math.hypot(*p) == 1})
         self.assertEqual([blended(pack, level) for level in range(3)], [triangles_of(pack, level) for level in (1, 2, 2)])
         self.assertEqual(pack.parts[2].bounds.center, (3, 0, 0))
+
+    def test_one_mesh_can_serve_several_levels(self):
+        scene = scenes.Gltf()
+        nodes = [dict(name="tree_LOD0", mesh=0), dict(name="tree_LOD1", mesh=0, scale=[2, 2, 2]), dict(name="rock", mesh=0)]
+        scene.json |= dict(meshes=[dict(primitives=[scene.primitive()])], nodes=nodes)
+        for options in ([], ["--merge"]):
+            pack = self.build(scene.text(), *options, name="a.gltf")
+            self.assert_near([volume(triangles_of(pack, level)) for level in range(2)], [8 + 8, 64 + 8], 1e-3)
+
+    def test_a_level_models_images_are_found_beside_it_and_then_beside_the_model(self):
+        def textured(*names):
+            materials = [f'"{name}" tex("{image}")' for name, image in names]
+            faces = [square(f"M({number}) UV(0 0 0 1 1 1 1 0)") for number in range(len(names))]
+            return mqo(*faces, materials=materials)
+
+        self.write("skin.png", saved(gradient(4, 4), "PNG"))
+        self.write("shared.png", saved(gradient(32, 32), "PNG"))
+        self.write("far/skin.png", saved(gradient(8, 8), "PNG"))
+        self.write("far/a.mqo", textured(("far", "skin.png"), ("both", "shared.png"), ("lost", "lost.png")))
+        self.write("farthest.mqoz", zipped({"a.mqo": textured(("farthest", "skin.png")), "skin.png": saved(gradient(16, 16), "PNG")}))
+        self.build(textured(("near", "skin.png")), "--lod-model", "far/a.mqo", "--lod-model", "farthest.mqoz")
+        info = self.info()
+        widths = {material["name"]: [info["textures"][slot["texture"]]["width"] for slot in material["textures"]] for material in info["materials"]}
+        self.assertEqual(widths, {"near": [4], "far": [8], "both": [32], "lost": [], "farthest": [16]})
+        self.assertRegex(self.messages, r'^far/a.mqo: warning: material "lost" .*\[missing-texture\]\n$')

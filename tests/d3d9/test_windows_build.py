@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +13,21 @@ from support import MESHC, ROOT, MeshcTest
 MINGW = "x86_64-w64-mingw32-g++-posix -idirafter /usr/include -DNOMINMAX -D_USE_MATH_DEFINES".split()
 
 
+def sources_of(unit):
+    """The sources that one of CMake's unity files stands for, or else the file itself."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
+
+
 class WindowsBuildTest(MeshcTest):
     def test_every_source_compiles_with_mingw(self):
         groups = defaultdict(list)  # Sources with the same flags are one unit, since headers take most of the time.
         for entry in json.loads((MESHC.parents[1] / "compile_commands.json").read_text()):
-            source, words = Path(entry["file"].replace("_posix.", "_windows.")), shlex.split(entry["command"])
-            if not source.is_relative_to(ROOT / "tests"):
-                groups[tuple(words[1 : words.index("-o")]), source.stem.endswith("_windows")].append(source)
+            words = shlex.split(entry["command"])
+            for source in sources_of(Path(entry["file"].replace("_posix.", "_windows."))):
+                if not source.is_relative_to(ROOT / "tests") and not source.is_relative_to(MESHC.parents[1]):
+                    groups[tuple(words[1 : words.index("-o")]), source.stem.endswith("_windows")].append(source)
         expected = {path for folder in ("cli/meshc", "formats", "lib") for path in (ROOT / folder).rglob("*.cpp")}
         expected -= {*ROOT.glob("formats/support/system/*_posix.cpp"), *ROOT.glob("lib/runtime/*.cpp")}
         self.assertEqual({source for sources in groups.values() for source in sources}, expected)

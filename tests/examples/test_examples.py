@@ -1,12 +1,19 @@
-"""The examples, built as projects of their own against the installed package and through FetchContent."""
+"""The examples, built as projects of their own against the installed package and through FetchContent.
+
+release-1.0 holds that release's examples and the list of its installed headers. Never edit them: they stand for users'
+programs, which must keep compiling.
+"""
 
 import math
+import resource
 import shutil
+import subprocess
 
 from d3d9 import wine
-from support import MESHC, ROOT, MeshcTest
+from support import MESHC, ROOT, MeshcTest, cube, mqo
 
 EXAMPLES = ROOT / "tests/examples"
+RELEASE_1_0 = EXAMPLES / "release-1.0"
 GEM = EXAMPLES / "game/gem.mqo"
 MINGW = f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/mingw-x86_64.cmake"
 NO_LIBRARIES = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("assimp", "fmt", "glm", "PkgConfig")]
@@ -16,15 +23,20 @@ project(user CXX)
 include(FetchContent)
 FetchContent_Declare(meshc GIT_REPOSITORY "{url}" GIT_TAG main)
 FetchContent_MakeAvailable(meshc)
-add_executable({name} "{examples}/{name}/main.cpp")
+add_executable({name} main.cpp)
 target_link_libraries({name} PRIVATE meshc::{target})
 """
 
 
 class ExampleTest(MeshcTest):
-    def cmake(self, source, *settings):
-        self.tool("cmake", "-S", source, "-B", "out", "-G", "Ninja", *settings)
-        self.tool("cmake", "--build", "out")
+    def each_release(self, name, *settings, files="*"):
+        """Builds release 1.0's example, and then today's. They share a build folder, so meshc is compiled once."""
+        for examples in (RELEASE_1_0, EXAMPLES):
+            for file in (examples / name).glob(files):
+                self.write(f"user/{file.name}", file.read_bytes())
+            self.tool("cmake", "-S", "user", "-B", "out", "-G", "Ninja", *settings)
+            self.assertIn("main.cpp", self.tool("cmake", "--build", "out"))
+            yield
 
     def assert_reads(self):
         self.build(GEM)
@@ -32,8 +44,9 @@ class ExampleTest(MeshcTest):
 
     def assert_converts(self):
         self.build(GEM, "--layout", "compact", "--merge")
-        self.tool("out/converter", GEM, "theirs.meshpack", "layout", "compact", "merge", "true")
-        self.assertEqual((self.folder / "theirs.meshpack").read_bytes(), (self.folder / "out.meshpack").read_bytes())
+        theirs = self.write("theirs.meshpack", "")
+        self.tool("out/converter", GEM, theirs, "layout", "compact", "merge", "true")
+        self.assertEqual(theirs.read_bytes(), (self.folder / "out.meshpack").read_bytes())
 
     def assert_draws(self):
         done = wine.run(self.folder / "out/game.exe", "--once", cwd=self.folder / "out")
@@ -44,47 +57,78 @@ class ExampleTest(MeshcTest):
 
 
 class InstalledTest(ExampleTest):
-    def example(self, name, *settings):
+    def setUp(self):
+        super().setUp()
         self.tool("cmake", "--install", MESHC.parents[1], "--prefix", "first place")
-        prefix = (self.folder / "first place").rename(self.folder / "the prefix")
-        self.cmake(EXAMPLES / name, f"-DCMAKE_PREFIX_PATH={prefix}", *settings)
+        self.prefix = (self.folder / "first place").rename(self.folder / "the prefix")
+
+    def examples(self, name, *settings):
+        return self.each_release(name, f"-DCMAKE_PREFIX_PATH={self.prefix}", *settings)
+
+    def assert_reports_lack_of_memory(self):
+        model = self.write("huge.mqo", mqo(cube(fields="patch 3; segment 10")))  # 25 million corners.
+        limit = 100 << 20
+        done = subprocess.run(
+            [self.folder / "out/converter", model, self.folder / "huge.meshpack"],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)),
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stderr, r"huge.mqo: error: .*\[out-of-memory\]\n$")
 
     def test_reader_needs_no_libraries(self):
-        self.example("reader", *NO_LIBRARIES)
-        self.assert_reads()
+        for _ in self.examples("reader", *NO_LIBRARIES):
+            self.assert_reads()
 
     def test_converter_gives_the_programs_bytes(self):
-        self.example("converter", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_glm=ON")
-        self.assert_converts()
+        for _ in self.examples("converter", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_glm=ON"):
+            self.assert_converts()
+            self.assert_reports_lack_of_memory()
+        usage = subprocess.run([self.folder / "out/converter"], capture_output=True, text=True).stderr
+        self.assertIn(self.meshc("--version").stdout.splitlines()[0] + ":", usage)
 
     def test_game_compiles_its_asset_and_draws_it(self):
-        self.example("game", MINGW, *NO_LIBRARIES)
-        self.assert_draws()
+        for _ in self.examples("game", MINGW, *NO_LIBRARIES):
+            self.assert_draws()
 
     def test_component_that_does_not_suit_is_named(self):
         with self.assertRaisesRegex(AssertionError, "There is no meshc::runtime here"):
-            self.example("game")
+            next(self.examples("game"))
+
+    def test_every_header_of_release_1_0_compiles_with_its_one_include_path(self):
+        includes = "".join(f'#include "{header}"\n' for header in (RELEASE_1_0 / "headers.txt").read_text().split())
+        # The names of later releases must not clash with a program's own, nor make a call or an address ambiguous.
+        program = """
+            using namespace meshc;
+            struct Settings {};
+            Settings own_settings;
+            const auto address = &compile;
+            CompileResult with_no_options() { return compile("a.mqo", {}); }
+        """
+        self.write("all.cpp", includes + program)
+        self.tool("x86_64-w64-mingw32-g++-posix", "-std=c++17", "-fsyntax-only", "-I", self.prefix / "share/meshc", "all.cpp")
 
 
 class FetchedTest(ExampleTest):
-    def example(self, name, target, *settings):
+    def examples(self, name, target, *settings):
         """Fetches from a new repository of this tree, so that what is not committed yet is tested too."""
         shutil.copytree(ROOT, self.folder / "meshc", ignore=lambda folder, names: {"build", ".git"} if folder == str(ROOT) else ())
         for words in ("init -b main", "add .", "-c user.name=test -c user.email= commit -m Copy"):
             self.tool("git", "-C", "meshc", *words.split())
         url = (self.folder / "meshc").as_uri()
-        self.write("user/CMakeLists.txt", FETCHING.format(url=url, name=name, target=target, examples=EXAMPLES))
-        self.cmake("user", "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0", *settings)
+        self.write("user/CMakeLists.txt", FETCHING.format(url=url, name=name, target=target))
+        return self.each_release(name, *settings, files="main.cpp")
 
     def test_reader(self):
-        self.example("reader", "pack", "-DMESHC_COMPILER=OFF", *NO_LIBRARIES)
-        self.assert_reads()
+        for _ in self.examples("reader", "pack", "-DMESHC_COMPILER=OFF", *NO_LIBRARIES):
+            self.assert_reads()
 
     def test_converter(self):
-        self.example("converter", "compiler", "-DMESHC_PROGRAM=OFF", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON")
-        self.assert_converts()
+        for _ in self.examples("converter", "compiler", "-DMESHC_PROGRAM=OFF", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON"):
+            self.assert_converts()
 
     def test_game(self):
-        self.example("game", "runtime", MINGW, "-DMESHC_COMPILER=OFF", *NO_LIBRARIES)
-        self.meshc("build", GEM, "--scale", 0.01, "-o", "out/gem.meshpack")
-        self.assert_draws()
+        for _ in self.examples("game", "runtime", MINGW, "-DMESHC_COMPILER=OFF", *NO_LIBRARIES):
+            self.meshc("build", GEM, "--scale", 0.01, "-o", "out/gem.meshpack")
+            self.assert_draws()

@@ -1,5 +1,8 @@
 add_library(meshc_fuzz_targets STATIC targets.cpp)
 target_link_libraries(meshc_fuzz_targets PUBLIC meshc_build)
+if(NOT MESHC_SANITIZE AND NOT MSVC)
+  target_compile_options(meshc_fuzz_targets PRIVATE -O0) # It only calls the code under test.
+endif()
 
 # These two link only in the builds that `./dev fuzz` and `./dev sanitize` make.
 add_executable(meshc_fuzz EXCLUDE_FROM_ALL main.cpp)

@@ -102,7 +102,7 @@ std::set<std::string> excused_options() {
 std::vector<std::string> per_model_option_names() {
     std::vector<std::string> names;
     for (const Option& option : option_table()) {
-        if (option.scope == Scope::model)
+        if (option.scope == Scope::model || option.scope == Scope::pack)
             names.emplace_back(option.syntax.name);
     }
     return names;

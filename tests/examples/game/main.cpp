@@ -1,5 +1,5 @@
 // Spins a gem in a window. With --once it draws one frame, and prints the colours down the middle.
-#include "lib/runtime/renderer.h"
+#include <meshc/runtime.h>
 
 #include <cmath>
 #include <cstdio>

@@ -1,5 +1,5 @@
 // Lists the draw calls of each model in a pack: reader PACK
-#include "formats/pack/reader.h"
+#include <meshc/pack.h>
 
 #include <fstream>
 #include <iostream>
