@@ -1,37 +1,89 @@
 #include "formats/pack/animation.h"
 
+#include <cassert>
 #include <cmath>
+#include <utility>
 
 namespace meshc::pack {
+namespace {
 
-Float4 mix(Property property, const Float4& from, const Float4& to, float share) {
-    double a = 1 - double{share}, b = share;
-    if (property == Property::rotation) {
-        const double cosine =
-            double{from[0]} * to[0] + double{from[1]} * to[1] + double{from[2]} * to[2] + double{from[3]} * to[3];
-        if (std::abs(cosine) < 0.999999) {
-            const double angle = std::acos(std::abs(cosine));
-            a = std::sin(a * angle) / std::sin(angle);
-            b = std::sin(b * angle) / std::sin(angle);
-        }
-        b = cosine < 0 ? -b : b; // The shorter way round.
+constexpr Motion identity_motion = {{{0, 0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1, 0}}};
+
+/// What each end of an interpolation is multiplied by.
+struct MixWeights {
+    double from;
+    double to;
+};
+
+MixWeights linear_weights(float t) {
+    return {1 - double{t}, t};
+}
+
+/// For spherical linear interpolation of unit quaternions, along the shorter arc.
+MixWeights slerp_weights(const Float4& from, const Float4& to, float t) {
+    // Closer rotations are interpolated linearly, which avoids dividing by a sine near 0.
+    constexpr double max_cosine = 0.999999;
+
+    const double cosine =
+        double{from[0]} * to[0] + double{from[1]} * to[1] + double{from[2]} * to[2] + double{from[3]} * to[3];
+    MixWeights weights = linear_weights(t);
+    if (std::abs(cosine) < max_cosine) {
+        const double angle = std::acos(std::abs(cosine));
+        weights.from = std::sin(weights.from * angle) / std::sin(angle);
+        weights.to = std::sin(weights.to * angle) / std::sin(angle);
     }
+    if (cosine < 0)
+        weights.to = -weights.to; // q and -q are the same rotation.
+    return weights;
+}
+
+Motion mix_motions(const Motion& from, const Motion& to, float t) {
+    Motion mixed;
+    for (std::size_t property = 0; property < mixed.size(); ++property)
+        mixed[property] = mix(static_cast<Property>(property), from[property], to[property], t);
+    return mixed;
+}
+
+Frame rest_frame(const Pack& pack, const Model& model) {
+    Frame frame;
+    frame.motions.assign(model.nodes.count, identity_motion);
+    frame.moving.assign(model.nodes.count, false);
+    for (const Morph& morph : pack.morphs[model.morphs])
+        frame.morph_weights.push_back(morph.rest_weight);
+    return frame;
+}
+
+} // namespace
+
+Float4 mix(Property property, const Float4& from, const Float4& to, float t) {
+    const MixWeights weights = property == Property::rotation ? slerp_weights(from, to, t) : linear_weights(t);
     Float4 mixed;
-    for (std::size_t at = 0; at < 4; ++at)
-        mixed[at] = static_cast<float>(a * from[at] + b * to[at]);
+    for (std::size_t component = 0; component < mixed.size(); ++component)
+        mixed[component] = static_cast<float>(weights.from * from[component] + weights.to * to[component]);
     return mixed;
 }
 
 Float4 sample_keys(const Table<Key>& keys, Property property, float time) {
-    std::uint32_t low = 0, high = keys.size() - 1;
-    if (!(time > keys[low].time) || time >= keys[high].time)
-        return keys[time >= keys[high].time ? high : low].value;
+    assert(!keys.empty());
+    if (time >= keys.back().time)
+        return keys.back().value;
+    if (!(time > keys.front().time)) // Negated, so that a NaN gives the first key.
+        return keys.front().value;
+
+    // Bisect, keeping keys[low].time <= time < keys[high].time.
+    std::uint32_t low = 0;
+    std::uint32_t high = keys.size() - 1;
     while (high - low > 1) {
         const std::uint32_t middle = low + (high - low) / 2;
-        (keys[middle].time <= time ? low : high) = middle;
+        if (keys[middle].time <= time)
+            low = middle;
+        else
+            high = middle;
     }
-    return mix(property, keys[low].value, keys[high].value,
-               (time - keys[low].time) / (keys[high].time - keys[low].time));
+    const Key& before = keys[low];
+    const Key& after = keys[high];
+    const float t = (time - before.time) / (after.time - before.time);
+    return mix(property, before.value, after.value, t);
 }
 
 Matrix to_matrix(const Motion& motion) {
@@ -55,16 +107,18 @@ const Clip* find_clip(const Pack& pack, const Model& model, std::string_view nam
 }
 
 Frame sample_clip(const Pack& pack, const Model& model, const Clip* clip, float time) {
-    Frame frame{std::vector<Motion>(model.nodes.count, {{{}, {0, 0, 0, 1}, {1, 1, 1, 0}}}),
-                std::vector<bool>(model.nodes.count),
-                {}};
-    for (const Morph& morph : pack.morphs[model.morphs])
-        frame.morph_weights.push_back(morph.rest_weight);
-    for (const Track& track : pack.tracks[clip != nullptr ? clip->tracks : Range{}]) {
+    Frame frame = rest_frame(pack, model);
+    if (clip == nullptr)
+        return frame;
+
+    // The assertions fail for a clip of another model.
+    for (const Track& track : pack.tracks[clip->tracks]) {
         const Float4 value = sample_keys(pack.keys[track.keys], track.property, time);
         if (track.property == Property::weight) {
+            assert(track.target < frame.morph_weights.size());
             frame.morph_weights[track.target] = value[0];
         } else {
+            assert(track.target < frame.motions.size());
             frame.motions[track.target][static_cast<std::size_t>(track.property)] = value;
             frame.moving[track.target] = true;
         }
@@ -72,21 +126,27 @@ Frame sample_clip(const Pack& pack, const Model& model, const Clip* clip, float 
     return frame;
 }
 
-Frame blend(Frame from, const Frame& to, float share) {
-    for (std::size_t node = 0; node < from.motions.size(); ++node) {
-        // Every clip of a model moves the same nodes, so they differ only when one frame is the model at rest.
-        const float weight = from.moving[node] == to.moving[node] ? share : to.moving[node] ? 1 : 0;
-        for (std::size_t property = 0; property < 3; ++property)
-            from.motions[node][property] =
-                mix(static_cast<Property>(property), from.motions[node][property], to.motions[node][property], weight);
+Frame blend(Frame from, const Frame& to, float t) {
+    const std::size_t node_count = from.motions.size();
+    assert(to.motions.size() >= node_count && from.moving.size() >= node_count && to.moving.size() >= node_count);
+    assert(to.morph_weights.size() >= from.morph_weights.size());
+
+    for (std::size_t node = 0; node < node_count; ++node) {
+        // Every clip of a model moves the same nodes, so the flags differ only when one frame is the model at rest.
+        // That frame has no motion to blend, so the other is taken whole.
+        float node_t = t;
+        if (from.moving[node] != to.moving[node])
+            node_t = to.moving[node] ? 1.0F : 0.0F;
+        from.motions[node] = mix_motions(from.motions[node], to.motions[node], node_t);
         from.moving[node] = from.moving[node] || to.moving[node];
     }
     for (std::size_t morph = 0; morph < from.morph_weights.size(); ++morph)
-        from.morph_weights[morph] += share * (to.morph_weights[morph] - from.morph_weights[morph]);
+        from.morph_weights[morph] += t * (to.morph_weights[morph] - from.morph_weights[morph]);
     return from;
 }
 
 Pose pose_of(const Pack& pack, const Model& model, const Frame& frame) {
+    assert(frame.moving.size() >= model.nodes.count);
     Pose locals = rest_pose(pack, model);
     for (std::size_t node = 0; node < locals.size(); ++node)
         if (frame.moving[node])
@@ -96,8 +156,10 @@ Pose pose_of(const Pack& pack, const Model& model, const Frame& frame) {
 
 std::vector<Matrix> skin_matrices(const Pack& pack, const Part& part, const Pose& pose) {
     std::vector<Matrix> matrices;
-    for (const Joint& joint : pack.joints[part.joints])
+    for (const Joint& joint : pack.joints[part.joints]) {
+        assert(joint.node < pose.size());
         matrices.push_back(multiply(joint.inverse_bind, pose[joint.node]));
+    }
     return matrices;
 }
 

@@ -5,9 +5,12 @@
 
 namespace meshc::pack {
 
-/// The value at a time: linear between keys, spherical for a rotation, and held before the first and after the last.
+/// The value at `time`: linear between keys, spherical for a rotation, and constant before the first key and after the
+/// last. `keys` must not be empty.
 Float4 sample_keys(const Table<Key>& keys, Property property, float time);
-Float4 mix(Property property, const Float4& from, const Float4& to, float share);
+
+/// Interpolates from `from` at t = 0 to `to` at t = 1. A rotation takes the shorter arc.
+Float4 mix(Property property, const Float4& from, const Float4& to, float t);
 
 /// A node's transform into its parent's space: scale, then rotation, then translation. Indexed by `Property`.
 using Motion = std::array<Float4, 3>;
@@ -23,16 +26,17 @@ struct Frame {
 /// Null if the model has no clip of this name.
 const Clip* find_clip(const Pack& pack, const Model& model, std::string_view name);
 
-/// With no clip, the model at rest. `time` is in seconds.
+/// `clip` is one of the model's, or null for the model at rest. `time` is in seconds.
 Frame sample_clip(const Pack& pack, const Model& model, const Clip* clip, float time);
 
-/// Of two frames of one model.
-Frame blend(Frame from, const Frame& to, float share);
+/// Interpolates two frames of one model, from `from` at t = 0 to `to` at t = 1.
+Frame blend(Frame from, const Frame& to, float t);
 
-/// In model space, as drawing takes it.
+/// The frame's node transforms in model space, as drawing needs them.
 Pose pose_of(const Pack& pack, const Model& model, const Frame& frame);
 
-/// For each joint of a part's palette, what takes its vertices into the posed model.
+/// For each joint of a part's palette, the transform from stored vertices to the posed model.
+/// `pose` is in model space, with a matrix for each node.
 std::vector<Matrix> skin_matrices(const Pack& pack, const Part& part, const Pose& pose);
 
 } // namespace meshc::pack

@@ -10,41 +10,47 @@ namespace meshc::pack {
 
 /// The vertex buffer to bind in place of `buffer`. `variant` is one of the model's, or null.
 inline std::uint32_t buffer_in_variant(const Pack& pack, std::uint32_t buffer, const Variant* variant) {
-    for (const BufferSwap& swap : pack.swaps[variant != nullptr ? variant->swaps : Range{}])
+    if (variant == nullptr)
+        return buffer;
+    for (const BufferSwap& swap : pack.swaps[variant->swaps])
         if (swap.from == buffer)
             return swap.to;
     return buffer;
 }
 
-/// Where a part keeps an attribute. False if it has no such attribute.
+/// Reads one attribute of a part's vertices. It converts to false if the part has no such attribute.
 class AttributeReader {
 public:
     AttributeReader() = default;
     AttributeReader(const Pack& pack, const Model& model, const Part& part, Semantic semantic, std::uint32_t set = 0,
                     const Variant* variant = nullptr)
-        : attribute(pack.find_attribute(model, semantic, set)),
-          element(attribute != nullptr ? pack.find_element(pack.declarations[part.declaration], *attribute) : nullptr) {
+        : attribute(pack.find_attribute(model, semantic, set)) {
+        if (attribute == nullptr)
+            return;
+        element = pack.find_element(pack.declarations[part.declaration], *attribute);
         if (element == nullptr)
             return;
         stream = pack.streams[part.streams.first + element->stream];
         stream.buffer = buffer_in_variant(pack, stream.buffer, variant);
-        first_ = pack.bytes(pack.vertex_buffers[stream.buffer]) + stream.offset +
-                 std::size_t{part.base_vertex} * stream.stride + element->offset;
+        const unsigned char* vertices = pack.bytes(pack.vertex_buffers[stream.buffer]) + stream.offset;
+        first_ = vertices + std::size_t{part.base_vertex} * stream.stride + element->offset;
     }
 
     explicit operator bool() const { return element != nullptr; }
 
-    /// The value at an index of the part, with `fallback` for the components that are not stored, and 0 for any that
-    /// is not finite.
+    /// The value at `index`, which is counted from the part's base vertex, as its index buffer counts. Components that
+    /// are not stored come from `fallback`, and those that are not finite become 0.
     Float4 operator()(std::uint32_t index, Float4 fallback = {}) const {
         if (element == nullptr)
             return fallback;
-        const Float4 read = decode_element(element->type, first_ + std::size_t{index} * stream.stride);
-        for (std::size_t at = 0; at < attribute->component_count; ++at) {
-            const float value = read[attribute->first_component + at] * attribute->scale[at] + attribute->offset[at];
-            fallback[at] = std::isfinite(value) ? value : 0;
+        const Float4 stored = decode_element(element->type, first_ + std::size_t{index} * stream.stride);
+        Float4 result = fallback;
+        for (std::size_t component = 0; component < attribute->component_count; ++component) {
+            const float scaled = stored[attribute->first_component + component] * attribute->scale[component];
+            const float value = scaled + attribute->offset[component];
+            result[component] = std::isfinite(value) ? value : 0;
         }
-        return fallback;
+        return result;
     }
 
     const Attribute* attribute = nullptr;
@@ -52,7 +58,7 @@ public:
     Stream stream{};
 
 private:
-    const unsigned char* first_ = nullptr;
+    const unsigned char* first_ = nullptr; ///< The element of the vertex at index 0.
 };
 
 } // namespace meshc::pack

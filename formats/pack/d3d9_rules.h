@@ -11,7 +11,7 @@ std::uint32_t element_size(ElementType type);
 /// Components that an element of this type stores; a shader sees 0, 0, 0, 1 for the rest.
 std::uint32_t component_count(ElementType type);
 
-/// The flexible vertex format that says the same as `count` elements in a vertex of `stride` bytes, or 0.
+/// The flexible vertex format that is equivalent to `count` elements in a vertex of `stride` bytes, or 0.
 std::uint32_t fvf_code(const Element* elements, std::uint32_t count, std::uint32_t stride);
 
 /// The rule that element `index` breaks, given the ones before it, or null. Windows enforces these; Wine does not.
@@ -27,13 +27,15 @@ inline bool is_triangles(Primitive primitive) {
     return primitive >= Primitive::triangle_list;
 }
 
-/// How one mip lies in memory. A row of a DXT image is a row of 4 by 4 blocks.
+/// The memory layout of one mip. A row of a DXT image is a row of 4 by 4 blocks.
 struct MipLayout {
     std::uint32_t width;
     std::uint32_t height;
-    std::uint32_t row_size;
+    std::uint32_t row_size; ///< In bytes.
     std::uint32_t row_count;
 };
+
+/// `width` and `height` are those of mip 0.
 MipLayout mip_layout(TextureFormat format, std::uint32_t width, std::uint32_t height, std::uint32_t mip);
 
 /// Read from DDS files, but never written to a pack.

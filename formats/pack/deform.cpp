@@ -1,61 +1,80 @@
 #include "formats/pack/deform.h"
 
 #include <algorithm>
+#include <cassert>
+#include <cmath>
 #include <cstring>
 
 namespace meshc::pack {
 namespace {
 
-void add_scaled(Float3& sum, const Float3& more, float weight) {
-    for (std::size_t at = 0; at < 3; ++at)
-        sum[at] += more[at] * weight;
+void add_scaled(Float3& sum, const Float3& term, float weight) {
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        sum[axis] += term[axis] * weight;
+}
+
+/// Rounds a blend index to an entry of the palette. `open` does not check vertex data, so it is clamped too.
+std::size_t palette_index(float blend_index, std::size_t palette_size) {
+    const auto last = static_cast<float>(palette_size - 1);
+    return static_cast<std::size_t>(std::clamp(blend_index + 0.5F, 0.0F, last));
+}
+
+/// The weighted sum of a vertex's four matrices, as linear blend skinning uses.
+Matrix blend_palette(const std::vector<Matrix>& palette, const Float4& joints, const Float4& weights) {
+    Matrix blended{};
+    for (std::size_t slot = 0; slot < joints.size(); ++slot) {
+        const Matrix& matrix = palette[palette_index(joints[slot], palette.size())];
+        for (std::size_t row = 0; row < blended.size(); ++row)
+            add_scaled(blended[row], matrix[row], weights[slot]);
+    }
+    return blended;
 }
 
 } // namespace
 
 Float4 read_weights(const AttributeReader& weights, std::uint32_t index) {
-    Float4 read = weights(index);
-    if (const std::size_t count = weights ? weights.attribute->component_count : 0; count < 4)
-        read[count] = 1 - read[0] - read[1] - read[2];
-    return read;
+    Float4 values = weights(index);
+    const std::size_t stored_count = weights ? weights.attribute->component_count : 0;
+    if (stored_count < values.size())
+        values[stored_count] = 1 - values[0] - values[1] - values[2];
+    return values;
 }
 
 MorphVertex read_morph(const Pack& pack, const MorphStream& stream, std::uint32_t index) {
+    const unsigned char* vertices = pack.bytes(pack.vertex_buffers[stream.buffer]) + stream.offset;
     std::array<float, 6> values;
-    std::memcpy(values.data(), pack.bytes(pack.vertex_buffers[stream.buffer]) + stream.offset + index * sizeof values,
-                sizeof values);
+    std::memcpy(values.data(), vertices + index * sizeof values, sizeof values);
     for (float& value : values)
-        value = std::isfinite(value) ? value : 0;
+        if (!std::isfinite(value))
+            value = 0;
     return {{values[0], values[1], values[2]}, {values[3], values[4], values[5]}};
 }
 
 Deformer::Deformer(const Pack& pack, const Model& model, const Part& part, const Pose& pose,
                    const std::vector<float>& morph_weights)
     : pack_(pack), weights_(pack, model, part, Semantic::weights), joints_(pack, model, part, Semantic::joints),
-      matrices_(skin_matrices(pack, part, pose)) {
-    for (const MorphStream& stream : pack.morph_streams[part.morph_streams])
-        if (morph_weights[stream.morph] != 0)
-            morphs_.emplace_back(stream, morph_weights[stream.morph]);
+      palette_(skin_matrices(pack, part, pose)) {
+    for (const MorphStream& stream : pack.morph_streams[part.morph_streams]) {
+        assert(stream.morph < morph_weights.size());
+        const float weight = morph_weights[stream.morph];
+        if (weight != 0)
+            morphs_.push_back({stream, weight});
+    }
 }
 
 MorphVertex Deformer::operator()(std::uint32_t index, MorphVertex rest) const {
-    for (const auto& [stream, weight] : morphs_) {
-        const MorphVertex offset = read_morph(pack_, stream, index);
-        add_scaled(rest.position, offset.position, weight);
-        add_scaled(rest.normal, offset.normal, weight);
+    MorphVertex morphed = rest;
+    for (const ActiveMorph& morph : morphs_) {
+        const MorphVertex offset = read_morph(pack_, morph.stream, index);
+        add_scaled(morphed.position, offset.position, morph.weight);
+        add_scaled(morphed.normal, offset.normal, morph.weight);
     }
-    if (matrices_.empty())
-        return rest;
-    const Float4 weights = read_weights(weights_, index), joints = joints_(index);
-    Matrix blended{};
-    for (std::size_t slot = 0; slot < 4; ++slot) {
-        const auto joint =
-            static_cast<std::size_t>(std::clamp(joints[slot] + 0.5F, 0.0F, static_cast<float>(matrices_.size() - 1)));
-        for (std::size_t row = 0; row < 4; ++row)
-            add_scaled(blended[row], matrices_[joint][row], weights[slot]);
-    }
-    return {transform_point(blended, rest.position),
-            transform_point({blended[0], blended[1], blended[2], {}}, rest.normal)};
+    if (palette_.empty())
+        return morphed;
+
+    const Matrix skin = blend_palette(palette_, joints_(index), read_weights(weights_, index));
+    const Matrix without_translation = {skin[0], skin[1], skin[2], {}};
+    return {transform_point(skin, morphed.position), transform_point(without_translation, morphed.normal)};
 }
 
 } // namespace meshc::pack

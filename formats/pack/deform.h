@@ -6,12 +6,13 @@
 
 namespace meshc::pack {
 
-/// A layout with fewer than four weights leaves out the last one, which is what remains of 1.
+/// A vertex's skin weights. A layout that stores fewer than four leaves out the last, which is 1 minus the others.
 Float4 read_weights(const AttributeReader& weights, std::uint32_t index);
 
+/// What a morph adds to the vertex at `index`, at full weight. Values that are not finite become 0.
 MorphVertex read_morph(const Pack& pack, const MorphStream& stream, std::uint32_t index);
 
-/// A part in a pose. A skinned one comes out in model space; any other still needs `part_matrix`.
+/// Poses a part's vertices. A skinned part comes out in model space; any other still needs `part_matrix`.
 class Deformer {
 public:
     /// `pose` and `morph_weights` have an entry for each node and morph of the model.
@@ -22,10 +23,16 @@ public:
     MorphVertex operator()(std::uint32_t index, MorphVertex rest) const;
 
 private:
+    struct ActiveMorph {
+        MorphStream stream;
+        float weight; ///< Not 0.
+    };
+
     const Pack& pack_;
-    AttributeReader weights_, joints_;
-    std::vector<Matrix> matrices_;
-    std::vector<std::pair<MorphStream, float>> morphs_;
+    AttributeReader weights_;
+    AttributeReader joints_;
+    std::vector<Matrix> palette_; ///< Empty if the part is not skinned.
+    std::vector<ActiveMorph> morphs_;
 };
 
 } // namespace meshc::pack

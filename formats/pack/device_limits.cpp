@@ -3,6 +3,27 @@
 namespace meshc::pack {
 namespace {
 
+constexpr std::uint32_t max_16_bit_index = 0xFFFF;
+
+// The D3DDTCAPS_ constants of the same names.
+constexpr std::uint32_t caps_ubyte4 = 0x001;
+constexpr std::uint32_t caps_ubyte4n = 0x002;
+constexpr std::uint32_t caps_short2n = 0x004;
+constexpr std::uint32_t caps_short4n = 0x008;
+constexpr std::uint32_t caps_float16_2 = 0x100;
+constexpr std::uint32_t caps_float16_4 = 0x200;
+constexpr std::uint32_t caps_all_types = 0x3FF;
+
+/// The D3DDTCAPS bit that a device needs for a type, or 0 if every device has the type.
+std::uint32_t required_caps(ElementType type) {
+    if (type == ElementType::ubyte4)
+        return caps_ubyte4;
+    if (type < ElementType::ubyte4n)
+        return 0;
+    // From UBYTE4N on, the bits are in the order of the types.
+    return caps_ubyte4n << (static_cast<unsigned>(type) - static_cast<unsigned>(ElementType::ubyte4n));
+}
+
 const char* exceeded_limit(const Pack& pack, const Declaration& declaration, const DeviceLimits& limits) {
     if (declaration.stream_count > limits.max_streams)
         return "it has more vertex streams than the device; rebuild it with fewer in --layout, or without --colors or "
@@ -24,9 +45,11 @@ const char* exceeded_limit(const Pack& pack, const Part& part, const DeviceLimit
         return "a draw has more bones than the device has constants for; rebuild it with --max-bones";
     if (part.index_buffer == none)
         return nullptr;
-    if (pack.index_buffers[part.index_buffer].index_size == 4 && limits.max_vertex_index <= 0xFFFF)
+    const bool has_32_bit_indices = pack.index_buffers[part.index_buffer].index_size == 4;
+    if (has_32_bit_indices && limits.max_vertex_index <= max_16_bit_index)
         return "it has 32-bit indices, which the device lacks; rebuild it with --profile portable";
-    if (std::uint64_t{part.base_vertex} + part.min_index + part.vertex_span - 1 > limits.max_vertex_index)
+    const std::uint64_t last_vertex = std::uint64_t{part.base_vertex} + part.min_index + part.vertex_span - 1;
+    if (last_vertex > limits.max_vertex_index)
         return "a draw reaches past the device's highest vertex; rebuild it with --profile portable";
     return nullptr;
 }
@@ -34,21 +57,41 @@ const char* exceeded_limit(const Pack& pack, const Part& part, const DeviceLimit
 } // namespace
 
 bool DeviceLimits::accepts(ElementType type) const {
-    // D3DDTCAPS has a bit for UBYTE4, and one for each type from UBYTE4N on. Every device has the others.
-    const unsigned bit = type == ElementType::ubyte4   ? 1
-                         : type < ElementType::ubyte4n ? 0
-                                                       : 1U << (static_cast<unsigned>(type) - 7);
-    return (decl_types & bit) == bit;
+    const std::uint32_t required = required_caps(type);
+    return (decl_types & required) == required;
 }
 
 DeviceLimits limits_of(Profile profile) {
+    // Each profile raises the limits of the one before it.
     // A bone takes three shader constants. Of 96 or 256, the rest are left for the camera, lights and material.
-    switch (profile) {
-    case Profile::portable: return {0, 1, 255, 65534, 65535, 24};
-    case Profile::sm2: return {0x001, 8, 255, 0xFFFFF, 0xFFFFF, 64};
-    case Profile::sm3: return {0x30F, 16, 255, 0xFFFFF, 0xFFFFF, 64};
-    default: return {0x3FF, 16, 0xFFFF, none - 1, none, 256};
-    }
+    DeviceLimits limits{};
+    limits.max_streams = 1;
+    limits.max_stream_stride = 255;
+    limits.max_vertex_index = 65534;
+    limits.max_primitive_count = 65535;
+    limits.max_bones = 24;
+    if (profile == Profile::portable)
+        return limits;
+
+    limits.decl_types = caps_ubyte4;
+    limits.max_streams = 8;
+    limits.max_vertex_index = 0xFFFFF;
+    limits.max_primitive_count = 0xFFFFF;
+    limits.max_bones = 64;
+    if (profile == Profile::sm2)
+        return limits;
+
+    limits.decl_types |= caps_ubyte4n | caps_short2n | caps_short4n | caps_float16_2 | caps_float16_4;
+    limits.max_streams = 16;
+    if (profile == Profile::sm3)
+        return limits;
+
+    limits.decl_types = caps_all_types;
+    limits.max_stream_stride = 0xFFFF;
+    limits.max_vertex_index = 0xFFFFFFFE;
+    limits.max_primitive_count = 0xFFFFFFFF;
+    limits.max_bones = 256;
+    return limits;
 }
 
 const char* exceeded_limit(const Pack& pack, const DeviceLimits& limits) {

@@ -10,7 +10,7 @@ struct DeviceLimits {
     std::uint32_t decl_types;
     std::uint32_t max_streams;
     std::uint32_t max_stream_stride;
-    std::uint32_t max_vertex_index; ///< Held against base plus index, since drivers may differ on that.
+    std::uint32_t max_vertex_index; ///< Applies to base vertex plus index, since drivers may differ on that.
     std::uint32_t max_primitive_count;
     std::uint32_t max_bones; ///< In one draw's palette.
 
@@ -19,10 +19,10 @@ struct DeviceLimits {
 
 enum class Profile { portable, sm2, sm3, any };
 
-/// What every device of the kind accepts.
+/// The limits that every device of the profile meets.
 DeviceLimits limits_of(Profile profile);
 
-/// The limit that the pack passes, with the option to rebuild it with; or null.
+/// A message that names the first limit that the pack exceeds, and the option to rebuild it with. Null if it fits.
 const char* exceeded_limit(const Pack& pack, const DeviceLimits& limits);
 
 } // namespace meshc::pack

@@ -10,21 +10,38 @@
 namespace meshc::pack {
 namespace {
 
-// IEEE 754 half floats have 10 bits of fraction; the smallest step is 2^-24.
+// An IEEE 754 half float has a sign bit, 5 bits of exponent and 10 bits of fraction.
+constexpr std::uint32_t half_sign_bit = 0x8000;
+constexpr std::uint32_t half_exponent_mask = 0x1F;
+constexpr std::uint32_t half_fraction_mask = 0x3FF;
+constexpr int half_fraction_bits = 10;
+constexpr int half_implicit_one = 1 << half_fraction_bits;
+constexpr int half_exponent_bias = 15;
+constexpr int half_min_exponent = -14; // Subnormal numbers have it too.
+constexpr float half_min_normal = 0x1p-14F;
 
+/// `value` must lie within the range of half floats.
 std::uint32_t to_half(float value) {
-    const float size = std::abs(value);
-    const int exponent = size < 0x1p-14F ? -14 : std::ilogb(size);
-    // A fraction that rounds up to the next power of two carries into the exponent, as it should.
-    const auto bits = static_cast<std::uint32_t>((exponent + 14) * 1024 + std::lrint(std::ldexp(size, 10 - exponent)));
-    return value < 0 && bits != 0 ? bits | 0x8000 : bits;
+    const float magnitude = std::abs(value);
+    const int exponent = magnitude < half_min_normal ? half_min_exponent : std::ilogb(magnitude);
+    const long significand = std::lrint(std::ldexp(magnitude, half_fraction_bits - exponent));
+    // The significand is added, so its leading one raises the exponent field to its biased value. One that was rounded
+    // up to the next power of two carries further, as it should.
+    const auto bits = static_cast<std::uint32_t>((exponent - half_min_exponent) * half_implicit_one + significand);
+    const bool is_negative = value < 0 && bits != 0;
+    return is_negative ? bits | half_sign_bit : bits;
 }
 
 float from_half(std::uint32_t bits) {
-    const auto exponent = static_cast<int>(bits >> 10 & 31);
-    const auto fraction = static_cast<float>(bits & 1023);
-    const float size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-    return (bits & 0x8000) != 0 ? -size : size;
+    const auto biased_exponent = static_cast<int>((bits >> half_fraction_bits) & half_exponent_mask);
+    auto significand = static_cast<float>(bits & half_fraction_mask);
+    int exponent = half_min_exponent;
+    if (biased_exponent != 0) {
+        significand += half_implicit_one;
+        exponent = biased_exponent - half_exponent_bias;
+    }
+    const float magnitude = std::ldexp(significand, exponent - half_fraction_bits);
+    return (bits & half_sign_bit) != 0 ? -magnitude : magnitude;
 }
 
 /// Where a component lies, for the types of 8 bytes or fewer that are not 32-bit floats.
@@ -35,8 +52,29 @@ struct BitField {
 
 BitField field_of(ElementType type, std::uint32_t component) {
     const std::uint32_t width = element_size(type) * 8 / component_count(type); // 8, 10 or 16.
-    const bool swapped = type == ElementType::d3dcolor && component % 2 == 0;   // Its bytes are B, G, R, A.
-    return {(swapped ? 2 - component : component) * width, (std::uint64_t{1} << width) - 1};
+    std::uint32_t place = component;
+    if (type == ElementType::d3dcolor && component % 2 == 0)
+        place = 2 - component; // Its bytes are B, G, R, A.
+    return {place * width, (std::uint64_t{1} << width) - 1};
+}
+
+/// `bits` is one component, and `mask` covers its width.
+float decode_component(std::uint64_t bits, std::uint64_t mask, const ValueRange& range) {
+    if (range.steps_a_unit == 0)
+        return from_half(static_cast<std::uint32_t>(bits));
+    auto steps = static_cast<float>(bits);
+    const bool is_negative = range.min < 0 && bits > mask / 2;
+    if (is_negative)
+        steps -= static_cast<float>(mask + 1); // Two's complement.
+    return steps / range.steps_a_unit;
+}
+
+/// A negative result is in two's complement, and must be masked to the component's width.
+std::uint64_t encode_component(float value, const ValueRange& range) {
+    const float clamped = std::clamp(value, range.min, range.max);
+    if (range.steps_a_unit == 0)
+        return to_half(clamped);
+    return static_cast<std::uint64_t>(std::llrint(double{clamped} * range.steps_a_unit));
 }
 
 } // namespace
@@ -71,11 +109,8 @@ Float4 decode_element(ElementType type, const unsigned char* bytes) {
     const ValueRange range = value_range(type);
     for (std::uint32_t component = 0; component < component_count(type); ++component) {
         const BitField field = field_of(type, component);
-        const std::uint64_t bits = packed >> field.shift & field.mask;
-        const bool negative = range.min < 0 && bits > field.mask / 2;
-        const float steps = static_cast<float>(bits) - (negative ? static_cast<float>(field.mask + 1) : 0);
-        value[component] =
-            range.steps_a_unit == 0 ? from_half(static_cast<std::uint32_t>(bits)) : steps / range.steps_a_unit;
+        const std::uint64_t bits = (packed >> field.shift) & field.mask;
+        value[component] = decode_component(bits, field.mask, range);
     }
     return value;
 }
@@ -90,10 +125,7 @@ void encode_element(ElementType type, const Float4& value, unsigned char* bytes)
     const ValueRange range = value_range(type);
     for (std::uint32_t component = 0; component < component_count(type); ++component) {
         const BitField field = field_of(type, component);
-        const float held = std::clamp(value[component], range.min, range.max);
-        const std::uint64_t bits = range.steps_a_unit == 0
-                                       ? to_half(held)
-                                       : static_cast<std::uint64_t>(std::llrint(double{held} * range.steps_a_unit));
+        const std::uint64_t bits = encode_component(value[component], range);
         packed |= (bits & field.mask) << field.shift;
     }
     std::memcpy(bytes, &packed, element_size(type));

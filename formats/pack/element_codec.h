@@ -16,7 +16,7 @@ void encode_element(ElementType type, const Float4& value, unsigned char* bytes)
 struct ValueRange {
     float min;
     float max;
-    float steps_a_unit; ///< 0 for floating-point types.
+    float steps_a_unit; ///< Integer steps per unit: 255 for a normalised byte. 0 for floating-point types.
 };
 ValueRange value_range(ElementType type);
 

@@ -3,17 +3,20 @@
 namespace meshc::pack {
 
 Float3 transform_point(const Matrix& matrix, const Float3& point) {
-    Float3 moved = matrix[3];
-    for (std::size_t axis = 0; axis < 3; ++axis)
-        for (std::size_t at = 0; at < 3; ++at)
-            moved[at] += point[axis] * matrix[axis][at];
-    return moved;
+    Float3 result = matrix[3];
+    for (std::size_t row = 0; row < 3; ++row)
+        for (std::size_t column = 0; column < 3; ++column)
+            result[column] += point[row] * matrix[row][column];
+    return result;
 }
 
 Matrix multiply(const Matrix& first, const Matrix& second) {
-    const Matrix turn = {second[0], second[1], second[2], {}};
-    return {transform_point(turn, first[0]), transform_point(turn, first[1]), transform_point(turn, first[2]),
-            transform_point(second, first[3])};
+    const Matrix without_translation = {second[0], second[1], second[2], {}};
+    Matrix product;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        product[axis] = transform_point(without_translation, first[axis]);
+    product[3] = transform_point(second, first[3]);
+    return product;
 }
 
 Pose rest_pose(const Pack& pack, const Model& model) {
@@ -24,18 +27,24 @@ Pose rest_pose(const Pack& pack, const Model& model) {
 }
 
 Pose to_model_space(const Pack& pack, const Model& model, Pose locals) {
-    locals.resize(model.nodes.count, identity);
-    for (std::uint32_t node = 0; node < model.nodes.count; ++node)
-        if (const std::uint32_t parent = pack.nodes[model.nodes][node].parent; parent != none)
+    const Table<Node> nodes = pack.nodes[model.nodes];
+    locals.resize(nodes.size(), identity);
+    // A parent comes before its children, so it is already in model space when they need it.
+    for (std::uint32_t node = 0; node < nodes.size(); ++node) {
+        const std::uint32_t parent = nodes[node].parent;
+        if (parent != none)
             locals[node] = multiply(locals[node], locals[parent]);
+    }
     return locals;
 }
 
 Matrix part_matrix(const Pack& pack, const Model& model, const Part& part, const Pose& pose) {
-    const Matrix& placed = part.matrix == none ? identity : pack.matrices[part.matrix];
-    if (part.node >= pose.size())
-        return placed;
-    return multiply(multiply(placed, pack.nodes[model.nodes][part.node].inverse_rest), pose[part.node]);
+    const Matrix& at_rest = part.matrix == none ? identity : pack.matrices[part.matrix];
+    if (part.node >= pose.size()) // The part has no node, or the pose is empty.
+        return at_rest;
+    const Node& node = pack.nodes[model.nodes][part.node];
+    const Matrix to_node = multiply(at_rest, node.inverse_rest);
+    return multiply(to_node, pose[part.node]);
 }
 
 } // namespace meshc::pack

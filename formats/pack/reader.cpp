@@ -18,7 +18,8 @@ Status failure(Fault fault, const char* message) {
 
 Status section_failure(Fault fault, Tag tag, const char* message) {
     for (char& letter : tag)
-        letter = letter >= ' ' && letter <= '~' ? letter : '?';
+        if (letter < ' ' || letter > '~')
+            letter = '?';
     Status status{fault, {}};
     std::snprintf(status.message.data(), status.message.size(), "section %.4s %s", tag.data(), message);
     return status;
@@ -37,8 +38,8 @@ Status read_header(const unsigned char* bytes, std::size_t size, Header& header)
     if (size > header.file_size)
         return failure(Fault::invalid, "the pack is longer than its header says; copy or build it again");
 
-    const std::uint64_t sum = checksum(bytes + checksum_start, size - checksum_start);
-    if (sum != (std::uint64_t{header.checksum[1]} << 32 | header.checksum[0]))
+    const std::uint64_t stored_checksum = (std::uint64_t{header.checksum[1]} << 32) | header.checksum[0];
+    if (checksum(bytes + checksum_start, size - checksum_start) != stored_checksum)
         return failure(Fault::damaged, "the pack's checksum does not match its contents; copy or build it again");
     if (header.section_count > (size - sizeof header) / sizeof(Section))
         return failure(Fault::invalid, "the table of sections runs past the end of the pack");
@@ -46,10 +47,16 @@ Status read_header(const unsigned char* bytes, std::size_t size, Header& header)
 }
 
 template <class T>
-Status point_at(const unsigned char* bytes, const Section& section, Table<T>& table) {
-    // Direct3D takes these three as plain arrays, so their records cannot grow.
-    constexpr bool fixed_size = sizeof(T) == 1 || std::is_same_v<T, Element>;
-    if (fixed_size ? section.record_size != sizeof(T) : section.record_size < sizeof(T) || section.record_size % 4 != 0)
+bool is_valid_record_size(std::uint32_t size) {
+    // Strings, data and vertex elements are used as plain arrays, so their records cannot grow.
+    constexpr bool has_fixed_size = sizeof(T) == 1 || std::is_same_v<T, Element>;
+    const bool is_extensible_size = size >= sizeof(T) && size % memory_alignment == 0;
+    return has_fixed_size ? size == sizeof(T) : is_extensible_size;
+}
+
+template <class T>
+Status set_table(const unsigned char* bytes, const Section& section, Table<T>& table) {
+    if (!is_valid_record_size<T>(section.record_size))
         return section_failure(Fault::invalid, section.tag, "has the wrong record size");
     if (table.is_set())
         return section_failure(Fault::invalid, section.tag, "occurs twice");
@@ -62,16 +69,30 @@ Status read_section(const unsigned char* bytes, const Section& section, Pack& pa
     if (section.offset % section_alignment != 0 || end > pack.header.file_size)
         return section_failure(Fault::invalid, section.tag, "is misaligned or lies outside the pack");
     if (section.tag == data_tag)
-        return point_at(bytes, section, pack.data);
+        return set_table(bytes, section, pack.data);
 
     Status status;
-    if ((section.flags & Section::required) != 0)
-        status = section_failure(Fault::too_new, section.tag, "is required but unknown; use a newer meshc or runtime");
+    bool is_known = false;
     pack.for_each_section([&](Tag tag, auto& table) {
-        if (tag == section.tag)
-            status = point_at(bytes, section, table);
+        if (tag == section.tag) {
+            is_known = true;
+            status = set_table(bytes, section, table);
+        }
     });
+    const bool is_required = (section.flags & Section::required) != 0;
+    if (is_required && !is_known)
+        return section_failure(Fault::too_new, section.tag, "is required but unknown; use a newer meshc or runtime");
     return status;
+}
+
+Status read_sections(const unsigned char* bytes, Pack& pack) {
+    const Table<Section> sections(bytes + sizeof(Header), pack.header.section_count, sizeof(Section));
+    for (const Section& section : sections) {
+        const Status status = read_section(bytes, section, pack);
+        if (!status.ok())
+            return status;
+    }
+    return {};
 }
 
 } // namespace
@@ -83,15 +104,14 @@ Status open(const void* bytes, std::size_t size, Pack& pack) {
 
     const auto* file = static_cast<const unsigned char*>(bytes);
     Pack opened;
-    if (Status status = read_header(file, size, opened.header); !status.ok())
-        return status;
-    for (const Section& section : Table<Section>(file + sizeof(Header), opened.header.section_count, sizeof(Section)))
-        if (Status status = read_section(file, section, opened); !status.ok())
-            return status;
-    if (Status status = validate_records(opened); !status.ok())
-        return status;
-    pack = opened;
-    return {};
+    Status status = read_header(file, size, opened.header);
+    if (status.ok())
+        status = read_sections(file, opened);
+    if (status.ok())
+        status = validate_records(opened);
+    if (status.ok())
+        pack = opened;
+    return status;
 }
 
 std::uint32_t Pack::find_model(std::string_view name) const {

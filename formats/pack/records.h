@@ -1,4 +1,4 @@
-// The records of a .meshpack file, exactly as they lie on disk. docs/pack-format.md is the specification.
+// The records of a .meshpack file, exactly as they are stored. docs/pack-format.md is the specification.
 // Standard C++17 without exceptions: this header goes into other people's games.
 #pragma once
 
@@ -14,7 +14,7 @@ inline constexpr std::uint16_t minor_version = 0;
 
 /// Sections and buffers start at multiples of this many bytes from the start of the file.
 inline constexpr std::uint32_t section_alignment = 16;
-/// Stands in a field that refers to nothing.
+/// The value of an index that refers to nothing.
 inline constexpr std::uint32_t none = 0xFFFFFFFF;
 inline constexpr std::uint32_t max_streams = 16;
 inline constexpr std::uint32_t max_elements = 64;
@@ -120,7 +120,7 @@ inline constexpr Element end_of_elements = {0xFF, 0, ElementType::unused, 0, Usa
 
 struct Declaration {
     Range elements;    ///< The terminator follows these, and is not counted.
-    std::uint32_t fvf; ///< 0 where no flexible vertex format says the same.
+    std::uint32_t fvf; ///< 0 if no flexible vertex format is equivalent.
     std::uint32_t stream_count;
     std::array<std::uint16_t, max_streams> strides;
 };
@@ -150,7 +150,7 @@ struct Attribute {
     std::uint16_t component_count;
     Float4 scale;
     Float4 offset;
-    float error; ///< The largest change that storing made to a component.
+    float error; ///< The largest quantisation error of any component.
 };
 
 struct VertexBuffer {
@@ -228,7 +228,7 @@ enum class Blend : std::uint32_t { opaque, masked, blended };
 
 struct Material {
     static constexpr std::uint32_t two_sided = 1;
-    /// Shown in the diffuse colour whatever the lights.
+    /// Drawn in the diffuse colour, without lighting.
     static constexpr std::uint32_t unlit = 2;
     /// Colour set 0 times `vertex_tint` takes the place of the diffuse colour.
     static constexpr std::uint32_t vertex_colors = 4;
@@ -274,7 +274,7 @@ struct Part {
     std::uint32_t primitive_count;
     std::uint32_t matrix; ///< Takes a shared mesh into model space; `none` if the vertices are there already.
     Bounds bounds;
-    Range joints; ///< The palette that its blend indices count in; none if it is not skinned.
+    Range joints; ///< The palette that its blend indices refer to; empty if it is not skinned.
     Range morph_streams;
 };
 
@@ -313,20 +313,20 @@ struct Key {
 struct Track {
     Property property;
     std::uint32_t target; ///< A node, or for a weight a morph, counted from the model's first.
-    Range keys;           ///< At least one, at rising times.
+    Range keys;           ///< At least one, in increasing order of time.
 };
 
 struct Clip {
     Name name;
     float duration;
     Range tracks;
-    Bounds bounds; ///< They hold the model throughout.
+    Bounds bounds; ///< They contain the model throughout the clip.
 };
 
 struct Level {
     float error; ///< Distance from level 0, in model units.
     Range parts;
-    std::uint32_t triangle_count; ///< Leaves out the triangles that only join strips or have been folded away.
+    std::uint32_t triangle_count; ///< Without degenerate triangles, such as those that join strips.
     std::uint32_t vertex_count;   ///< Stored vertices that the parts use.
 };
 
@@ -356,7 +356,7 @@ struct Model {
     Range attributes;
     Range variants;
     Bounds bounds;
-    Float3 ambient; ///< The ambient light that the model was made under.
+    Float3 ambient; ///< The ambient light of the source file's scene.
     Range morphs;
     Range clips;
 };

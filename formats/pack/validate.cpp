@@ -14,6 +14,9 @@ namespace {
 constexpr const char* bad_name = "its name lies outside the strings";
 constexpr const char* not_finite = "it holds a number that is not finite";
 
+constexpr std::uint32_t max_mip_count = 15; // Of a texture of `max_texture_side`.
+constexpr std::uint32_t max_uv_sets = 8;
+
 bool finite(float value) {
     return std::isfinite(value);
 }
@@ -25,6 +28,11 @@ bool finite(const std::array<T, count>& values) {
 
 bool finite(const Bounds& bounds) {
     return finite(bounds.min) && finite(bounds.max) && finite(bounds.center) && finite(bounds.radius);
+}
+
+bool finite(const Lighting& lighting) {
+    return finite(lighting.diffuse) && finite(lighting.ambient) && finite(lighting.specular) &&
+           finite(lighting.emissive) && finite(lighting.power);
 }
 
 const char* check_data(const Pack& pack, std::uint32_t offset, std::uint32_t size) {
@@ -75,57 +83,61 @@ const char* check(const Pack& pack, const Texture& texture) {
     if (texture.storage == TextureStorage::named)
         return nullptr;
 
-    const bool blocks = texture.format == TextureFormat::dxt1 || texture.format == TextureFormat::dxt5;
-    if (!blocks && texture.format != TextureFormat::a8r8g8b8 && texture.format != TextureFormat::x8r8g8b8)
+    const bool is_dxt = texture.format == TextureFormat::dxt1 || texture.format == TextureFormat::dxt5;
+    if (!is_dxt && texture.format != TextureFormat::a8r8g8b8 && texture.format != TextureFormat::x8r8g8b8)
         return "its format is unknown";
     const auto [shorter, longer] = std::minmax(texture.width, texture.height);
-    if (shorter == 0 || longer > max_texture_side || (blocks && (shorter % 4 != 0 || longer % 4 != 0)))
+    const bool has_whole_blocks = shorter % 4 == 0 && longer % 4 == 0;
+    if (shorter == 0 || longer > max_texture_side || (is_dxt && !has_whole_blocks))
         return "its sides must be 1 to 16384, and multiples of 4 for DXT";
-    if (texture.mip_count == 0 || texture.mip_count > 15 || longer >> (texture.mip_count - 1) == 0)
+    if (texture.mip_count == 0 || texture.mip_count > max_mip_count || (longer >> (texture.mip_count - 1)) == 0)
         return "its mip count does not suit its size";
     if (texture.storage == TextureStorage::external)
         return nullptr;
 
-    const std::size_t size = chain_size(texture.format, texture.width, texture.height, texture.mip_count);
-    return size != texture.size ? "its size is not that of its mips" : check_data(pack, texture.offset, texture.size);
+    if (texture.size != chain_size(texture.format, texture.width, texture.height, texture.mip_count))
+        return "its size is not that of its mips";
+    return check_data(pack, texture.offset, texture.size);
 }
 
 const char* check(const Pack& pack, const TextureSlot& slot) {
     const auto known = [](Wrap wrap) { return wrap >= Wrap::repeat && wrap <= Wrap::clamp; };
     if (slot.texture >= pack.textures.size())
         return "its texture does not exist";
-    return known(slot.wrap_u) && known(slot.wrap_v) && slot.uv_set < 8 ? nullptr : "its wrap mode or UV set is unknown";
+    if (!known(slot.wrap_u) || !known(slot.wrap_v) || slot.uv_set >= max_uv_sets)
+        return "its wrap mode or UV set is unknown";
+    return nullptr;
 }
 
 const char* check(const Pack& pack, const Material& material) {
-    const Lighting& lighting = material.lighting;
     if (material.name >= pack.strings.size())
         return bad_name;
-    if (!finite(std::array<Float4, 5>{lighting.diffuse, lighting.ambient, lighting.specular, lighting.emissive,
-                                      material.vertex_tint}) ||
-        !finite(lighting.power))
+    if (!finite(material.lighting) || !finite(material.vertex_tint))
         return not_finite;
     if (material.blend > Blend::blended || material.alpha_reference > 255)
         return "its blend mode or alpha reference is unknown";
     return pack.slots.holds(material.slots) ? nullptr : "its texture slots do not exist";
 }
 
-/// Allows for a matrix that flattens, whose determinant is zero but for rounding.
+/// Whether the determinant is negative. That of a singular matrix may be so by rounding, hence the tolerance.
 bool mirrors(const Matrix& matrix) {
-    double determinant = 0, scale = 1;
+    constexpr double tolerance = 1e-5; // Relative to the product of the axes' lengths.
+    double determinant = 0;
+    double scale = 1;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::size_t next = (axis + 1) % 3, last = (axis + 2) % 3;
-        determinant +=
-            matrix[0][axis] * (double{matrix[1][next]} * matrix[2][last] - double{matrix[1][last]} * matrix[2][next]);
+        const std::size_t next = (axis + 1) % 3;
+        const std::size_t last = (axis + 2) % 3;
+        const double cofactor = double{matrix[1][next]} * matrix[2][last] - double{matrix[1][last]} * matrix[2][next];
+        determinant += matrix[0][axis] * cofactor;
         scale *= std::hypot(double{matrix[axis][0]}, double{matrix[axis][1]}, double{matrix[axis][2]});
     }
-    return determinant < -1e-5 * scale;
+    return determinant < -tolerance * scale;
 }
 
 const char* check(const Pack& /*pack*/, const Matrix& matrix) {
-    return !finite(matrix)   ? not_finite
-           : mirrors(matrix) ? "it mirrors, which would turn its part inside out"
-                             : nullptr;
+    if (!finite(matrix))
+        return not_finite;
+    return mirrors(matrix) ? "it mirrors, which would turn its part inside out" : nullptr;
 }
 
 const char* check(const Pack& pack, const Node& node) {
@@ -158,7 +170,9 @@ const char* check(const Pack& /*pack*/, const Joint& joint) {
 }
 
 const char* check(const Pack& pack, const Morph& morph) {
-    return morph.name >= pack.strings.size() ? bad_name : finite(morph.rest_weight) ? nullptr : not_finite;
+    if (morph.name >= pack.strings.size())
+        return bad_name;
+    return finite(morph.rest_weight) ? nullptr : not_finite;
 }
 
 const char* check(const Pack& /*pack*/, const Key& key) {
@@ -211,8 +225,8 @@ const char* check_streams(const Pack& pack, const Part& part) {
 }
 
 const char* check(const Pack& pack, const Part& part) {
-    if (part.material >= pack.materials.size() || part.declaration >= pack.declarations.size() ||
-        (part.matrix != none && part.matrix >= pack.matrices.size()))
+    const bool matrix_is_valid = part.matrix == none || part.matrix < pack.matrices.size();
+    if (part.material >= pack.materials.size() || part.declaration >= pack.declarations.size() || !matrix_is_valid)
         return "its material, declaration or matrix does not exist";
     if (part.primitive < Primitive::point_list || part.primitive > Primitive::triangle_fan)
         return "its primitive type is unknown";
@@ -241,9 +255,10 @@ template <class Index>
 bool indices_within_span(const unsigned char* buffer, const Part& part) {
     const auto* indices = reinterpret_cast<const Index*>(buffer) + part.start_index;
     const auto count = static_cast<std::size_t>(corners_read(part.primitive, part.primitive_count));
-    std::uint32_t outside = 0; // No early exit, so that the loop vectorises.
-    for (std::size_t at = 0; at < count; ++at)
-        outside |= indices[at] - part.min_index >= part.vertex_span ? 1U : 0U;
+    // No branch and no early exit, so that the loop vectorises. An index below `min_index` wraps to a large number.
+    std::uint32_t outside = 0;
+    for (std::size_t corner = 0; corner < count; ++corner)
+        outside |= indices[corner] - part.min_index >= part.vertex_span ? 1U : 0U;
     return outside == 0;
 }
 
@@ -306,24 +321,31 @@ const char* check(const Pack& pack, const Model& model) {
     }
     if (!pack.morphs.holds(model.morphs) || !pack.clips.holds(model.clips))
         return "its morphs or clips do not exist";
-    for (const Clip& clip : pack.clips[model.clips])
-        for (const Track& track : pack.tracks[clip.tracks])
-            if (track.target >= (track.property == Property::weight ? model.morphs.count : model.nodes.count))
+    for (const Clip& clip : pack.clips[model.clips]) {
+        for (const Track& track : pack.tracks[clip.tracks]) {
+            const Range targets = track.property == Property::weight ? model.morphs : model.nodes;
+            if (track.target >= targets.count)
                 return "a track's target does not exist";
+        }
+    }
     return check_levels(pack, model);
 }
 
+/// Keeps the first failure. After one it checks nothing more, since later checks rely on earlier ones.
 class Validator {
 public:
     explicit Validator(const Pack& pack) : pack_(pack) {}
 
     template <class Record, class Check>
     void check_all(const char* kind, const Table<Record>& records, Check&& broken_rule) {
-        for (std::uint32_t index = 0; status.ok() && index < records.size(); ++index) {
+        if (!status.ok())
+            return;
+        for (std::uint32_t index = 0; index < records.size(); ++index) {
             if (const char* rule = broken_rule(index)) {
                 status.fault = Fault::invalid;
                 std::snprintf(status.message.data(), status.message.size(), "%s %u is invalid: %s", kind,
                               static_cast<unsigned>(index), rule);
+                return;
             }
         }
     }
@@ -344,7 +366,8 @@ private:
 Status validate_records(const Pack& pack) {
     Validator validator(pack);
     validator.check_all("string byte", pack.strings, [&](std::uint32_t index) {
-        return index + 1 == pack.strings.size() && pack.strings[index] != 0 ? "the last one must be NUL" : nullptr;
+        const bool is_last = index + 1 == pack.strings.size();
+        return is_last && pack.strings[index] != 0 ? "the last one must be NUL" : nullptr;
     });
     validator.check_all("vertex buffer", pack.vertex_buffers);
     validator.check_all("index buffer", pack.index_buffers);
@@ -364,7 +387,8 @@ Status validate_records(const Pack& pack) {
     validator.check_all("clip", pack.clips);
     validator.check_all("part", pack.parts);
     validator.check_all("part", pack.parts, [&](std::uint32_t index) {
-        return check_indices(pack, pack.parts[index], index > 0 ? &pack.parts[index - 1] : nullptr);
+        const Part* previous = index > 0 ? &pack.parts[index - 1] : nullptr;
+        return check_indices(pack, pack.parts[index], previous);
     });
     validator.check_all("level", pack.levels);
     validator.check_all("model", pack.models);

@@ -23,16 +23,19 @@ TEST_CASE("element: the bits are those that Direct3D documents") {
     CHECK(encoded(ElementType::short2, {-2, 258}) == 0x0102FFFE);
     CHECK(encoded(ElementType::short2n, {-9, 1}) == 0x7FFF8001);
     CHECK(encoded(ElementType::ushort2n, {1, 0.2F}) == 0x3333FFFF);
-    CHECK(encoded(ElementType::udec3, {1, 2, 1023}) == (1 | 2 << 10 | 1023 << 20));
-    CHECK(encoded(ElementType::dec3n, {1, -1, 0}) == (511 | 513 << 10));
+    CHECK(encoded(ElementType::udec3, {1, 2, 1023}) == (1 | (2 << 10) | (1023 << 20)));
+    CHECK(encoded(ElementType::dec3n, {1, -1, 0}) == (511 | (513 << 10)));
     CHECK(encoded(ElementType::float16_4, {1, -2, 65504, 0x1p-24F}) == 0x00017BFFC0003C00);
     CHECK(encoded(ElementType::float2, {-0.0F, 1}) == 0x3F80000000000000);
 }
 
 TEST_CASE("element: every finite half float survives decoding and encoding") {
-    for (std::uint32_t bits = 0; bits < 0x7C00; ++bits)
-        REQUIRE(encoded(ElementType::float16_2,
-                        pack::decode_element(ElementType::float16_2, reinterpret_cast<unsigned char*>(&bits))) == bits);
+    constexpr std::uint32_t half_infinity = 0x7C00;
+    for (std::uint32_t bits = 0; bits < half_infinity; ++bits) {
+        const auto* bytes = reinterpret_cast<const unsigned char*>(&bits);
+        const pack::Float4 decoded = pack::decode_element(ElementType::float16_2, bytes);
+        REQUIRE(encoded(ElementType::float16_2, decoded) == bits);
+    }
 }
 
 } // namespace meshc::test
