@@ -25,31 +25,81 @@ namespace meshc {
 namespace {
 
 /// Deflate packs at most 1,032 bytes into one, and a byte holds at most 8 texels.
-constexpr std::size_t most_texels_a_byte = 8 * 1032;
+constexpr std::size_t max_texels_per_byte = 8 * 1032;
 
-/// Feeds stb, and notices when it reads past the end, which for BMP and TGA it would take for black.
-struct Feed {
+/// Input for stb that notices a read past the end. For BMP and TGA, stb would take the missing bytes for black.
+struct StbInput {
     std::string_view rest;
-    bool ran_out = false;
+    bool is_truncated = false;
 
     static int read(void* self, char* out, int size) {
-        Feed& feed = *static_cast<Feed*>(self);
-        const std::size_t count = feed.rest.copy(out, static_cast<std::size_t>(size));
-        const bool fills_buffer = size == sizeof(stbi__context::buffer_start); // It then takes what there is.
-        feed.ran_out |= count < static_cast<std::size_t>(fills_buffer ? 1 : size);
-        feed.rest.remove_prefix(count);
+        StbInput& input = *static_cast<StbInput*>(self);
+        const auto requested = static_cast<std::size_t>(size);
+        const std::size_t count = input.rest.copy(out, requested);
+        input.rest.remove_prefix(count);
+
+        // To refill its own buffer, stb asks for a whole one but needs only a byte.
+        const bool is_refill = requested == sizeof(stbi__context::buffer_start);
+        const std::size_t needed = is_refill ? 1 : requested;
+        if (count < needed)
+            input.is_truncated = true;
         return static_cast<int>(count);
     }
 
     static void skip(void* self, int size) {
-        std::string_view& rest = static_cast<Feed*>(self)->rest;
+        std::string_view& rest = static_cast<StbInput*>(self)->rest;
         rest.remove_prefix(std::min(static_cast<std::size_t>(size), rest.size()));
     }
 
-    static int at_end(void* self) { return static_cast<Feed*>(self)->rest.empty() ? 1 : 0; }
+    static int at_end(void* self) { return static_cast<StbInput*>(self)->rest.empty() ? 1 : 0; }
 };
 
-constexpr stbi_io_callbacks feed_callbacks = {Feed::read, Feed::skip, Feed::at_end};
+constexpr stbi_io_callbacks stb_callbacks = {.read = StbInput::read, .skip = StbInput::skip, .eof = StbInput::at_end};
+
+/// Refuses a file by its header, before any memory is allocated for its texels.
+void check_stb_header(std::string_view file) {
+    StbInput input{.rest = file};
+    int width = 0;
+    int signed_height = 0; // Negative in a BMP whose top row comes first.
+    int components = 0;
+    if (stbi_info_from_callbacks(&stb_callbacks, &input, &width, &signed_height, &components) == 0)
+        throw Error("bad-image", "it is damaged, or is not a PNG, JPEG, BMP, TGA or DDS image");
+    const std::int64_t height = std::abs(std::int64_t{signed_height});
+    check_image_size(width, height);
+    const auto texel_count = static_cast<std::size_t>(width * height);
+    if (texel_count > max_texels_per_byte * file.size())
+        throw Error("bad-image", "it was cut short");
+}
+
+Image decode_with_stb(std::string_view file) {
+    StbInput input{.rest = file};
+    int width = 0;
+    int height = 0;
+    int components = 0;
+    const std::unique_ptr<stbi_uc, void (*)(void*)> texels(
+        stbi_load_from_callbacks(&stb_callbacks, &input, &width, &height, &components, STBI_rgb_alpha),
+        stbi_image_free);
+    if (!texels && stbi_failure_reason() == std::string_view("outofmem"))
+        throw std::bad_alloc();
+    if (input.is_truncated)
+        throw Error("bad-image", "it was cut short");
+    if (!texels)
+        throw Error("bad-image", fmt::format("it is damaged ({})", stbi_failure_reason()));
+
+    check_image_size(width, height);
+    Image image(static_cast<Index>(width), static_cast<Index>(height));
+    std::memcpy(image.texels.data(), texels.get(), image.texels.size() * sizeof(Texel));
+    return image;
+}
+
+bool has_uniform_alpha(const Image& image, std::uint8_t alpha) {
+    return std::all_of(image.texels.begin(), image.texels.end(), [alpha](Texel texel) { return texel[3] == alpha; });
+}
+
+/// An `stbi_write_func` whose context is a `std::string`.
+void append_to_string(void* context, void* bytes, int size) {
+    static_cast<std::string*>(context)->append(static_cast<const char*>(bytes), static_cast<std::size_t>(size));
+}
 
 } // namespace
 
@@ -64,45 +114,27 @@ DecodedImage decode_image(std::string_view file) {
     if (file.starts_with("DDS "))
         return decode_dds(file);
 
-    int width = 0, height = 0, components = 0;
-    Feed header{file}, body{file};
-    if (stbi_info_from_callbacks(&feed_callbacks, &header, &width, &height, &components) == 0)
-        throw Error("bad-image", "it is damaged, or is not a PNG, JPEG, BMP, TGA or DDS image");
-    check_image_size(width, std::abs(std::int64_t{height})); // A BMP with its top row first has a negative height.
-    if (static_cast<std::size_t>(width) * static_cast<std::size_t>(std::abs(height)) > most_texels_a_byte * file.size())
-        throw Error("bad-image", "it was cut short");
-    const std::unique_ptr<stbi_uc, void (*)(void*)> texels(
-        stbi_load_from_callbacks(&feed_callbacks, &body, &width, &height, &components, 4), stbi_image_free);
-    if (!texels && stbi_failure_reason() == std::string_view("outofmem"))
-        throw std::bad_alloc();
-    if (!texels || body.ran_out)
-        throw Error("bad-image",
-                    body.ran_out ? "it was cut short" : fmt::format("it is damaged ({})", stbi_failure_reason()));
+    check_stb_header(file);
+    Image image = decode_with_stb(file);
 
-    check_image_size(width, height);
-    Image image(static_cast<Index>(width), static_cast<Index>(height));
-    std::memcpy(image.texels.data(), texels.get(), image.texels.size() * sizeof(Texel));
-    // Painting programs save a TGA with an unused fourth byte of 0.
-    if (!file.starts_with("\x89PNG") &&
-        std::all_of(image.texels.begin(), image.texels.end(), [](Texel texel) { return texel[3] == 0; }))
+    // Painting programs save a TGA with an unused fourth byte of 0. Only in a PNG does that mean fully transparent.
+    const bool is_png = file.starts_with("\x89PNG");
+    if (!is_png && has_uniform_alpha(image, 0))
         for (Texel& texel : image.texels)
             texel[3] = 255;
-    return {std::move(image)};
+    return {.image = std::move(image)};
 }
 
 std::string encode_png(const Image& image) {
-    std::string file;
-    const auto write = [](void* to, void* bytes, int size) {
-        static_cast<std::string*>(to)->append(static_cast<const char*>(bytes), static_cast<std::size_t>(size));
-    };
-    const bool opaque =
-        std::all_of(image.texels.begin(), image.texels.end(), [](Texel texel) { return texel[3] == 255; });
-    const int components = opaque ? 3 : 4;
+    const int components = has_uniform_alpha(image, 255) ? 3 : 4;
     Bytes packed;
     for (const Texel& texel : image.texels)
         packed.insert(packed.end(), texel.begin(), texel.begin() + components);
-    if (stbi_write_png_to_func(write, &file, static_cast<int>(image.width), static_cast<int>(image.height), components,
-                               packed.data(), 0) == 0)
+
+    std::string file;
+    const auto width = static_cast<int>(image.width);
+    const auto height = static_cast<int>(image.height);
+    if (stbi_write_png_to_func(append_to_string, &file, width, height, components, packed.data(), 0) == 0)
         throw std::bad_alloc();
     return file;
 }

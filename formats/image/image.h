@@ -37,13 +37,14 @@ struct MipChain {
 
 struct DecodedImage {
     Image image;
-    MipChain stored{}; ///< Of a DXT1 or DXT5 file, so that its blocks need not be compressed a second time.
+    MipChain stored{}; ///< The blocks of a DXT file, so that they need not be compressed a second time.
 };
 
 /// Decodes a PNG, JPEG, BMP, TGA or DDS file, whatever its name. Throws an Error whose code is `bad-image`, or
 /// `image-too-large` past the limit.
 DecodedImage decode_image(std::string_view file);
 
+/// A PNG file, without an alpha channel if every texel is opaque.
 std::string encode_png(const Image& image);
 
 /// For decoders: throws unless the sides are 1 to 16,384.

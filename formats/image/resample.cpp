@@ -1,81 +1,117 @@
 #include "formats/image/resample.h"
 
 #include "formats/scene/geometry.h"
+#include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
+
+#include <algorithm>
+#include <cmath>
 
 namespace meshc {
 namespace {
 
-/// Between stored bytes and linear values from 0 to 1.
-class Transfer {
+/// The sRGB transfer function of IEC 61966-2-1, for values from 0 to 1.
+double srgb_to_linear(double value) {
+    if (value <= 0.04045)
+        return value / 12.92;
+    return std::pow((value + 0.055) / 1.055, 2.4);
+}
+
+/// Lookup tables between stored bytes and linear values from 0 to 1.
+class TransferTables {
 public:
-    explicit Transfer(bool srgb) {
-        const auto decode = [&](double byte) {
+    explicit TransferTables(bool srgb) {
+        const auto decode = [srgb](double byte) {
             const double value = byte / 255;
-            return static_cast<float>(!srgb              ? value
-                                      : value <= 0.04045 ? value / 12.92
-                                                         : std::pow((value + 0.055) / 1.055, 2.4));
+            return static_cast<float>(srgb ? srgb_to_linear(value) : value);
         };
-        for (unsigned byte = 0, step = 0; byte < 256; ++byte) {
+        unsigned step = 0;
+        for (unsigned byte = 0; byte < linear_.size(); ++byte) {
             linear_[byte] = decode(byte);
-            for (const float end = decode(byte + 0.5) * steps; step <= steps && static_cast<float>(step) < end; ++step)
+            // The linear values below the halfway point to the next byte round to this one.
+            const float end = decode(byte + 0.5) * max_step;
+            while (step <= max_step && static_cast<float>(step) < end) {
                 bytes_[step] = static_cast<std::uint8_t>(byte);
+                ++step;
+            }
         }
     }
 
     Vec3 to_linear(const Texel& texel) const { return {linear_[texel[0]], linear_[texel[1]], linear_[texel[2]]}; }
+
     std::uint8_t to_byte(float linear) const {
-        return bytes_[static_cast<std::size_t>(std::lrint(std::min(linear, 1.0F) * steps))];
+        const long step = std::lrint(std::min(linear, 1.0F) * max_step);
+        return bytes_[static_cast<std::size_t>(step)];
     }
 
 private:
-    static constexpr unsigned steps = 16383; ///< Finer than the darkest step of sRGB.
+    static constexpr unsigned max_step = 16383; ///< Makes a step finer than the darkest one of sRGB.
 
     std::array<float, 256> linear_{};
-    std::array<std::uint8_t, steps + 1> bytes_{};
+    std::array<std::uint8_t, max_step + 1> bytes_{};
 };
 
+/// A row or a column of the source, and its weight in one of the result.
 struct Tap {
     Index source;
     float weight;
 };
 
-/// For each place of the result, the source texels under a box as wide as the wider of the two kinds of texel.
-std::vector<std::vector<Tap>> taps_of(Index from, Index to) {
-    const double scale = static_cast<double>(from) / to, half = std::max(scale, 1.0) / 2;
-    std::vector<std::vector<Tap>> taps(to);
-    for (Index place = 0; place < to; ++place) {
-        const double low = std::max((place + 0.5) * scale - half, 0.0),
-                     high = std::min<double>((place + 0.5) * scale + half, from);
-        for (auto source = static_cast<Index>(low); source < high; ++source)
-            taps[place].push_back(
-                {source,
-                 static_cast<float>((std::min(source + 1.0, high) - std::max<double>(source, low)) / (high - low))});
+/// The taps of one row or column of the result. Their weights sum to 1.
+using Kernel = std::vector<Tap>;
+
+/// A kernel for each texel along one axis of the result: a box as wide as a source texel or a result texel, whichever
+/// is wider.
+std::vector<Kernel> box_kernels(Index source_size, Index result_size) {
+    // Lengths are in source texels.
+    const double scale = static_cast<double>(source_size) / result_size;
+    const double radius = std::max(scale, 1.0) / 2;
+    std::vector<Kernel> kernels(result_size);
+    for (Index texel = 0; texel < result_size; ++texel) {
+        const double center = (texel + 0.5) * scale;
+        const double low = std::max(center - radius, 0.0);
+        const double high = std::min<double>(center + radius, source_size);
+        for (auto source = static_cast<Index>(low); source < high; ++source) {
+            const double overlap = std::min(source + 1.0, high) - std::max<double>(source, low);
+            kernels[texel].push_back({.source = source, .weight = static_cast<float>(overlap / (high - low))});
+        }
     }
-    return taps;
+    return kernels;
+}
+
+Texel filter_texel(const Image& image, const Kernel& rows, const Kernel& columns, const TransferTables& transfer) {
+    // Added to each alpha, so that an area that is wholly transparent still has a colour.
+    constexpr float alpha_bias = 0.01F;
+
+    Vec4 color(0); // W sums the weights.
+    float alpha = 0;
+    for (const Tap& row : rows) {
+        for (const Tap& column : columns) {
+            const Texel& texel = image.at(column.source, row.source);
+            const float weight = row.weight * column.weight;
+            const float opacity = texel[3];
+            color += Vec4(transfer.to_linear(texel), 1) * (weight * (opacity + alpha_bias));
+            alpha += weight * opacity;
+        }
+    }
+    color /= color.w;
+    return {transfer.to_byte(color.r), transfer.to_byte(color.g), transfer.to_byte(color.b),
+            static_cast<std::uint8_t>(std::lrint(alpha))};
 }
 
 } // namespace
 
 Image resample(const Image& image, Index width, Index height, bool srgb) {
-    static const Transfer plain(false), gamma(true);
-    const Transfer& transfer = srgb ? gamma : plain;
-    const std::vector<std::vector<Tap>> columns = taps_of(image.width, width), rows = taps_of(image.height, height);
+    MESHC_ASSERT(!image.texels.empty() && width > 0 && height > 0);
+    static const TransferTables linear_tables(false);
+    static const TransferTables srgb_tables(true);
+    const TransferTables& transfer = srgb ? srgb_tables : linear_tables;
+    const std::vector<Kernel> columns = box_kernels(image.width, width);
+    const std::vector<Kernel> rows = box_kernels(image.height, height);
+
     Image result(width, height);
-    parallel_for(result.texels.size(), [&](Index at) {
-        Vec4 color(0);
-        float alpha = 0;
-        for (const Tap& row : rows[at / width]) {
-            for (const Tap& column : columns[at % width]) {
-                const Texel& texel = image.at(column.source, row.source);
-                const float weight = row.weight * column.weight, opacity = texel[3];
-                color += Vec4(transfer.to_linear(texel), 1) * (weight * (opacity + 0.01F)); // All may be clear.
-                alpha += weight * opacity;
-            }
-        }
-        color /= color.w;
-        result.texels[at] = {transfer.to_byte(color.r), transfer.to_byte(color.g), transfer.to_byte(color.b),
-                             static_cast<std::uint8_t>(std::lrint(alpha))};
+    parallel_for(result.texels.size(), [&](Index index) {
+        result.texels[index] = filter_texel(image, rows[index / width], columns[index % width], transfer);
     });
     return result;
 }

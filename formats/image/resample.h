@@ -4,8 +4,8 @@
 
 namespace meshc {
 
-/// Averages to shrink, and interpolates to grow. Colours are weighted by their alpha, so that those of clear texels
-/// do not bleed, and with `srgb` they are mixed as light.
+/// Shrinks with a box filter, and enlarges bilinearly. Colours are weighted by their alpha, so that those of
+/// transparent texels do not bleed. With `srgb`, they are filtered in linear colour space.
 Image resample(const Image& image, Index width, Index height, bool srgb);
 
 } // namespace meshc

@@ -5,7 +5,8 @@
 
 namespace meshc {
 
-/// Adds one mip to `out`. DXT1 keeps one bit of alpha: the texels below `alpha_reference` become clear.
+/// Appends one mip to `out`, in a format that a pack can hold. DXT1 keeps one bit of alpha: the texels below
+/// `alpha_reference` become transparent.
 void encode_mip(const Image& image, pack::TextureFormat format, Index alpha_reference, Bytes& out);
 
 /// `bytes` must hold the whole mip.

@@ -4,43 +4,63 @@ namespace meshc::pack {
 
 Transform to_transform(const Matrix& matrix) {
     Transform transform = identity_transform;
-    for (std::size_t axis = 0; axis < 4; ++axis)
-        transform[static_cast<int>(axis)] = {matrix[axis][0], matrix[axis][1], matrix[axis][2], axis == 3 ? 1 : 0};
+    for (std::size_t axis = 0; axis < matrix.size(); ++axis) {
+        glm::dvec4& column = transform[static_cast<int>(axis)];
+        column.x = matrix[axis][0];
+        column.y = matrix[axis][1];
+        column.z = matrix[axis][2];
+    }
     return transform;
 }
 
 Matrix to_matrix(const Transform& transform) {
     Matrix matrix;
-    for (std::size_t axis = 0; axis < 4; ++axis) {
-        const Vec3 row = Vec3(transform[static_cast<int>(axis)]) + 0.0F; // No negative zeros.
+    for (std::size_t axis = 0; axis < matrix.size(); ++axis) {
+        const Vec3 row = Vec3(transform[static_cast<int>(axis)]) + 0.0F; // Adding 0 removes negative zeros.
         matrix[axis] = {row.x, row.y, row.z};
     }
     return matrix;
 }
 
 Transform node_transform(const Model& model, const Matrix& matrix) {
-    return (model.flags & Model::right_handed) != 0 ? with_z_negated(to_transform(matrix)) : to_transform(matrix);
+    const Transform stored = to_transform(matrix);
+    const bool is_right_handed = (model.flags & Model::right_handed) != 0;
+    return is_right_handed ? with_z_negated(stored) : stored;
 }
 
 ConventionChange::ConventionChange(std::uint32_t model_flags, Semantic semantic) {
-    const float z = (model_flags & Model::right_handed) != 0 ? -1 : 1,
-                v = (model_flags & Model::flipped_v) != 0 ? -1 : 1;
-    if (semantic == Semantic::uv) {
-        factor.y = v;
-        shift.y = v < 0 ? 1 : 0;
-    } else if (semantic == Semantic::tangent) {
-        factor = {1, 1, z, z * v};
-    } else if (semantic == Semantic::binormal) {
-        factor = {v, v, z * v, 1};
-    } else if (semantic != Semantic::color && semantic != Semantic::weights && semantic != Semantic::joints) {
-        factor.z = z;
+    const bool is_right_handed = (model_flags & Model::right_handed) != 0;
+    const bool flips_v = (model_flags & Model::flipped_v) != 0;
+    const float z_sign = is_right_handed ? -1 : 1;
+    const float v_sign = flips_v ? -1 : 1;
+    switch (semantic) {
+    case Semantic::color:
+    case Semantic::weights:
+    case Semantic::joints: break;
+    case Semantic::uv:
+        // A flipped V is 1 - v.
+        factor.y = v_sign;
+        shift.y = flips_v ? 1 : 0;
+        break;
+    case Semantic::tangent:
+        // W is the handedness of the tangent frame, which either change reverses.
+        factor = {1, 1, z_sign, z_sign * v_sign};
+        break;
+    case Semantic::binormal:
+        // It points the way that V grows.
+        factor = {v_sign, v_sign, z_sign * v_sign, 1};
+        break;
+    default: factor.z = z_sign; // Positions and normals.
     }
 }
 
 Float4 in_other_hand(Property property, Float4 value) {
-    if (property == Property::rotation)
-        return {0 - value[0], 0 - value[1], value[2], value[3]};
-    return property == Property::translation ? Float4{value[0], value[1], 0 - value[2], 0} : value;
+    // Unlike `-x`, `0 - x` never gives a negative zero.
+    switch (property) {
+    case Property::translation: return {value[0], value[1], 0 - value[2], 0};
+    case Property::rotation: return {0 - value[0], 0 - value[1], value[2], value[3]};
+    default: return value;
+    }
 }
 
 } // namespace meshc::pack

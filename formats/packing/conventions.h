@@ -9,13 +9,13 @@ namespace meshc::pack {
 Transform to_transform(const Matrix& matrix);
 Matrix to_matrix(const Transform& transform);
 
-/// One of the model's matrices, in left-handed space whichever one the model was written in.
+/// One of the model's matrices in left-handed space, whatever the model's handedness.
 Transform node_transform(const Model& model, const Matrix& matrix);
 
-/// A key's value in the space whose Z points the other way.
+/// A key's value with the Z axis negated, which changes its handedness.
 Float4 in_other_hand(Property property, Float4 value);
 
-/// Takes an attribute between Direct3D's conventions and those of a model's flags. It is its own inverse.
+/// Converts an attribute between Direct3D's conventions and those of a model's flags. It is its own inverse.
 struct ConventionChange {
     Vec4 factor{1};
     Vec4 shift{0};

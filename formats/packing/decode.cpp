@@ -4,6 +4,7 @@
 #include "formats/pack/deform.h"
 #include "formats/packing/conventions.h"
 #include "formats/packing/semantics.h"
+#include "formats/support/assert.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,131 +13,190 @@
 namespace meshc::pack {
 namespace {
 
-/// Strips and fans as plain lists.
-Array<Index> unroll(Primitive primitive, const Array<Index>& stored) {
-    if (primitive == Primitive::point_list || primitive == Primitive::line_list ||
-        primitive == Primitive::triangle_list)
+/// Converts the indices of a strip or a fan to those of a list.
+Array<Index> to_list(Primitive primitive, const Array<Index>& stored) {
+    const bool is_list = primitive == Primitive::point_list || primitive == Primitive::line_list ||
+                         primitive == Primitive::triangle_list;
+    if (is_list)
         return stored;
+
+    const Index primitive_count = primitives_made(primitive, count_of(stored));
     Array<Index> list;
-    for (Index at = 0; at < primitives_made(primitive, count_of(stored)); ++at) {
+    for (Index first = 0; first < primitive_count; ++first) {
         if (primitive == Primitive::line_strip)
-            list.insert(list.end(), {stored[at], stored[at + 1]});
+            list.insert(list.end(), {stored[first], stored[first + 1]});
         else if (primitive == Primitive::triangle_fan)
-            list.insert(list.end(), {stored[0], stored[at + 1], stored[at + 2]});
-        else
-            list.insert(list.end(), {stored[at], stored[at + 1 + at % 2], stored[at + 2 - at % 2]});
+            list.insert(list.end(), {stored[0], stored[first + 1], stored[first + 2]});
+        else if (first % 2 == 0)
+            list.insert(list.end(), {stored[first], stored[first + 1], stored[first + 2]});
+        else // Every other triangle of a strip has the opposite winding.
+            list.insert(list.end(), {stored[first], stored[first + 2], stored[first + 1]});
     }
     return list;
 }
 
-/// Renumbers `indices` to count only the values that occur, and gives those, in rising order.
-Array<Index> compact(Array<Index>& indices) {
+/// Renumbers `indices` from 0, skipping the values that do not occur. Returns the old values, in increasing order.
+Array<Index> compact_indices(Array<Index>& indices) {
     if (indices.empty())
         return {};
     const auto [lowest, highest] = std::minmax_element(indices.begin(), indices.end());
-    const Index first = *lowest;
-    Array<Index> numbers(*highest - first + 1, no_index);
+    const Index min_index = *lowest;
+
+    // Any value but `no_index` marks an entry as used.
+    Array<Index> remap(*highest - min_index + 1, no_index);
     for (const Index index : indices)
-        numbers[index - first] = 0;
+        remap[index - min_index] = 0;
+
     Array<Index> used;
-    for (Index offset = 0; offset < numbers.size(); ++offset) {
-        if (numbers[offset] != no_index) {
-            numbers[offset] = count_of(used);
-            used.push_back(first + offset);
+    for (Index offset = 0; offset < remap.size(); ++offset) {
+        if (remap[offset] != no_index) {
+            remap[offset] = count_of(used);
+            used.push_back(min_index + offset);
         }
     }
     for (Index& index : indices)
-        index = numbers[index - first];
+        index = remap[index - min_index];
     return used;
 }
 
+/// The components that an attribute has when a layout does not store them.
+Float4 default_components(Semantic semantic) {
+    if (semantic == Semantic::tangent || semantic == Semantic::color)
+        return {0, 0, 0, 1}; // A positive sign, or opaque.
+    return {0, 0, 0, 0};
+}
+
+/// Vertex n of the result is the part's vertex at index `used[n]`.
 Vertices read_vertices(const Pack& pack, const Model& model, const Part& part, const Variant* variant,
                        const Array<Index>& used) {
     Vertices vertices;
     for (const Attribute& attribute : pack.attributes[model.attributes]) {
         const AttributeReader reader(pack, model, part, attribute.semantic, attribute.set, variant);
-        if (!reader || reader.attribute != &attribute)
+        const bool repeats_earlier_attribute = reader.attribute != &attribute;
+        if (!reader || repeats_earlier_attribute)
             continue;
-        const ConventionChange change(model.flags, attribute.semantic);
-        const Float4 fallback = {
-            0, 0, 0, attribute.semantic == Semantic::tangent || attribute.semantic == Semantic::color ? 1.0F : 0};
-        const auto read = [&](Index vertex) { return change(std::bit_cast<Vec4>(reader(vertex, fallback))); };
+
+        const ConventionChange convert(model.flags, attribute.semantic);
+        const Float4 fallback = default_components(attribute.semantic);
+        const auto read = [&](Index index) { return convert(std::bit_cast<Vec4>(reader(index, fallback))); };
+        const std::optional<ChannelKind> kind = channel_kind(attribute.semantic);
         if (attribute.semantic == Semantic::position && attribute.set == 0) {
-            for (const Index vertex : used)
-                vertices.positions.emplace_back(read(vertex));
-        } else if (const std::optional<ChannelKind> kind = channel_kind(attribute.semantic)) {
+            for (const Index index : used)
+                vertices.positions.emplace_back(read(index));
+        } else if (kind) {
             Channel& channel = vertices.channels.emplace_back(*kind, attribute.set, used.size());
-            for (Index at = 0; at < used.size(); ++at)
-                channel.put(at, read(used[at]));
+            for (Index vertex = 0; vertex < used.size(); ++vertex)
+                channel.put(vertex, read(used[vertex]));
         }
     }
+    MESHC_ASSERT(vertices.size() == used.size()); // `open` refuses a part without positions.
     return vertices;
 }
 
-void read_rig(const Pack& pack, const Model& model, const Part& part, const Array<Index>& used, Channels& channels) {
+/// Replaces the joints and weights as stored with indices into `pack.joints`, and all four weights.
+void read_skin(const Pack& pack, const Model& model, const Part& part, const Array<Index>& used, Channels& channels) {
     erase_channels(channels, {ChannelKind::weights, ChannelKind::joints});
-    const AttributeReader weights(pack, model, part, Semantic::weights), joints(pack, model, part, Semantic::joints);
-    for (Index at = 0; part.joints.count > 0 && at < used.size(); ++at) {
-        const Vec4 local = glm::clamp(glm::round(std::bit_cast<Vec4>(joints(used[at]))), 0.0F,
-                                      static_cast<float>(part.joints.count - 1));
-        ensure_channel(channels, ChannelKind::joints, 0, used.size())
-            .put(at, local + static_cast<float>(part.joints.first));
-        ensure_channel(channels, ChannelKind::weights, 0, used.size())
-            .put(at, std::bit_cast<Vec4>(read_weights(weights, used[at])));
+    if (part.joints.count == 0)
+        return;
+
+    const AttributeReader joint_reader(pack, model, part, Semantic::joints);
+    const auto last_in_palette = static_cast<float>(part.joints.count - 1);
+    Channel& joints = ensure_channel(channels, ChannelKind::joints, 0, used.size());
+    for (Index vertex = 0; vertex < used.size(); ++vertex) {
+        const auto stored = std::bit_cast<Vec4>(joint_reader(used[vertex]));
+        const Vec4 in_palette = glm::clamp(glm::round(stored), 0.0F, last_in_palette);
+        joints.put(vertex, in_palette + static_cast<float>(part.joints.first));
     }
-    const ConventionChange change(model.flags, Semantic::position);
+
+    const AttributeReader weight_reader(pack, model, part, Semantic::weights);
+    Channel& weights = ensure_channel(channels, ChannelKind::weights, 0, used.size());
+    for (Index vertex = 0; vertex < used.size(); ++vertex)
+        weights.put(vertex, std::bit_cast<Vec4>(read_weights(weight_reader, used[vertex])));
+}
+
+/// Adds a channel of position offsets and one of normal offsets for each morph stream.
+void read_morph_channels(const Pack& pack, const Model& model, const Part& part, const Array<Index>& used,
+                         Channels& channels) {
+    const ConventionChange convert(model.flags, Semantic::position);
     for (const MorphStream& stream : pack.morph_streams[part.morph_streams]) {
-        for (const auto& [kind, field] : {std::pair{ChannelKind::morph_position, &MorphVertex::position},
-                                          {ChannelKind::morph_normal, &MorphVertex::normal}}) {
-            Channel& channel = ensure_channel(channels, kind, stream.morph, used.size());
-            for (Index at = 0; at < used.size(); ++at)
-                channel.put(at, change({std::bit_cast<Vec3>(read_morph(pack, stream, used[at]).*field), 0}));
+        // Adding a channel may move the others, so the first is looked up only once both exist.
+        ensure_channel(channels, ChannelKind::morph_position, stream.morph, used.size());
+        Channel& normals = ensure_channel(channels, ChannelKind::morph_normal, stream.morph, used.size());
+        Channel& positions = *find_channel(channels, ChannelKind::morph_position, stream.morph);
+        for (Index vertex = 0; vertex < used.size(); ++vertex) {
+            const MorphVertex offset = read_morph(pack, stream, used[vertex]);
+            positions.put(vertex, convert(Vec4(std::bit_cast<Vec3>(offset.position), 0)));
+            normals.put(vertex, convert(Vec4(std::bit_cast<Vec3>(offset.normal), 0)));
         }
     }
 }
 
-void deform(const Deformer& deformer, const Model& model, const Array<Index>& used, Vertices& vertices) {
-    const Vec3 hand = ConventionChange(model.flags, Semantic::position).factor; // The deformer works on what is stored.
+void deform_vertices(const Deformer& deformer, const Model& model, const Array<Index>& used, Vertices& vertices) {
+    // The deformer works in the model's own handedness, so vectors are converted on the way in and out.
+    const Vec3 signs = ConventionChange(model.flags, Semantic::position).factor;
     Channel* const normals = find_channel(vertices.channels, ChannelKind::normal);
-    for (Index at = 0; at < used.size(); ++at) {
-        const Vec3 normal = normals != nullptr ? normals->as<Vec3>()[at] : Vec3(0);
-        const MorphVertex moved = deformer(
-            used[at], {std::bit_cast<Float3>(vertices.positions[at] * hand), std::bit_cast<Float3>(normal * hand)});
-        vertices.positions[at] = std::bit_cast<Vec3>(moved.position) * hand;
+    for (Index vertex = 0; vertex < used.size(); ++vertex) {
+        const Vec3 normal = normals != nullptr ? normals->as<Vec3>()[vertex] : Vec3(0);
+        const MorphVertex rest{.position = std::bit_cast<Float3>(vertices.positions[vertex] * signs),
+                               .normal = std::bit_cast<Float3>(normal * signs)};
+        const MorphVertex deformed = deformer(used[vertex], rest);
+        vertices.positions[vertex] = std::bit_cast<Vec3>(deformed.position) * signs;
         if (normals != nullptr)
-            normals->as<Vec3>()[at] = unit_or_up(std::bit_cast<Vec3>(moved.normal) * hand);
+            normals->as<Vec3>()[vertex] = unit_or_up(std::bit_cast<Vec3>(deformed.normal) * signs);
     }
 }
 
-void drop_folded_triangles(DecodedPart& part) {
+/// From the space of the part's decoded vertices into model space.
+Transform part_transform(const Pack& pack, const Model& model, const Part& part, const Moment* moment) {
+    const bool is_skinned = part.joints.count > 0;
+    if (is_skinned)
+        return identity_transform;
+    const bool is_animated = moment != nullptr && model.clips.count > 0;
+    if (is_animated)
+        return node_transform(model, part_matrix(pack, model, part, moment->pose));
+    return node_transform(model, part_matrix(pack, model, part, {}));
+}
+
+/// Removes the triangles that have two corners in one place, and the vertices that only they used.
+void remove_degenerate_triangles(DecodedPart& part) {
+    MESHC_ASSERT(part.indices.size() % 3 == 0);
     const Array<Vec3>& positions = part.vertices.positions;
     Array<Index> kept;
-    for (std::size_t at = 0; at < part.indices.size(); at += 3) {
-        const Index a = part.indices[at], b = part.indices[at + 1], c = part.indices[at + 2];
+    for (std::size_t corner = 0; corner < part.indices.size(); corner += 3) {
+        const Index a = part.indices[corner];
+        const Index b = part.indices[corner + 1];
+        const Index c = part.indices[corner + 2];
         if (are_apart(positions[a], positions[b], positions[c]))
             kept.insert(kept.end(), {a, b, c});
     }
-    const Array<Index> used = compact(kept);
+    const Array<Index> used = compact_indices(kept);
     part.vertices = gather(part.vertices, used);
     part.indices = std::move(kept);
 }
 
-void reverse_triangles(DecodedPart& part) {
-    for (std::size_t at = 0; part.corners_per_primitive == 3 && at < part.indices.size(); at += 3)
-        std::swap(part.indices[at + 1], part.indices[at + 2]);
+/// Leaves lines and points as they are.
+void reverse_winding(DecodedPart& part) {
+    if (part.corners_per_primitive != 3)
+        return;
+    MESHC_ASSERT(part.indices.size() % 3 == 0);
+    for (std::size_t corner = 0; corner < part.indices.size(); corner += 3)
+        std::swap(part.indices[corner + 1], part.indices[corner + 2]);
 }
 
 } // namespace
 
 Array<Index> stored_indices(const Pack& pack, const Part& part) {
-    Array<Index> indices(static_cast<std::size_t>(corners_read(part.primitive, part.primitive_count)));
-    for (Index at = 0; at < indices.size(); ++at) {
-        indices[at] = part.index_buffer == none ? at : 0;
-        if (part.index_buffer != none) {
-            const IndexBuffer& buffer = pack.index_buffers[part.index_buffer];
-            std::memcpy(&indices[at], pack.bytes(buffer) + std::size_t{part.start_index + at} * buffer.index_size,
-                        buffer.index_size);
-        }
+    const auto count = static_cast<std::size_t>(corners_read(part.primitive, part.primitive_count));
+    if (part.index_buffer == none)
+        return numbers_below(count);
+
+    const IndexBuffer& buffer = pack.index_buffers[part.index_buffer];
+    const unsigned char* bytes = pack.bytes(buffer) + std::size_t{part.start_index} * buffer.index_size;
+    Array<Index> indices(count);
+    for (Index& index : indices) {
+        index = 0; // A 16-bit index fills only the low half.
+        std::memcpy(&index, bytes, buffer.index_size);
+        bytes += buffer.index_size;
     }
     return indices;
 }
@@ -145,41 +205,46 @@ DecodedPart decode_part(const Pack& pack, const Model& model, const Part& part, 
                         const Moment* moment) {
     DecodedPart decoded;
     decoded.corners_per_primitive = static_cast<Index>(corners_read(part.primitive, 1));
-    decoded.indices = unroll(part.primitive, stored_indices(pack, part));
-    const Array<Index> used = compact(decoded.indices);
+    decoded.indices = to_list(part.primitive, stored_indices(pack, part));
+    const Array<Index> used = compact_indices(decoded.indices);
     decoded.vertices = read_vertices(pack, model, part, variant, used);
+
     const bool is_rigged = part.joints.count > 0 || part.morph_streams.count > 0;
-    if (moment == nullptr)
-        read_rig(pack, model, part, used, decoded.vertices.channels);
-    else if (is_rigged)
-        deform(Deformer(pack, model, part, moment->pose, moment->morph_weights), model, used, decoded.vertices);
-    if (part.joints.count == 0)
-        decoded.transform = node_transform(
-            model, part_matrix(pack, model, part, moment != nullptr && model.clips.count > 0 ? moment->pose : Pose{}));
+    if (moment == nullptr) {
+        read_skin(pack, model, part, used, decoded.vertices.channels);
+        read_morph_channels(pack, model, part, used, decoded.vertices.channels);
+    } else if (is_rigged) {
+        const Deformer deformer(pack, model, part, moment->pose, moment->morph_weights);
+        deform_vertices(deformer, model, used, decoded.vertices);
+    }
+    decoded.transform = part_transform(pack, model, part, moment);
+
     if (is_triangles(part.primitive))
-        drop_folded_triangles(decoded);
+        remove_degenerate_triangles(decoded);
     if ((model.flags & Model::flipped_winding) != 0)
-        reverse_triangles(decoded);
+        reverse_winding(decoded);
     return decoded;
 }
 
 Moment moment_of(const Pack& pack, const Model& model, const Clip* clip, float time) {
     const Frame frame = sample_clip(pack, model, clip, time);
-    return {pose_of(pack, model, frame), frame.morph_weights};
+    return {.pose = pose_of(pack, model, frame), .morph_weights = frame.morph_weights};
 }
 
 void apply_transform(const Transform& transform, DecodedPart& part) {
     meshc::apply_transform(transform, part.vertices.positions);
     meshc::apply_transform(transform, part.vertices.channels);
     if (is_mirroring(transform))
-        reverse_triangles(part);
+        reverse_winding(part);
 }
 
 DecodedPart decode_in_model_space(const Pack& pack, const Model& model, const Part& part, const Variant* variant,
                                   const Moment* moment) {
     DecodedPart decoded = decode_part(pack, model, part, variant, moment);
-    if (decoded.transform != identity_transform)
-        apply_transform(std::exchange(decoded.transform, identity_transform), decoded);
+    if (decoded.transform != identity_transform) {
+        apply_transform(decoded.transform, decoded);
+        decoded.transform = identity_transform;
+    }
     return decoded;
 }
 

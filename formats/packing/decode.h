@@ -6,13 +6,13 @@
 
 namespace meshc::pack {
 
-/// Where a model's nodes and morphs are at one moment, in the model's own conventions.
+/// A model's pose and morph weights at one time, in the model's own conventions.
 struct Moment {
     Pose pose;
     std::vector<float> morph_weights;
 };
 
-/// With no clip, the model at rest.
+/// Samples a clip at `time` seconds. With no clip, the model at rest.
 Moment moment_of(const Pack& pack, const Model& model, const Clip* clip, float time);
 
 /// What a part draws, in Direct3D's conventions whichever ones the model was written in.
@@ -20,18 +20,18 @@ struct DecodedPart {
     Vertices vertices;                        ///< Only those that the part uses, in the space that they are stored in.
     Transform transform = identity_transform; ///< From there into model space.
     Index corners_per_primitive = 3;          ///< 1 for points, 2 for lines.
-    Array<Index> indices; ///< A plain list, without the triangles that have two corners in one place.
+    Array<Index> indices; ///< A list, never a strip or a fan, without triangles that have coincident corners.
 
     Index primitive_count() const { return count_of(indices) / corners_per_primitive; }
 };
 
 /// Reads the vertices through the declaration, as a device would. Values that are not finite become 0.
-/// A skinned part's joints are numbers in the pack's own list, and its morph streams become channels.
-/// With a moment, it is morphed, skinned and moved to that instead.
+/// A skinned part's joints are indices into `pack.joints`, and its morph streams become channels.
+/// With a moment, the part is instead morphed, skinned and posed.
 DecodedPart decode_part(const Pack& pack, const Model& model, const Part& part, const Variant* variant = nullptr,
                         const Moment* moment = nullptr);
 
-/// Moves the vertices. Under a mirroring transform, triangles still face outward.
+/// Transforms the vertices. Under a mirroring transform, triangles still face outward.
 void apply_transform(const Transform& transform, DecodedPart& part);
 
 /// As `decode_part`, with the transform applied.

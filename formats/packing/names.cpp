@@ -3,41 +3,39 @@
 namespace meshc::pack {
 namespace {
 
-/// A later minor version may have values that this one has no word for.
+/// `names` starts at the enumerator `first`. A pack of a later minor version may hold values that have no name here.
 template <class Enumeration, std::size_t count>
-std::string_view pick(const std::array<std::string_view, count>& names, Enumeration value, std::size_t first = 0) {
-    const std::size_t index = static_cast<std::size_t>(value) - first;
+std::string_view name_in(const std::array<std::string_view, count>& names, Enumeration value, Enumeration first = {}) {
+    const std::size_t index = static_cast<std::size_t>(value) - static_cast<std::size_t>(first);
     return index < count ? names[index] : "unknown";
-}
-
-template <class... Words>
-constexpr std::array<std::string_view, sizeof...(Words)> words(Words... each) {
-    return {each...};
 }
 
 } // namespace
 
 std::string_view name_of(ElementType type) {
-    return pick(element_type_names, type);
+    return name_in(element_type_names, type);
 }
 
 std::string_view name_of(Usage usage) {
-    return pick(usage_names, usage);
+    return name_in(usage_names, usage);
 }
 
 std::string_view name_of(Semantic semantic) {
-    return pick(words("position", "normal", "tangent", "binormal", "uv", "color", "weights", "joints", "next_position",
-                      "next_normal"),
-                semantic);
+    constexpr std::array<std::string_view, 10> names = {
+        "position", "normal",  "tangent", "binormal",      "uv",
+        "color",    "weights", "joints",  "next_position", "next_normal"};
+    return name_in(names, semantic);
 }
 
 std::string_view name_of(Primitive primitive) {
-    return pick(words("point list", "line list", "line strip", "triangle list", "triangle strip", "triangle fan"),
-                primitive, 1);
+    constexpr std::array<std::string_view, 6> names = {"point list",    "line list",      "line strip",
+                                                       "triangle list", "triangle strip", "triangle fan"};
+    return name_in(names, primitive, Primitive::point_list);
 }
 
 std::string_view name_of(Blend blend) {
-    return pick(words("opaque", "masked", "blended"), blend);
+    constexpr std::array<std::string_view, 3> names = {"opaque", "masked", "blended"};
+    return name_in(names, blend);
 }
 
 std::string_view name_of(TextureFormat format) {
@@ -51,15 +49,18 @@ std::string_view name_of(TextureFormat format) {
 }
 
 std::string_view name_of(TextureStorage storage) {
-    return pick(words("embedded", "external", "named"), storage);
+    constexpr std::array<std::string_view, 3> names = {"embedded", "external", "named"};
+    return name_in(names, storage);
 }
 
 std::string_view name_of(TextureRole role) {
-    return pick(words("diffuse", "normal", "bump", "specular", "emissive", "opacity"), role);
+    constexpr std::array<std::string_view, 6> names = {"diffuse", "normal", "bump", "specular", "emissive", "opacity"};
+    return name_in(names, role);
 }
 
 std::string_view name_of(Wrap wrap) {
-    return pick(words("repeat", "mirror", "clamp"), wrap, 1);
+    constexpr std::array<std::string_view, 3> names = {"repeat", "mirror", "clamp"};
+    return name_in(names, wrap, Wrap::repeat);
 }
 
 std::string name_of(const Element& element) {
@@ -67,12 +68,15 @@ std::string name_of(const Element& element) {
 }
 
 std::string name_of(Semantic semantic, std::uint32_t set) {
-    const bool numbered = semantic == Semantic::uv || semantic == Semantic::color;
-    return std::string(name_of(semantic)) + (numbered ? std::to_string(set) : "");
+    std::string name(name_of(semantic));
+    if (semantic == Semantic::uv || semantic == Semantic::color)
+        name += std::to_string(set);
+    return name;
 }
 
 std::string_view name_of(Property property) {
-    return std::array{"translation", "rotation", "scale", "weight"}[static_cast<std::size_t>(property)];
+    constexpr std::array<std::string_view, 4> names = {"translation", "rotation", "scale", "weight"};
+    return name_in(names, property);
 }
 
 } // namespace meshc::pack

@@ -1,4 +1,4 @@
-// The words that the command line and the tools use for a pack's enumerations.
+// The names that the command line and the tools use for a pack's enumerations.
 #pragma once
 
 #include "formats/pack/records.h"
@@ -26,12 +26,12 @@ std::string_view name_of(TextureFormat format);
 std::string_view name_of(TextureStorage storage);
 std::string_view name_of(TextureRole role);
 std::string_view name_of(Wrap wrap);
-/// As in glTF, but for its "weights".
+/// As in glTF, except that glTF has "weights" for "weight".
 std::string_view name_of(Property property);
 
-/// "texcoord0".
+/// Such as "texcoord0".
 std::string name_of(const Element& element);
-/// "normal", "uv0".
+/// Such as "normal" or "uv0".
 std::string name_of(Semantic semantic, std::uint32_t set);
 
 } // namespace meshc::pack

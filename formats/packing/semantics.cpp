@@ -18,10 +18,18 @@ std::optional<ChannelKind> channel_kind(Semantic semantic) {
 }
 
 Semantic semantic_of(ChannelKind kind) {
-    auto semantic = Semantic::normal;
-    while (semantic < Semantic::next_normal && channel_kind(semantic) != kind)
-        semantic = static_cast<Semantic>(static_cast<int>(semantic) + 1);
-    return semantic;
+    switch (kind) {
+    case ChannelKind::normal: return Semantic::normal;
+    case ChannelKind::uv: return Semantic::uv;
+    case ChannelKind::color: return Semantic::color;
+    case ChannelKind::tangent: return Semantic::tangent;
+    case ChannelKind::binormal: return Semantic::binormal;
+    case ChannelKind::weights: return Semantic::weights;
+    case ChannelKind::joints: return Semantic::joints;
+    case ChannelKind::next_position: return Semantic::next_position;
+    case ChannelKind::next_normal: return Semantic::next_normal;
+    default: return Semantic::position;
+    }
 }
 
 } // namespace meshc::pack

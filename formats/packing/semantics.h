@@ -10,7 +10,8 @@ namespace meshc::pack {
 
 /// The channel that holds an attribute; nothing for positions.
 std::optional<ChannelKind> channel_kind(Semantic semantic);
-/// Its inverse, for a kind that a pack can hold.
+
+/// The inverse of `channel_kind`. For a kind that no attribute stores it gives `position`, which has no channel.
 Semantic semantic_of(ChannelKind kind);
 
 } // namespace meshc::pack

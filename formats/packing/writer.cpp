@@ -1,16 +1,18 @@
 #include "formats/packing/writer.h"
 
 #include "formats/pack/checksum.h"
+#include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
 namespace meshc::pack {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "records are written as they lie in memory");
+static_assert(std::endian::native == std::endian::little, "records are written as they are in memory");
 
 std::uint32_t checked_size(std::uint64_t size) {
     if (size > limits::pack_bytes)
@@ -19,8 +21,34 @@ std::uint32_t checked_size(std::uint64_t size) {
     return static_cast<std::uint32_t>(size);
 }
 
-std::uint32_t aligned(std::uint64_t offset) {
+std::uint32_t align_up(std::uint64_t offset) {
     return checked_size((offset + section_alignment - 1) / section_alignment * section_alignment);
+}
+
+/// Sets each section's offset, after the header and the table of sections. Returns the size of the file.
+std::uint32_t place_sections(std::vector<Section>& sections) {
+    std::uint32_t end = checked_size(sizeof(Header) + sections.size() * sizeof(Section));
+    for (Section& section : sections) {
+        section.offset = align_up(end);
+        end = checked_size(section.offset + std::uint64_t{section.record_size} * section.record_count);
+    }
+    return end;
+}
+
+/// Writes the header and the table of sections. The size and the checksum are left for `seal`.
+void write_header(const std::vector<Section>& sections, Bytes& file) {
+    Header header{};
+    header.magic = magic;
+    header.major_version = major_version;
+    header.minor_version = minor_version;
+    header.section_count = count_of(sections);
+    std::memcpy(file.data(), &header, sizeof header);
+    std::memcpy(file.data() + sizeof header, sections.data(), sections.size() * sizeof(Section));
+}
+
+Section required_section(Tag tag, std::uint32_t record_size, std::uint32_t record_count) {
+    return {
+        .tag = tag, .flags = Section::required, .offset = 0, .record_size = record_size, .record_count = record_count};
 }
 
 } // namespace
@@ -28,13 +56,13 @@ std::uint32_t aligned(std::uint64_t offset) {
 Name Writer::add_string(const std::string& text) {
     const auto [entry, is_new] = names_.emplace(text, checked_size(strings.size()));
     if (is_new)
-        strings.insert(strings.end(), text.c_str(), text.c_str() + text.size() + 1);
+        strings.insert(strings.end(), text.c_str(), text.c_str() + text.size() + 1); // With its NUL.
     return entry->second;
 }
 
 std::uint32_t Writer::reserve_data(std::uint64_t size) {
-    const std::uint32_t offset = aligned(data_size_);
-    paddings_.push_back({data_size_, offset - data_size_});
+    const std::uint32_t offset = align_up(data_size_);
+    paddings_.push_back({.first = data_size_, .count = offset - data_size_});
     data_size_ = checked_size(offset + size);
     return offset;
 }
@@ -44,27 +72,21 @@ Bytes Writer::finish(const std::function<void(unsigned char*)>& fill) {
     std::vector<const void*> contents;
     for_each_section([&](Tag tag, const auto& records) {
         if (!records.empty()) {
-            sections.push_back({tag, Section::required, 0, sizeof records[0], count_of(records)});
+            sections.push_back(required_section(tag, sizeof records[0], count_of(records)));
             contents.push_back(records.data());
         }
     });
-    sections.push_back({data_tag, Section::required, 0, 1, data_size_});
+    sections.push_back(required_section(data_tag, 1, data_size_));
 
-    std::uint32_t end = checked_size(sizeof(Header) + sections.size() * sizeof(Section));
-    for (Section& section : sections) {
-        section.offset = aligned(end);
-        end = checked_size(section.offset + std::uint64_t{section.record_size} * section.record_count);
-    }
-
-    Bytes file(end);
+    // A new array is not initialised, so the gaps between sections and between buffers are zeroed here.
+    Bytes file(place_sections(sections));
     unsigned char* const data = file.data() + sections.back().offset;
     std::fill(file.data(), data, 0);
-    const Header header{magic, major_version, minor_version, 0, {}, count_of(sections), 0};
-    std::memcpy(file.data(), &header, sizeof header);
-    std::memcpy(file.data() + sizeof header, sections.data(), sections.size() * sizeof(Section));
-    for (std::size_t index = 0; index < contents.size(); ++index)
-        std::memcpy(file.data() + sections[index].offset, contents[index],
-                    sections[index].record_size * sections[index].record_count);
+    write_header(sections, file);
+    for (std::size_t index = 0; index < contents.size(); ++index) {
+        const Section& section = sections[index];
+        std::memcpy(file.data() + section.offset, contents[index], section.record_size * section.record_count);
+    }
     for (const Range padding : paddings_)
         std::fill_n(data + padding.first, padding.count, 0);
     fill(data);
@@ -73,6 +95,7 @@ Bytes Writer::finish(const std::function<void(unsigned char*)>& fill) {
 }
 
 void seal(std::span<unsigned char> file) {
+    MESHC_ASSERT(file.size() >= sizeof(Header));
     const std::uint32_t size = checked_size(file.size());
     const std::uint64_t sum = checksum(file.data() + checksum_start, size - checksum_start);
     std::memcpy(file.data() + offsetof(Header, file_size), &size, sizeof size);

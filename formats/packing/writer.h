@@ -19,7 +19,7 @@ public:
     /// Equal strings are stored once.
     Name add_string(const std::string& text);
 
-    /// Makes room in the data section, and gives its offset. Throws an Error past the limit of a pack.
+    /// Makes room in the data section, and returns its offset. Throws an Error past the limit of a pack.
     std::uint32_t reserve_data(std::uint64_t size);
 
     /// The whole file. `fill` gets the data section, and must set every byte that was reserved.
@@ -27,11 +27,11 @@ public:
 
 private:
     std::map<std::string, Name> names_;
-    std::vector<Range> paddings_;
+    std::vector<Range> paddings_; ///< The bytes of the data section that alignment skipped.
     std::uint32_t data_size_ = 0;
 };
 
-/// Appends `more` to a section, and gives their place.
+/// Appends `more` to a section, and returns their range.
 template <class T>
 Range add_records(Records<T>& section, const Records<T>& more) {
     const Range range{count_of(section), count_of(more)};

@@ -30,7 +30,7 @@ inline Vec3 unit_or_zero(Vec3d vector) {
     return squared > 0 ? Vec3(vector * (1 / std::sqrt(squared))) : Vec3(0);
 }
 
-/// For where any unit vector is better than none.
+/// The unit vector, or +Y for zero.
 inline Vec3 unit_or_up(Vec3d vector) {
     const Vec3 unit = unit_or_zero(vector);
     return unit == Vec3(0) ? Vec3(0, 1, 0) : unit;
@@ -41,7 +41,7 @@ inline Vec3d area_vector(Vec3d a, Vec3d b, Vec3d c) {
     return glm::cross(b - a, c - a);
 }
 
-/// False for a triangle that has been folded away.
+/// Whether a triangle's three corners are all in different places.
 inline bool are_apart(Vec3 a, Vec3 b, Vec3 c) {
     return a != b && b != c && c != a;
 }
@@ -63,7 +63,7 @@ inline Vec3 transform_point(const Transform& transform, Vec3 point) {
 inline Transform inverse_or_identity(const Transform& transform) {
     const Transform inverse = glm::inverse(transform);
     for (int column = 0; column < 4; ++column)
-        if (!(glm::length(inverse[column]) < std::numeric_limits<float>::max()))
+        if (!(glm::length(inverse[column]) < std::numeric_limits<float>::max())) // Negated, to catch NaN.
             return identity_transform;
     return inverse;
 }
@@ -72,7 +72,8 @@ inline bool is_mirroring(const Transform& transform) {
     return glm::determinant(glm::dmat3(transform)) < 0;
 }
 
-/// Takes outward normals to outward normals, up to their length. It exists for a flattening transform too.
+/// Transforms normals, keeping them outward but not of unit length. Unlike the inverse transpose, it exists for a
+/// singular transform too.
 inline glm::dmat3 normal_transform(const Transform& transform) {
     const glm::dmat3 axes(transform);
     const glm::dmat3 cofactors(glm::cross(axes[1], axes[2]), glm::cross(axes[2], axes[0]),
@@ -88,6 +89,7 @@ inline Transform with_z_negated(Transform transform) {
     return transform;
 }
 
+/// An axis-aligned bounding box. It starts empty.
 struct Box {
     Vec3 min{std::numeric_limits<float>::max()};
     Vec3 max{std::numeric_limits<float>::lowest()};
@@ -106,9 +108,12 @@ struct Box {
         max = glm::max(max, other.max);
     }
 
+    /// 0 for X, 1 for Y or 2 for Z; of equal ones, the first.
     int longest_axis() const {
         const Vec3 sides = size();
-        return sides.x >= sides.y && sides.x >= sides.z ? 0 : sides.y >= sides.z ? 1 : 2;
+        if (sides.x >= sides.y && sides.x >= sides.z)
+            return 0;
+        return sides.y >= sides.z ? 1 : 2;
     }
 };
 

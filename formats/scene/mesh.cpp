@@ -1,10 +1,32 @@
 #include "formats/scene/mesh.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
 
+#include <algorithm>
+
 namespace meshc {
+namespace {
+
+/// Whether every face has a material, and every corner belongs to a face.
+bool has_complete_faces(const Mesh& mesh) {
+    return mesh.face_starts.size() == mesh.face_materials.size() + 1 && mesh.face_starts.back() == mesh.corner_count();
+}
+
+/// Reverses the order of the rows from `begin` up to `end`.
+void reverse_rows(Channel& channel, Index begin, Index end) {
+    const Index swap_count = (end - begin) / 2;
+    for (Index offset = 0; offset < swap_count; ++offset) {
+        float* const low = channel.row(begin + offset);
+        float* const high = channel.row(end - 1 - offset);
+        std::swap_ranges(low, low + channel.width, high);
+    }
+}
+
+} // namespace
 
 Array<Index> faces_of_corners(const Mesh& mesh) {
+    MESHC_ASSERT(has_complete_faces(mesh));
     Array<Index> faces(mesh.corner_count());
     parallel_for(mesh.face_count(), [&](Index face) {
         for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
@@ -14,6 +36,7 @@ Array<Index> faces_of_corners(const Mesh& mesh) {
 }
 
 void append_faces(Mesh& mesh, const Mesh& more) {
+    MESHC_ASSERT(has_complete_faces(mesh) && has_complete_faces(more));
     const Index first_corner = mesh.corner_count();
     append_rows(mesh.corner_channels, first_corner, more.corner_channels, more.corner_count());
     append(mesh.corner_points, more.corner_points);
@@ -33,12 +56,16 @@ void append_mesh(Mesh& mesh, const Mesh& more) {
 }
 
 void reverse_faces(Mesh& mesh) {
+    MESHC_ASSERT(has_complete_faces(mesh));
     parallel_for(mesh.face_count(), [&](Index face) {
-        const Index first = mesh.face_starts[face], end = mesh.face_starts[face + 1];
+        const Index first = mesh.face_starts[face];
+        const Index end = mesh.face_starts[face + 1];
         std::reverse(mesh.corner_points.begin() + first + 1, mesh.corner_points.begin() + end);
-        for (Channel& channel : mesh.corner_channels) // The last edge becomes the first.
-            for (Index low = first + (is_of_edges(channel.kind) ? 0 : 1), high = end - 1; low < high; ++low, --high)
-                std::swap_ranges(channel.row(low), channel.row(low + 1), channel.row(high));
+        for (Channel& channel : mesh.corner_channels) {
+            // The first corner stays in place, but the last edge becomes the first.
+            const Index begin = is_of_edges(channel.kind) ? first : first + 1;
+            reverse_rows(channel, begin, end);
+        }
     });
 }
 

@@ -2,6 +2,8 @@
 
 #include "formats/scene/channel.h"
 
+#include <algorithm>
+
 namespace meshc {
 
 /// Polygons over shared points, as the artist made them. A face of two corners is a line, and of one a point.
@@ -21,14 +23,17 @@ struct Mesh {
     Index face_size(Index face) const { return face_starts[face + 1] - face_starts[face]; }
     Vec3 position(Index corner) const { return points[corner_points[corner]]; }
 
-    /// 3 for polygons. It is for a mesh that has only polygons, only lines or only points.
+    /// 3 for polygons, 2 for lines and 1 for points. The mesh must have only one of these kinds.
     Index corners_per_primitive() const { return face_count() == 0 ? 3 : std::min<Index>(face_size(0), 3); }
 
     Index next_corner(Index face, Index corner) const {
-        return corner + 1 == face_starts[face + 1] ? face_starts[face] : corner + 1;
+        const bool is_last = corner + 1 == face_starts[face + 1];
+        return is_last ? face_starts[face] : corner + 1;
     }
+
     Index previous_corner(Index face, Index corner) const {
-        return (corner == face_starts[face] ? face_starts[face + 1] : corner) - 1;
+        const bool is_first = corner == face_starts[face];
+        return is_first ? face_starts[face + 1] - 1 : corner - 1;
     }
 
     /// Makes a face of the corners added since the last one.
@@ -47,10 +52,10 @@ void append_faces(Mesh& mesh, const Mesh& more);
 /// Adds the points and faces of `more`.
 void append_mesh(Mesh& mesh, const Mesh& more);
 
-/// Turns every face over. Each keeps its first corner.
+/// Reverses the winding of every face. Each keeps its first corner.
 void reverse_faces(Mesh& mesh);
 
-/// Moves the mesh. Under a mirroring transform, faces still face outward.
+/// Transforms the mesh. Under a mirroring transform, faces still face outward.
 void apply_transform(const Transform& transform, Mesh& mesh);
 
 } // namespace meshc

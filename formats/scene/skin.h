@@ -6,20 +6,22 @@
 
 namespace meshc {
 
+/// One joint's weight on one point.
 struct Influence {
     Index point;
     Index joint;
     float weight;
 };
 
-/// Gives each point its `most` largest weights, renormalised, and of equal ones the lower joint first. Returns the
-/// largest share of a point's weight that was dropped.
-float bind_points(std::vector<Influence> influences, Mesh& mesh, Index most = 4);
+/// Sets the mesh's `joints` and `weights`. Each point keeps its `max_influences` largest weights, 0 to 4 of them,
+/// renormalised; of equal ones, the lower joint comes first. Returns the largest fraction of a point's weight that was
+/// dropped.
+float bind_points(std::vector<Influence> influences, Mesh& mesh, Index max_influences = 4);
 
-/// For what `bind_points` returned.
-void warn_of_dropped_weights(float share, const std::string& object, Diagnostics& diagnostics);
+/// Warns if the fraction that `bind_points` returned is more than 1 %.
+void warn_of_dropped_weights(float dropped_fraction, const std::string& object, Diagnostics& diagnostics);
 
-/// The weights that are not 0.
+/// The mesh's weights that are not 0, in order of point.
 std::vector<Influence> influences_of(const Mesh& mesh);
 
 inline bool is_skinned(const Mesh& mesh) {

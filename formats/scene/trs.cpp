@@ -1,15 +1,26 @@
 #include "formats/scene/trs.h"
 
+#include "formats/support/assert.h"
+
 namespace meshc {
 
 Trs to_trs(const Transform& transform) {
     glm::dmat3 axes(transform);
-    Trs trs{transform[3]};
+    Trs trs{.translation = transform[3]};
+    for (int axis = 0; axis < 3; ++axis)
+        trs.scale[axis] = glm::length(axes[axis]);
+    if (is_mirroring(transform))
+        trs.scale.x *= -1;
+
+    const glm::dmat3 unit_axes(1);
     for (int axis = 0; axis < 3; ++axis) {
-        trs.scale[axis] = glm::length(axes[axis]) * (axis == 0 && is_mirroring(transform) ? -1 : 1);
-        axes[axis] = trs.scale[axis] != 0 ? axes[axis] / trs.scale[axis] : glm::dmat3(1)[axis];
+        if (trs.scale[axis] != 0)
+            axes[axis] /= trs.scale[axis];
+        else
+            axes[axis] = unit_axes[axis];
     }
-    for (int axis = 0; axis < 3; ++axis) // A flattened axis takes its direction from the other two.
+    // An axis of zero length takes its direction from the other two.
+    for (int axis = 0; axis < 3; ++axis)
         if (trs.scale[axis] == 0)
             axes[axis] = glm::cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
     trs.rotation = glm::normalize(glm::quat_cast(axes));
@@ -26,14 +37,21 @@ Transform to_transform(const Trs& trs) {
 
 pack::Motion to_motion(const Transform& transform) {
     const Trs trs = to_trs(transform);
-    const Vec3 step = trs.translation, scale = trs.scale;
-    const glm::quat turn = trs.rotation;
-    return {{{step.x, step.y, step.z, 0}, {turn.x, turn.y, turn.z, turn.w}, {scale.x, scale.y, scale.z, 0}}};
+    const Vec3 translation = trs.translation;
+    const glm::quat rotation = trs.rotation;
+    const Vec3 scale = trs.scale;
+    return {{
+        {translation.x, translation.y, translation.z, 0},
+        {rotation.x, rotation.y, rotation.z, rotation.w},
+        {scale.x, scale.y, scale.z, 0},
+    }};
 }
 
 pack::Float4 sample_keys(std::span<const pack::Key> keys, pack::Property property, float time) {
-    return pack::sample_keys({reinterpret_cast<const unsigned char*>(keys.data()), count_of(keys), sizeof(pack::Key)},
-                             property, time);
+    MESHC_ASSERT(!keys.empty());
+    const auto* bytes = reinterpret_cast<const unsigned char*>(keys.data());
+    const pack::Table<pack::Key> table(bytes, count_of(keys), sizeof(pack::Key));
+    return pack::sample_keys(table, property, time);
 }
 
 } // namespace meshc

@@ -19,9 +19,10 @@ struct Trs {
 Trs to_trs(const Transform& transform);
 Transform to_transform(const Trs& trs);
 
-/// As a clip holds it.
+/// `to_trs`, in the form that a clip stores.
 pack::Motion to_motion(const Transform& transform);
 
+/// As `pack::sample_keys`, for keys that are not in a pack. There must be at least one.
 pack::Float4 sample_keys(std::span<const pack::Key> keys, pack::Property property, float time);
 
 } // namespace meshc
