@@ -1,5 +1,6 @@
 #include "lib/process/blocks.h"
 
+#include "formats/support/assert.h"
 #include "lib/process/triangulate.h"
 
 #include <map>
@@ -7,59 +8,81 @@
 namespace meshc {
 namespace {
 
-/// Calls `visit(material, begin, end)` for each run of faces with one material, with its range of triangles.
+/// Calls `visit(material, begin, end)` for each run of faces with one material, with the run's range of triangles.
 template <class Visit>
-void for_each_run(const Mesh& mesh, const Visit& visit) {
-    for (Index begin = 0, end = 0; begin < mesh.face_count(); begin = end) {
-        while (end < mesh.face_count() && mesh.face_materials[end] == mesh.face_materials[begin])
+void for_each_material_run(const Mesh& mesh, const Visit& visit) {
+    Index begin = 0;
+    while (begin < mesh.face_count()) {
+        const Index material = mesh.face_materials[begin];
+        Index end = begin + 1;
+        while (end < mesh.face_count() && mesh.face_materials[end] == material)
             ++end;
-        visit(mesh.face_materials[begin], first_triangle(mesh, begin), first_triangle(mesh, end));
+        visit(material, first_triangle(mesh, begin), first_triangle(mesh, end));
+        begin = end;
     }
 }
+
+/// A block's indices while they are written. They are allocated once, with room for degenerate triangles too.
+struct PartialBlock {
+    Array<Index> indices;
+    std::size_t capacity = 0;
+    std::size_t count = 0;
+};
 
 } // namespace
 
 Blocks group_by_material(const Mesh& mesh, std::span<const Index> triangles, const Deduplicated& deduplicated) {
-    struct Filling {
-        Array<Index> indices;
-        std::size_t most = 0;
-        std::size_t filled = 0;
-    };
-    std::map<Index, Filling> fillings;
-    for_each_run(mesh, [&](Index material, Index begin, Index end) {
-        fillings[material].most += std::size_t{3} * (end - begin);
-    });
+    MESHC_ASSERT(triangles.size() == std::size_t{3} * first_triangle(mesh, mesh.face_count()));
+    MESHC_ASSERT(deduplicated.corner_vertices.size() == mesh.corner_count());
 
-    const Array<Index>& vertices = deduplicated.corner_vertices;
+    std::map<Index, PartialBlock> by_material;
+    for_each_material_run(mesh, [&](Index material, std::size_t begin, std::size_t end) {
+        by_material[material].capacity += 3 * (end - begin);
+    });
+    for (auto& [material, block] : by_material)
+        block.indices.resize(block.capacity);
+
+    const Array<Index>& corner_vertices = deduplicated.corner_vertices;
     const Array<Vec3>& positions = deduplicated.vertices.positions;
-    for_each_run(mesh, [&](Index material, std::size_t begin, std::size_t end) {
-        Filling& filling = fillings[material];
-        filling.indices.resize(filling.most);
-        for (std::size_t at = 3 * begin; at < 3 * end; at += 3) {
-            const Index a = vertices[triangles[at]], b = vertices[triangles[at + 1]], c = vertices[triangles[at + 2]];
-            if (are_apart(positions[a], positions[b], positions[c]))
-                for (const Index vertex : {a, b, c})
-                    filling.indices[filling.filled++] = vertex;
+    for_each_material_run(mesh, [&](Index material, std::size_t begin, std::size_t end) {
+        PartialBlock& block = by_material[material];
+        for (std::size_t triangle = begin; triangle < end; ++triangle) {
+            const Index a = corner_vertices[triangles[3 * triangle]];
+            const Index b = corner_vertices[triangles[3 * triangle + 1]];
+            const Index c = corner_vertices[triangles[3 * triangle + 2]];
+            if (!are_apart(positions[a], positions[b], positions[c]))
+                continue;
+            block.indices[block.count] = a;
+            block.indices[block.count + 1] = b;
+            block.indices[block.count + 2] = c;
+            block.count += 3;
         }
     });
 
     Blocks blocks;
-    for (auto& [material, filling] : fillings) {
-        filling.indices.resize(filling.filled);
-        if (filling.filled > 0)
-            blocks.push_back({material, std::move(filling.indices)});
+    for (auto& [material, block] : by_material) {
+        if (block.count == 0)
+            continue;
+        block.indices.resize(block.count);
+        blocks.push_back({.material = material, .indices = std::move(block.indices)});
     }
     return blocks;
 }
 
 Blocks group_loose_by_material(const Mesh& mesh, const Deduplicated& deduplicated) {
+    MESHC_ASSERT(mesh.corner_count() == mesh.face_count() * mesh.corners_per_primitive());
+    MESHC_ASSERT(deduplicated.corner_vertices.size() == mesh.corner_count());
+
+    const std::span<const Index> corner_vertices = deduplicated.corner_vertices;
     std::map<Index, Array<Index>> by_material;
-    for (Index face = 0; face < mesh.face_count(); ++face)
-        append(by_material[mesh.face_materials[face]],
-               std::span(deduplicated.corner_vertices).subspan(mesh.face_starts[face], mesh.face_size(face)));
+    for (Index face = 0; face < mesh.face_count(); ++face) {
+        Array<Index>& indices = by_material[mesh.face_materials[face]];
+        append(indices, corner_vertices.subspan(mesh.face_starts[face], mesh.face_size(face)));
+    }
+
     Blocks blocks;
     for (auto& [material, indices] : by_material)
-        blocks.push_back({material, std::move(indices)});
+        blocks.push_back({.material = material, .indices = std::move(indices)});
     return blocks;
 }
 

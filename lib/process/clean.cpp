@@ -1,89 +1,113 @@
 #include "lib/process/clean.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
+#include "lib/process/contracts.h"
 #include "lib/process/weld.h"
 
 namespace meshc {
 namespace {
 
-template <class Test>
-bool any_face(const Mesh& mesh, const Test& test) {
+template <class Predicate>
+bool any_face(const Mesh& mesh, const Predicate& predicate) {
     std::atomic<bool> found = false;
     parallel_for(mesh.face_count(), [&](Index face) {
-        if (test(face))
+        if (predicate(face))
             found = true;
     });
     return found;
 }
 
-/// New faces, without points. `pick(face, corners)` adds the corners that the face keeps: none, if it goes.
-template <class Pick>
-Mesh pick_corners(const Mesh& mesh, const Pick& pick) {
-    Mesh picked;
+/// Copies faces into a mesh without points. `select(face, corners)` appends the corners that the face keeps; a face
+/// that keeps none is left out.
+template <class Select>
+Mesh filter_corners(const Mesh& mesh, const Select& select) {
+    Mesh filtered;
     Array<Index> corners;
     for (Index face = 0; face < mesh.face_count(); ++face) {
-        pick(face, corners);
-        if (corners.size() > picked.face_starts.back()) {
-            picked.face_starts.push_back(count_of(corners));
-            picked.face_materials.push_back(mesh.face_materials[face]);
+        select(face, corners);
+        if (corners.size() > filtered.face_starts.back()) {
+            filtered.face_starts.push_back(count_of(corners));
+            filtered.face_materials.push_back(mesh.face_materials[face]);
         }
     }
-    for (const Index corner : corners)
-        picked.corner_points.push_back(mesh.corner_points[corner]);
-    picked.corner_channels = gather(mesh.corner_channels, corners);
-    return picked;
+    filtered.corner_points = remapped(corners, mesh.corner_points);
+    filtered.corner_channels = gather(mesh.corner_channels, corners);
+    return filtered;
+}
+
+/// Copies the faces that satisfy the predicate into a mesh without points.
+template <class Predicate>
+Mesh filter_faces(const Mesh& mesh, const Predicate& predicate) {
+    return filter_corners(mesh, [&](Index face, Array<Index>& corners) {
+        if (!predicate(face))
+            return;
+        for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
+            corners.push_back(corner);
+    });
 }
 
 void replace_faces(Mesh& mesh, Mesh faces) {
     faces.points = std::move(mesh.points);
     faces.point_channels = std::move(mesh.point_channels);
     mesh = std::move(faces);
+    MESHC_ASSERT(array_sizes_agree(mesh));
+}
+
+bool has_repeated_corner(const Mesh& mesh, Index face) {
+    if (mesh.face_size(face) < 2)
+        return false;
+    for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
+        if (mesh.corner_points[corner] == mesh.corner_points[mesh.next_corner(face, corner)])
+            return true;
+    return false;
+}
+
+/// Appends the corners that `remove_repeated_corners` keeps of a face.
+void append_unrepeated_corners(const Mesh& mesh, Index face, Array<Index>& corners) {
+    const std::size_t start = corners.size();
+    const auto kept_count = [&] { return corners.size() - start; };
+    const auto same_point = [&](Index a, Index b) { return mesh.corner_points[a] == mesh.corner_points[b]; };
+
+    for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
+        if (kept_count() == 0 || !same_point(corner, corners.back()))
+            corners.push_back(corner);
+    if (kept_count() > 1 && same_point(corners.back(), corners[start]))
+        corners.pop_back();
+
+    const Index min_count = std::min<Index>(mesh.face_size(face), 3);
+    if (kept_count() < min_count)
+        corners.resize(start);
 }
 
 } // namespace
 
 void remove_repeated_corners(Mesh& mesh) {
-    const auto has_repeat = [&](Index face) {
-        bool repeats = false;
-        for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
-            repeats |= mesh.corner_points[corner] == mesh.corner_points[mesh.next_corner(face, corner)];
-        return repeats && mesh.face_size(face) > 1;
-    };
-    if (!any_face(mesh, has_repeat))
+    MESHC_ASSERT(array_sizes_agree(mesh));
+    if (!any_face(mesh, [&](Index face) { return has_repeated_corner(mesh, face); }))
         return;
-    replace_faces(
-        mesh, pick_corners(mesh, [&](Index face, Array<Index>& corners) {
-            const std::size_t start = corners.size();
-            for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
-                if (corners.size() == start || mesh.corner_points[corner] != mesh.corner_points[corners.back()])
-                    corners.push_back(corner);
-            if (corners.size() > start + 1 && mesh.corner_points[corners.back()] == mesh.corner_points[corners[start]])
-                corners.pop_back();
-            if (corners.size() - start < std::min<Index>(mesh.face_size(face), 3))
-                corners.resize(start);
-        }));
-}
-
-void join_equal_points(Mesh& mesh) {
-    Array<Index> numbers = first_equal_points(mesh.points);
-    mesh.points = gather(mesh.points, number_firsts(numbers));
-    parallel_for(mesh.corner_count(),
-                 [&](Index corner) { mesh.corner_points[corner] = numbers[mesh.corner_points[corner]]; });
+    const auto select = [&](Index face, Array<Index>& corners) { append_unrepeated_corners(mesh, face, corners); };
+    replace_faces(mesh, filter_corners(mesh, select));
 }
 
 Mesh extract_faces(Mesh& mesh, Index size) {
-    if (!any_face(mesh, [&](Index face) { return mesh.face_size(face) == size; }))
+    MESHC_ASSERT(array_sizes_agree(mesh));
+    const auto has_size = [&](Index face) { return mesh.face_size(face) == size; };
+    const auto has_other_size = [&](Index face) { return mesh.face_size(face) != size; };
+    if (!any_face(mesh, has_size))
         return {};
-    const auto faces_that = [&](bool match) {
-        return pick_corners(mesh, [&](Index face, Array<Index>& corners) {
-            for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
-                if ((mesh.face_size(face) == size) == match)
-                    corners.push_back(corner);
-        });
-    };
-    Mesh extracted = faces_that(true);
-    replace_faces(mesh, faces_that(false));
+    Mesh extracted = filter_faces(mesh, has_size);
+    replace_faces(mesh, filter_faces(mesh, has_other_size));
     return extracted;
+}
+
+void join_equal_points(Mesh& mesh) {
+    MESHC_ASSERT(mesh.point_channels.empty());
+    Array<Index> remap = first_equal_points(mesh.points);
+    const Array<Index> distinct_points = number_firsts(remap);
+    mesh.points = gather(mesh.points, distinct_points);
+    parallel_for(mesh.corner_count(),
+                 [&](Index corner) { mesh.corner_points[corner] = remap[mesh.corner_points[corner]]; });
 }
 
 } // namespace meshc

@@ -4,13 +4,14 @@
 
 namespace meshc {
 
-/// Where a face names one point twice in a row, keeps the first. A polygon left with under three corners goes.
+/// Where consecutive corners of a face have the same point, keeps only the first. Removes the polygons that are left
+/// with under three corners, and the lines that are left with one.
 void remove_repeated_corners(Mesh& mesh);
 
-/// Removes the faces that have `size` corners, and gives them as a mesh with no points of its own.
+/// Removes the faces that have `size` corners. Returns them as a mesh without points, which indexes those of `mesh`.
 Mesh extract_faces(Mesh& mesh, Index size);
 
-/// Makes one point of all that have the same position. The mesh must have no point channels.
+/// Merges the points that have the same position. The mesh must have no point channels.
 void join_equal_points(Mesh& mesh);
 
 } // namespace meshc

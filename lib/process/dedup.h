@@ -5,11 +5,11 @@
 namespace meshc {
 
 struct Deduplicated {
-    Vertices vertices; ///< In the order of their first corners.
-    Array<Index> corner_vertices;
+    Vertices vertices;            ///< In the order of their first corners.
+    Array<Index> corner_vertices; ///< The vertex of each corner of the mesh.
 };
 
-/// Makes one vertex of all the corners that are equal in position and in every channel.
+/// Makes one vertex from each set of corners that are equal in position and in every channel.
 Deduplicated deduplicate(const Mesh& mesh);
 
 } // namespace meshc

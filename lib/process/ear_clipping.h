@@ -5,9 +5,10 @@
 
 namespace meshc {
 
-/// Cuts an outline of n corners into n - 2 triangles that run the same way round, as numbers into `outline`.
-/// It may be concave, touch itself or be bridged to its holes; one that crosses itself still gets its n - 2.
-/// `normal` is the side from which it is seen. Takes about n log n.
+/// Cuts an outline of n corners into n - 2 triangles with the same winding, in about n log n time. `triangles` must
+/// have room for exactly those, and receives indices into `outline`. `normal` is the direction that the outline faces.
+///
+/// The outline may be concave, touch itself or be bridged to its holes. One that crosses itself still gets n - 2.
 void clip_ears(std::span<const Vec3> outline, Vec3d normal, std::span<Index> triangles);
 
 } // namespace meshc

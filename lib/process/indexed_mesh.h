@@ -8,7 +8,7 @@ namespace meshc {
 struct Block {
     Index material = 0;
     Array<Index> indices;
-    bool keeps_order = false;
+    bool keeps_order = false; ///< The primitives must be drawn in this order, as blended ones must.
 
     Index triangle_count() const { return count_of(indices) / 3; }
 };
@@ -18,39 +18,42 @@ using Blocks = std::vector<Block>;
 /// One level of detail of a mesh.
 struct MeshLevel {
     Blocks blocks;
-    /// If not empty, the level has no blocks of its own: it draws those of level 0, with `moved[v]` for each vertex v.
+    /// A vertex remap. If it is not empty, the level has no blocks of its own: it draws those of level 0, with
+    /// `moved[v]` in place of each vertex v.
     Array<Index> moved{};
 };
 
-/// A mesh after dedup: levels of detail, finest first, over one pool of vertices.
+/// A mesh after deduplication: levels of detail, finest first, over one pool of vertices.
 struct IndexedMesh {
     Vertices vertices;
     std::vector<MeshLevel> levels;
     Index corners_per_primitive = 3; ///< 2 for a mesh of lines, and 1 for points.
 };
 
-/// Numbers the vertices of a pool 0, 1, 2 and so on, in the order in which they are asked for.
+/// Gives the vertices of a pool the local indices 0, 1, 2 and so on, in order of first use.
 class Renumbering {
 public:
-    explicit Renumbering(std::size_t pool_size) : numbers_(pool_size, no_index) {}
+    explicit Renumbering(std::size_t pool_size) : local_indices_(pool_size, no_index) {}
 
+    /// The vertex's local index, which is assigned now if it has none.
     Index operator()(Index vertex) {
-        if (numbers_[vertex] == no_index) {
-            numbers_[vertex] = count_of(used_);
+        if (local_indices_[vertex] == no_index) {
+            local_indices_[vertex] = count_of(used_);
             used_.push_back(vertex);
         }
-        return numbers_[vertex];
+        return local_indices_[vertex];
     }
 
-    /// The pool's vertex for each number. Starts again from 0, at a cost that does not depend on the pool's size.
+    /// Returns the pool's vertex for each local index, and starts again from 0. The cost does not depend on the size of
+    /// the pool.
     Array<Index> finish() {
         for (const Index vertex : used_)
-            numbers_[vertex] = no_index;
+            local_indices_[vertex] = no_index;
         return std::exchange(used_, {});
     }
 
 private:
-    Array<Index> numbers_;
+    Array<Index> local_indices_;
     Array<Index> used_;
 };
 

@@ -4,7 +4,8 @@
 
 namespace meshc {
 
-/// Sweeps `lines`, which use the mesh's points, a full turn about an axis of the model, and adds the faces to the mesh.
+/// Revolves `lines` through a full circle about an axis of the model, and adds the resulting faces to the mesh.
+/// Every face of `lines` must have two corners, which index the mesh's points.
 void apply_lathe(const Lathe& lathe, Mesh lines, Mesh& mesh);
 
 } // namespace meshc

@@ -8,48 +8,79 @@ namespace meshc {
 namespace {
 
 /// How far rounding can move the dot product of two unit vectors.
-constexpr float cosine_noise = 5e-7F;
+constexpr float cosine_tolerance = 5e-7F;
 
-std::uint64_t key_of(glm::ivec3 cell) {
-    return static_cast<std::uint64_t>(cell.x) << 40 | static_cast<std::uint64_t>(cell.y) << 20 |
-           static_cast<std::uint64_t>(cell.z);
+float min_cosine_for(float degrees) {
+    // The angle is rounded to a float first, as in Metasequoia. That is why an angle of 90 smooths right angles.
+    const float radians = glm::radians(degrees);
+    const auto cosine = static_cast<float>(std::cos(double{radians}));
+    return std::min(cosine, 1 - cosine_tolerance); // Equal normals must always be grouped.
+}
+
+/// The distance between two unit vectors that have this cosine, with a margin for rounding.
+float chord_length(float cosine) {
+    return std::sqrt(2 * (1 - cosine + 2 * cosine_tolerance));
+}
+
+/// Packs a cell's coordinates, which are not negative, into one integer.
+std::uint64_t cell_key(glm::ivec3 cell) {
+    constexpr int bits_per_axis = 20;
+    const auto x = static_cast<std::uint64_t>(cell.x);
+    const auto y = static_cast<std::uint64_t>(cell.y);
+    const auto z = static_cast<std::uint64_t>(cell.z);
+    return (x << (2 * bits_per_axis)) | (y << bits_per_axis) | z;
 }
 
 } // namespace
 
-// The angle is rounded to a float first, as in Metasequoia: that is why a facet of 90 smooths right angles.
 NormalGroups::NormalGroups(float degrees)
-    : least_cosine_(std::min(static_cast<float>(std::cos(double{glm::radians(degrees)})), 1 - cosine_noise)),
-      reach_(std::sqrt(2 * (1 - least_cosine_ + 2 * cosine_noise))) {}
+    : min_cosine_(min_cosine_for(degrees)), search_radius_(chord_length(min_cosine_)) {}
 
+/// A cell is as wide as a search, which therefore covers about two cells on each axis.
 glm::ivec3 NormalGroups::cell_of(Vec3 direction) const {
-    return (direction + 4.0F) / (2 * reach_);
+    constexpr float offset = 4; // Keeps coordinates positive: a search reaches about 2 beyond a unit vector.
+    return (direction + offset) / (2 * search_radius_);
 }
 
-Index NormalGroups::search_cells(Vec3 normal) const {
+Index NormalGroups::search_grid(Vec3 normal) const {
     Index oldest = count_of(groups_);
-    const glm::ivec3 low = cell_of(normal - reach_), high = cell_of(normal + reach_);
+    const auto search_cell = [&](glm::ivec3 coordinates) {
+        const auto cell = cells_.find(cell_key(coordinates));
+        if (cell == cells_.end())
+            return;
+        for (const Index group : cell->second)
+            if (group < oldest && accepts(group, normal))
+                oldest = group;
+    };
+
+    const glm::ivec3 low = cell_of(normal - search_radius_);
+    const glm::ivec3 high = cell_of(normal + search_radius_);
     for (int x = low.x; x <= high.x; ++x)
         for (int y = low.y; y <= high.y; ++y)
             for (int z = low.z; z <= high.z; ++z)
-                if (const auto cell = cells_.find(key_of({x, y, z})); cell != cells_.end())
-                    for (const Index group : cell->second)
-                        oldest = group < oldest && accepts(group, normal) ? group : oldest;
+                search_cell({x, y, z});
     return oldest;
 }
 
-void NormalGroups::file_in_cells(Index changed) {
-    const bool first_time = cells_.empty();
-    for (Index index = first_time ? 0 : changed; index <= changed; ++index) {
-        Group& group = groups_[index];
-        const std::uint64_t cell = key_of(cell_of(group.direction));
-        if (cell == group.cell)
-            continue;
-        if (group.cell != no_cell)
-            std::erase(cells_[group.cell], index);
-        cells_[cell].push_back(index);
-        group.cell = cell;
+void NormalGroups::update_grid(Index changed) {
+    if (uses_grid()) {
+        move_to_cell(changed);
+        return;
     }
+    for (Index group = 0; group < groups_.size(); ++group)
+        move_to_cell(group);
+}
+
+/// Lists the group in the cell of its current direction, and in no other.
+void NormalGroups::move_to_cell(Index group) {
+    const std::uint64_t old_cell = groups_[group].cell;
+    const std::uint64_t new_cell = cell_key(cell_of(groups_[group].direction));
+    if (new_cell == old_cell)
+        return;
+    if (old_cell != no_cell)
+        std::erase(cells_[old_cell], group);
+    cells_[new_cell].push_back(group);
+    groups_[group].cell = new_cell;
 }
 
 } // namespace meshc

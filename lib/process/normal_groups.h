@@ -7,8 +7,10 @@
 
 namespace meshc {
 
-/// The faces round one point, gathered greedily as Metasequoia does: each joins the oldest group whose running mean
-/// is within the angle of it, or starts a new one.
+/// Groups the faces around one point greedily, as Metasequoia does: each face joins the oldest group whose running mean
+/// normal is within the smoothing angle of its own, or starts a new group.
+///
+/// The methods that run for every corner of a mesh are defined here, so that they are inlined.
 class NormalGroups {
 public:
     explicit NormalGroups(float degrees);
@@ -16,51 +18,65 @@ public:
     /// Starts on another point.
     void clear() {
         groups_.clear();
-        if (!cells_.empty())
+        if (uses_grid())
             cells_ = {};
     }
 
-    /// Adds a face's unit normal, and gives its group.
+    /// Adds a face's unit normal, and returns its group.
     Index add(Vec3 normal, float weight) {
-        Index group = 0;
-        if (!cells_.empty())
-            group = search_cells(normal);
+        const Index group = uses_grid() ? search_grid(normal) : search_all(normal);
+        if (group == groups_.size())
+            groups_.push_back({.sum = normal * weight, .direction = normal});
         else
-            while (group < groups_.size() && !accepts(group, normal))
-                ++group;
+            groups_[group].add(normal * weight);
 
-        if (group == groups_.size()) {
-            groups_.push_back({normal * weight, normal});
-        } else {
-            groups_[group].sum += normal * weight;
-            if (const float squared = squared_length(groups_[group].sum); squared > 0)
-                groups_[group].direction = groups_[group].sum * (1 / std::sqrt(squared));
-        }
-        if (groups_.size() > most_groups_to_scan)
-            file_in_cells(group);
+        if (groups_.size() > max_groups_to_scan)
+            update_grid(group);
         return group;
     }
 
+    /// The group's unit mean normal.
     Vec3 direction(Index group) const { return groups_[group].direction; }
 
 private:
-    /// Past this many, as at the tip of a fine cone, groups are found through a grid over the sphere of directions.
-    static constexpr std::size_t most_groups_to_scan = 32;
+    /// Past this many groups, as at the tip of a fine cone, they are found through a sparse grid of their directions.
+    static constexpr std::size_t max_groups_to_scan = 32;
     static constexpr std::uint64_t no_cell = ~std::uint64_t{0};
 
     struct Group {
         Vec3 sum;
         Vec3 direction;
-        std::uint64_t cell = no_cell;
+        std::uint64_t cell = no_cell; ///< Its key in `cells_`.
+
+        void add(Vec3 weighted_normal) {
+            sum += weighted_normal;
+            const float squared = squared_length(sum);
+            if (squared > 0)
+                direction = sum * (1 / std::sqrt(squared));
+        }
     };
 
-    bool accepts(Index group, Vec3 normal) const { return glm::dot(groups_[group].direction, normal) >= least_cosine_; }
-    glm::ivec3 cell_of(Vec3 direction) const;
-    Index search_cells(Vec3 normal) const;
-    void file_in_cells(Index changed);
+    bool uses_grid() const { return !cells_.empty(); }
+    bool accepts(Index group, Vec3 normal) const { return glm::dot(groups_[group].direction, normal) >= min_cosine_; }
 
-    float least_cosine_;
-    float reach_; ///< No accepted normal is farther than this from its group's direction.
+    /// The oldest group that accepts the normal, or the number of groups if none does.
+    Index search_all(Vec3 normal) const {
+        Index group = 0;
+        while (group < groups_.size() && !accepts(group, normal))
+            ++group;
+        return group;
+    }
+
+    /// The same result as `search_all`.
+    Index search_grid(Vec3 normal) const;
+
+    /// Builds the grid if there is none, or else updates it for the one group that changed.
+    void update_grid(Index changed);
+    void move_to_cell(Index group);
+    glm::ivec3 cell_of(Vec3 direction) const;
+
+    float min_cosine_;
+    float search_radius_; ///< No accepted normal is farther than this from its group's direction.
     std::vector<Group> groups_;
     std::unordered_map<std::uint64_t, std::vector<Index>> cells_;
 };

@@ -1,13 +1,15 @@
 #include "lib/process/polygon.h"
 
+#include <algorithm>
 #include <numbers>
 
 namespace meshc {
 namespace {
 
-/// Sums the fan of triangles round the centre, each turned to face the way that the whole does.
-Vec3 many_sided_normal(const Mesh& mesh, Index face) {
-    const Index first = mesh.face_starts[face], end = mesh.face_starts[face + 1];
+/// Sums the fan of triangles around the centre, each flipped if need be to face the same way as the whole polygon.
+Vec3 ngon_normal(const Mesh& mesh, Index face) {
+    const Index first = mesh.face_starts[face];
+    const Index end = mesh.face_starts[face + 1];
     Vec3d center(0);
     for (Index corner = first; corner < end; ++corner)
         center += mesh.position(corner);
@@ -16,27 +18,44 @@ Vec3 many_sided_normal(const Mesh& mesh, Index face) {
     const Vec3d whole = area_vector(mesh, face);
     Vec3d sum(0);
     for (Index corner = first; corner < end; ++corner) {
-        const Vec3d piece = area_vector(center, mesh.position(corner), mesh.position(mesh.next_corner(face, corner)));
-        sum += glm::dot(piece, whole) < 0 ? -piece : piece;
+        const Index next = mesh.next_corner(face, corner);
+        const Vec3d triangle = area_vector(center, mesh.position(corner), mesh.position(next));
+        const bool faces_backwards = glm::dot(triangle, whole) < 0;
+        sum += faces_backwards ? -triangle : triangle;
     }
     return unit_or_zero(sum);
 }
 
-/// `atan2` for a sine that is not negative, to within 1e-8. The C library's is slower, and depends on the processor.
-double angle_of(double sine, double cosine) {
-    constexpr double pi = std::numbers::pi;
-    const double small = std::min(sine, std::abs(cosine)), large = std::max(sine, std::abs(cosine));
-    if (large == 0)
-        return 0;
-    // Turning back by 45 degrees keeps the tangent under that of 22.5, where its series is short.
-    const bool is_turned = small > (std::numbers::sqrt2 - 1) * large;
-    const double tangent = is_turned ? (small - large) / (small + large) : small / large;
+/// The Taylor series of `atan`, in Horner form. It is accurate to 1e-8 for angles up to 22.5 degrees.
+double small_atan(double x) {
     double series = 0;
-    for (const double term : {1. / 17, 1. / 15, 1. / 13, 1. / 11, 1. / 9, 1. / 7, 1. / 5, 1. / 3, 1.})
-        series = term - tangent * tangent * series;
-    const double octant = tangent * series + (is_turned ? pi / 4 : 0);
-    const double quadrant = sine > std::abs(cosine) ? pi / 2 - octant : octant;
-    return cosine < 0 ? pi - quadrant : quadrant;
+    for (const double coefficient : {1. / 17, 1. / 15, 1. / 13, 1. / 11, 1. / 9, 1. / 7, 1. / 5, 1. / 3, 1.})
+        series = coefficient - x * x * series;
+    return x * series;
+}
+
+/// `atan(y / x)` for 0 <= y <= x and x > 0.
+double first_octant_atan(double y, double x) {
+    constexpr double tan_22_5_degrees = std::numbers::sqrt2 - 1;
+    // A larger angle is measured from 45 degrees, which keeps it within the range of the series.
+    const bool is_large = y > tan_22_5_degrees * x;
+    const double tangent = is_large ? (y - x) / (y + x) : y / x;
+    const double base_angle = is_large ? std::numbers::pi / 4 : 0;
+    return small_atan(tangent) + base_angle;
+}
+
+/// `atan2` for y >= 0, to within 1e-8. The C library's is slower, and its result depends on the processor.
+double portable_atan2(double y, double x) {
+    const double smaller = std::min(y, std::abs(x));
+    const double larger = std::max(y, std::abs(x));
+    if (larger == 0)
+        return 0;
+    double angle = first_octant_atan(smaller, larger);
+    if (y > std::abs(x))
+        angle = std::numbers::pi / 2 - angle;
+    if (x < 0)
+        angle = std::numbers::pi - angle;
+    return angle;
 }
 
 } // namespace
@@ -50,22 +69,24 @@ Vec3d area_vector(const Mesh& mesh, Index face) {
 }
 
 Vec3 face_normal(const Mesh& mesh, Index face) {
-    const auto at = [&](Index corner) { return mesh.position(mesh.face_starts[face] + corner); };
+    const auto position = [&](Index offset) { return mesh.position(mesh.face_starts[face] + offset); };
     switch (mesh.face_size(face)) {
-    case 3: return triangle_normal(at(0), at(1), at(2));
-    case 4: return unit_or_zero(measure_quad(at(0), at(1), at(2), at(3)).normal_sum);
-    default: return many_sided_normal(mesh, face);
+    case 3: return triangle_normal(position(0), position(1), position(2));
+    case 4: return unit_or_zero(measure_quad(position(0), position(1), position(2), position(3)).normal_sum);
+    default: return ngon_normal(mesh, face);
     }
 }
 
 float corner_angle(const Mesh& mesh, Index face, Index corner, Vec3 normal) {
+    // Between edges that are closer to parallel than this, the direction of the cross product is only rounding error.
+    constexpr double min_reliable_angle = 1e-3;
     const Vec3d here = mesh.position(corner);
-    const Vec3d ahead = Vec3d(mesh.position(mesh.next_corner(face, corner))) - here;
-    const Vec3d behind = Vec3d(mesh.position(mesh.previous_corner(face, corner))) - here;
-    const Vec3d across = glm::cross(ahead, behind);
-    const double angle = angle_of(glm::length(across), glm::dot(ahead, behind));
-    const bool reflex = glm::dot(across, Vec3d(normal)) < 0 && angle > 1e-3; // A needle's side is only rounding.
-    return static_cast<float>(reflex ? 2 * std::numbers::pi - angle : angle);
+    const Vec3d to_next = Vec3d(mesh.position(mesh.next_corner(face, corner))) - here;
+    const Vec3d to_previous = Vec3d(mesh.position(mesh.previous_corner(face, corner))) - here;
+    const Vec3d cross = glm::cross(to_next, to_previous);
+    const double angle = portable_atan2(glm::length(cross), glm::dot(to_next, to_previous));
+    const bool is_reflex = glm::dot(cross, Vec3d(normal)) < 0 && angle > min_reliable_angle;
+    return static_cast<float>(is_reflex ? 2 * std::numbers::pi - angle : angle);
 }
 
 } // namespace meshc

@@ -1,22 +1,25 @@
-// From lists to the draws that the settings and the device ask for.
+// Converting indexed lists to the draws that the settings and the device need.
 #pragma once
 
 #include "lib/process/batches.h"
 
 namespace meshc {
 
+/// Reverses the triangles of an indexed list. Lines and points are left as they are.
 void flip_winding(Draw& list);
 
-/// Makes one strip of a triangle list, joined by triangles that repeat a vertex.
+/// Converts an indexed triangle list to one strip, joined by degenerate triangles. Lines and points are left as they
+/// are. `vertex_count` is that of the draw's batch.
 void make_strip(Draw& list, Index vertex_count, bool keep_order);
 
-/// Cuts the draws that have more primitives than this.
-void cut_draws(Batch& batch, Index most_primitives);
+/// Splits each draw that has more than `max_primitives`. The draws must be indexed. The parts of a split draw need
+/// `count_triangles` afterwards.
+void cut_draws(Batch& batch, Index max_primitives);
 
-/// A batch for each draw, with a vertex for each of its corners and no indices.
+/// A batch for each indexed draw, with a vertex for each of its corners and no indices.
 std::vector<Batch> without_indices(const Batch& batch);
 
-/// Counts each draw's triangles that have three different positions.
+/// Sets each draw's `triangle_count` to the number of its triangles that have three different positions.
 void count_triangles(Batch& batch, std::span<const Vec3> positions);
 
 } // namespace meshc

@@ -1,5 +1,5 @@
-// Error quadrics (Garland and Heckbert 1997), and their form for attributes (Hoppe 1999). Each has its origin at its
-// own point and values, which keeps floats precise however fine the mesh is.
+// Error quadrics (Garland and Heckbert 1997), and their extension to attributes (Hoppe 1999). Each quadric has its
+// origin at its own point and attribute values, which keeps floats precise however fine the mesh is.
 #pragma once
 
 #include "formats/scene/geometry.h"
@@ -8,90 +8,105 @@
 #include <array>
 
 namespace meshc {
-/// A weighted sum of squared linear functions of a step x: x·Ax + 2b·x + c.
+
+/// A weighted sum of squared linear functions of a step x from the origin: x·Ax + 2b·x + c, where A is symmetric.
 struct Quadric {
-    Vec3 diagonal; ///< Of A.
-    Vec3 mixed;    ///< A's yz, zx and xy.
+    Vec3 diagonal;     ///< A's xx, yy and zz.
+    Vec3 off_diagonal; ///< A's yz, zx and xy.
     Vec3 b;
     float c;
-    float area; ///< Of the surface that it stands for.
+    float area; ///< Of the surface that the quadric represents.
 
     /// Adds `weight` times (direction·x)^2.
     void add_square(Vec3 direction, float weight) {
+        const Vec3 products(direction.y * direction.z, direction.z * direction.x, direction.x * direction.y);
         diagonal += direction * direction * weight;
-        mixed += Vec3(direction.y * direction.z, direction.z * direction.x, direction.x * direction.y) * weight;
+        off_diagonal += products * weight;
     }
 
-    Vec3 times(Vec3 x) const {
-        return diagonal * x +
-               Vec3(mixed.z * x.y + mixed.y * x.z, mixed.z * x.x + mixed.x * x.z, mixed.y * x.x + mixed.x * x.y);
+    /// Returns Ax.
+    Vec3 multiply(Vec3 x) const {
+        const float yz = off_diagonal.x;
+        const float zx = off_diagonal.y;
+        const float xy = off_diagonal.z;
+        return diagonal * x + Vec3(xy * x.y + zx * x.z, xy * x.x + yz * x.z, zx * x.x + yz * x.y);
     }
 
-    float at(Vec3 x) const { return glm::dot(times(x) + 2.0F * b, x) + c; }
+    float error(Vec3 x) const { return glm::dot(multiply(x) + 2.0F * b, x) + c; }
 
-    /// Adds `other`, from whose origin this one's lies `step` away.
-    void absorb(const Quadric& other, Vec3 step) {
+    /// Adds `other`. `step` leads from its origin to this one's.
+    void merge(const Quadric& other, Vec3 step) {
         diagonal += other.diagonal;
-        mixed += other.mixed;
-        b += other.b + other.times(step);
-        c += other.at(step);
+        off_diagonal += other.off_diagonal;
+        b += other.b + other.multiply(step);
+        c += other.error(step);
         area += other.area;
     }
 };
 
-/// The error of some attributes, each of which should change by gradient·x + offset over a step x.
+/// The error of a set of attributes, each of which is expected to change by gradient·x + offset over a step x.
 struct AttributeQuadric {
-    using Values = std::array<float, 8>;
+    static constexpr std::size_t attribute_count = 8;
+    using Values = std::array<float, attribute_count>;
 
+    /// The sum of the squares of the expected changes.
     Quadric squares;
-    /// The sums, weighted by area, of each attribute's gradient along each axis, and of its offset. In this order the
-    /// loops over the attributes become vector instructions.
+    /// Area-weighted sums, indexed by axis and then by attribute so that the loops over attributes are vectorised.
     std::array<Values, 3> gradients;
+    /// Area-weighted sums.
     Values offsets;
 
-    /// The change of one attribute over a step, times the area.
-    float expected(std::size_t at, Vec3 step) const {
-        return gradients[0][at] * step.x + gradients[1][at] * step.y + gradients[2][at] * step.z + offsets[at];
+    /// The expected change of one attribute over a step, times the area.
+    float weighted_change(std::size_t attribute, Vec3 step) const {
+        return gradients[0][attribute] * step.x + gradients[1][attribute] * step.y + gradients[2][attribute] * step.z +
+               offsets[attribute];
     }
 
-    Vec3 gradient(std::size_t at) const { return {gradients[0][at], gradients[1][at], gradients[2][at]}; }
+    Vec3 gradient(std::size_t attribute) const {
+        return {gradients[0][attribute], gradients[1][attribute], gradients[2][attribute]};
+    }
 
-    void add_gradient(std::size_t at, Vec3 weighted) {
+    void add_gradient(std::size_t attribute, Vec3 weighted_gradient) {
         for (int axis = 0; axis < 3; ++axis)
-            gradients[axis][at] += weighted[axis];
+            gradients[axis][attribute] += weighted_gradient[axis];
     }
 
-    /// The change of each attribute that has the least error.
+    /// The change of each attribute that minimises the error after a step.
     Values best_change(Vec3 step) const {
         Values change{};
-        for (std::size_t at = 0; at < change.size() && squares.area > 0; ++at)
-            change[at] = expected(at, step) / squares.area;
+        if (squares.area > 0) {
+            for (std::size_t attribute = 0; attribute < attribute_count; ++attribute)
+                change[attribute] = weighted_change(attribute, step) / squares.area;
+        }
         return change;
     }
 
-    float at(Vec3 step, const Values& from, const Values& to) const {
+    /// The error of taking a step while the attributes change from `from`, their values at the origin, to `to`.
+    float error(Vec3 step, const Values& from, const Values& to) const {
         Values terms;
 #ifdef __GNUC__
-#pragma GCC unroll 1 // Once unrolled, it would not be vectorised.
+#pragma GCC unroll 1 // Once unrolled, the loop would not be vectorised.
 #endif
-        for (std::size_t at = 0; at < terms.size(); ++at) {
-            const float change = to[at] - from[at];
-            terms[at] = change * (squares.area * change - 2 * expected(at, step));
+        for (std::size_t attribute = 0; attribute < attribute_count; ++attribute) {
+            const float change = to[attribute] - from[attribute];
+            terms[attribute] = change * (squares.area * change - 2 * weighted_change(attribute, step));
         }
-        return squares.at(step) +
-               (((terms[0] + terms[4]) + (terms[2] + terms[6])) + ((terms[1] + terms[5]) + (terms[3] + terms[7])));
+        // This is the order in which vector instructions sum eight lanes.
+        const float even_terms = (terms[0] + terms[4]) + (terms[2] + terms[6]);
+        const float odd_terms = (terms[1] + terms[5]) + (terms[3] + terms[7]);
+        return squares.error(step) + (even_terms + odd_terms);
     }
 
-    /// Adds `other`, whose origin has the values `from`, where this one's lies `step` away and has the values `to`.
-    void absorb(const AttributeQuadric& other, Vec3 step, const Values& from, const Values& to) {
-        const float error = squares.c + other.at(step, from, to);
-        squares.absorb(other.squares, step);
-        squares.c = error;
-        for (std::size_t at = 0; at < offsets.size(); ++at) {
-            const float change = to[at] - from[at];
-            squares.b -= other.gradient(at) * change;
-            offsets[at] += other.expected(at, step) - other.squares.area * change;
-            add_gradient(at, other.gradient(at));
+    /// Adds `other`. `step` leads from its origin, which has the values `from`, to this one's, which has `to`.
+    void merge(const AttributeQuadric& other, Vec3 step, const Values& from, const Values& to) {
+        const float error_at_origin = squares.c + other.error(step, from, to);
+        squares.merge(other.squares, step);
+        squares.c = error_at_origin;
+        for (std::size_t attribute = 0; attribute < attribute_count; ++attribute) {
+            const float change = to[attribute] - from[attribute];
+            squares.b -= other.gradient(attribute) * change;
+            offsets[attribute] += other.weighted_change(attribute, step) - other.squares.area * change;
+            add_gradient(attribute, other.gradient(attribute));
         }
     }
 };

@@ -1,323 +1,228 @@
-// It works in passes. Each prices the best move of every point whose surroundings have changed, then makes the
-// cheapest of those moves that do not meet. Only the choosing is done on one thread.
+// The simplifier works in passes. Each finds the cheapest collapse of every point whose neighbourhood has changed, then
+// applies the cheapest of those collapses that do not conflict. Only the selection runs on a single thread.
 #include "lib/process/simplify.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
+#include "lib/process/edge_collapse.h"
 #include "lib/process/triangle_corners.h"
-#include "lib/process/weld.h"
 
 #include <glm/matrix.hpp>
 
+#include <algorithm>
 #include <bit>
 
 namespace meshc {
 namespace {
 
-constexpr float never = std::numeric_limits<float>::infinity();
+/// While more triangles than this remain, passes are coarse: each sorts less exactly and applies more collapses.
+constexpr std::size_t max_triangles_for_fine_passes = 100'000;
 
-// A cost is a squared distance times the area that it applies to. These turn other harm into such distances. They
-// were tuned on real models, against the errors that docs/lod.md describes.
+// Costs are ordered by a counting sort on their leading bits, since positive floats order as their bit patterns do.
+constexpr int float_exponent_bits = 8;
+constexpr int float_mantissa_bits = 23;
+constexpr int bucket_mantissa_bits = 4;
+constexpr Index finite_bucket_count = 1U << (float_exponent_bits + bucket_mantissa_bits);
+constexpr Index infinite_bucket = finite_bucket_count;
 
-/// For values that are off by 1, as a share of the area of a triangle of the goal.
-constexpr float value_weight = 0.005F;
-/// Past this difference in values, the cost grows only linearly.
-constexpr float value_knee = 0.2F;
-/// For tearing a texture or a material, or turning a triangle over, in the same unit.
-constexpr float tear_weight = 0.6F, flip_weight = 0.6F;
-/// For the squared length of the move, so that flat areas thin out evenly.
-constexpr float length_weight = 5e-6F;
-
-/// Round the tip of a cone, only so many neighbours and wedges are tried.
-constexpr std::size_t most_tried = 24;
-
-struct Move {
-    float cost;
-    Index target;
-};
-
-/// Whether the triangle from the origin to p and q turns by more than 75 degrees when its first corner takes a step.
-bool overturns(Vec3 p, Vec3 q, Vec3 step) {
-    const Vec3d before = glm::cross(p, q), after = glm::cross(p - step, q - step);
-    const double agreement = glm::dot(before, after);
-    return agreement <= 0 || agreement * agreement < 0.06 * squared_length(before) * squared_length(after);
+/// Costs in a fine bucket are within about 6 % of each other. Those in a coarse one share only their exponent, so are
+/// within a factor of 2; the sort is stable, so that keeps nearby points together.
+Index cost_bucket(float cost, bool coarse) {
+    constexpr Index without_sign = finite_bucket_count - 1;
+    constexpr Index mantissa_mask = (1U << bucket_mantissa_bits) - 1;
+    const bool is_finite = cost < infinite_cost;
+    if (!is_finite)
+        return infinite_bucket;
+    const Index leading_bits = std::bit_cast<std::uint32_t>(cost) >> (float_mantissa_bits - bucket_mantissa_bits);
+    const Index bucket = leading_bits & without_sign;
+    return coarse ? bucket & ~mantissa_mask : bucket;
 }
 
-/// The triangles round one point, and what it would cost to move it.
-class Fan {
-public:
-    Fan(Simplification& state, float triangle_area)
-        : state_(state), surface_(*state.surface), triangle_area_(triangle_area) {}
-
-    void gather(Index point, std::span<const Index> corners) {
-        point_ = point;
-        corners_ = corners;
-        wedges_.clear();
-        for (const Index corner : corners)
-            if (wedges_.empty() || wedges_.back() != state_.corner_wedges[corner])
-                wedges_.push_back(state_.corner_wedges[corner]);
-        if (wedges_.size() == 1)
-            return;
-        std::sort(wedges_.begin(), wedges_.end());
-        wedges_.erase(std::unique(wedges_.begin(), wedges_.end()), wedges_.end());
-    }
-
-    Move best_move(float most_distance) {
-        Move best{never, no_index};
-        const float importance = surface_.importance[point_];
-        if (importance >= 1 || most_distance < 0 || corners_.empty())
-            return best;
-        const Quadric& quadric = state_.point_quadrics[point_];
-        list_neighbours();
-        for (Neighbour& neighbour : neighbours_) {
-            const Vec3 step = step_to(neighbour.point);
-            const float error = std::max(quadric.at(step), 0.0F);
-            neighbour.cost =
-                error > most_distance * most_distance * quadric.area
-                    ? never
-                    : (error + length_weight * quadric.area * squared_length(step)) / neighbour.shared_triangles;
-        }
-        // Each term of a cost takes longer to find than the last, so only the cheapest move so far gets its next.
-        for (;;) {
-            Neighbour& cheapest =
-                *std::min_element(neighbours_.begin(), neighbours_.end(),
-                                  [](const Neighbour& a, const Neighbour& b) { return a.cost < b.cost; });
-            if (!(cheapest.cost < best.cost))
-                break;
-            if (!std::exchange(cheapest.has_wedge_costs, true)) {
-                for (const Index wedge : wedges_)
-                    cheapest.cost += best_wedge(wedge, cheapest).cost / cheapest.shared_triangles;
-                continue;
-            }
-            const float cost = std::exchange(cheapest.cost, never) + flip_weight * triangle_area_ *
-                                                                         overturned_area(cheapest.point) /
-                                                                         cheapest.shared_triangles;
-            if (cost < best.cost)
-                best = {cost, cheapest.point};
-        }
-        best.cost /= (1 - importance) * (1 - importance) * (1 - importance);
-        return best;
-    }
-
-    void move_to(Index target) {
-        Neighbour neighbour{target, no_index, 0, 0};
-        for (const Index corner : corners_)
-            for (const Index other : {next(corner), next(next(corner))})
-                if (neighbour.wedge == no_index && state_.corner_points[other] == target)
-                    neighbour.wedge = state_.corner_wedges[other];
-        const Vec3 step = step_to(target);
-        for (const Index wedge : wedges_) {
-            const Index fate = state_.wedge_fates[wedge] = best_wedge(wedge, neighbour).target;
-            // Values from the far side of a tear say nothing of what is right on this side.
-            if (surface_.wedge_islands[wedge] == surface_.wedge_islands[fate])
-                state_.wedge_quadrics[fate].absorb(state_.wedge_quadrics[wedge], step, surface_.wedge_values[wedge],
-                                                   surface_.wedge_values[fate]);
-        }
-        state_.point_quadrics[target].absorb(state_.point_quadrics[point_], step);
-    }
-
-private:
-    struct Neighbour {
-        Index point;
-        Index wedge; ///< One that a shared triangle has there.
-        float shared_triangles;
-        float cost; ///< For each triangle that the move removes.
-        bool has_wedge_costs = false;
-    };
-
-    Vec3 step_to(Index point) const { return surface_.points[point] - surface_.points[point_]; }
-
-    void list_neighbours() {
-        neighbours_.clear();
-        for (const Index corner : corners_) {
-            for (const Index other : {next(corner), next(next(corner))}) {
-                const Index point = state_.corner_points[other];
-                const auto known = std::find_if(neighbours_.begin(), neighbours_.end(),
-                                                [&](const Neighbour& each) { return each.point == point; });
-                if (known != neighbours_.end())
-                    ++known->shared_triangles;
-                else if (neighbours_.size() < most_tried)
-                    neighbours_.push_back({point, state_.corner_wedges[other], 1, 0});
-            }
-        }
-    }
-
-    /// The wedge at the neighbour that stands in best for this one.
-    Move best_wedge(Index wedge, const Neighbour& neighbour) const {
-        const AttributeQuadric& quadric = state_.wedge_quadrics[wedge];
-        const Vec3 step = step_to(neighbour.point);
-        const float area = quadric.squares.area;
-        const Index island = surface_.wedge_islands[wedge];
-        bool tears = true;
-        float error = never;
-        Index target = neighbour.wedge;
-        const auto consider = [&](Index other) {
-            const bool would_tear = island != surface_.wedge_islands[other];
-            const float its_error =
-                std::max(quadric.at(step, surface_.wedge_values[wedge], surface_.wedge_values[other]), 0.0F);
-            if (would_tear == tears ? its_error < error : tears)
-                std::tie(tears, error, target) = std::tuple(would_tear, its_error, other);
-        };
-        const std::span<const Index> others = state_.wedges_by_point[neighbour.point];
-        for (const Index other : others.first(std::min(others.size(), most_tried)))
-            consider(other);
-        if (others.size() > most_tried)
-            consider(neighbour.wedge);
-        const float softened = std::min(error, value_knee * std::sqrt(error * area));
-        // A tear smears the triangles as they are now, which may be far larger than what the wedge began with.
-        return {triangle_area_ * (tears ? tear_weight * (area + area_with(wedge))
-                                        : std::min(value_weight * softened, tear_weight * area)),
-                target};
-    }
-
-    float area_with(Index wedge) const {
-        float area = 0;
-        for (const Index corner : corners_.first(std::min(corners_.size(), most_tried)))
-            if (state_.corner_wedges[corner] == wedge)
-                area += glm::length(glm::cross(step_to(state_.corner_points[next(corner)]),
-                                               step_to(state_.corner_points[next(next(corner))]))) /
-                        2;
-        return area;
-    }
-
-    float overturned_area(Index target) const {
-        float area = 0;
-        const Vec3 step = step_to(target);
-        for (const Index corner : corners_) {
-            const Index ahead = state_.corner_points[next(corner)], behind = state_.corner_points[next(next(corner))];
-            if (ahead == target || behind == target)
-                continue;
-            const Vec3 p = step_to(ahead), q = step_to(behind);
-            if (overturns(p, q, step))
-                area += (glm::length(glm::cross(p, q)) + glm::length(glm::cross(p - step, q - step))) / 2;
-        }
-        return area;
-    }
-
-    Simplification& state_;
-    const WedgeSurface& surface_;
-    float triangle_area_;
-    Index point_ = 0;
-    std::span<const Index> corners_;
-    std::vector<Index> wedges_;
-    std::vector<Neighbour> neighbours_;
+/// A point's part in the collapses of one pass.
+enum class PointRole : unsigned char {
+    none,
+    neighbour, ///< It shares a triangle with a source.
+    target,
+    source,
 };
 
-class Passes {
-public:
-    Passes(Simplification& state, std::uint64_t goal, std::span<const float> leeway)
-        : state_(state), goal_(goal), leeway_(leeway), triangle_area_(state.area / static_cast<float>(goal)),
-          moves_(state.point_fates.size()), marks_(moves_.size(), beside_move) {}
+bool is_collapse_end(PointRole role) {
+    return role == PointRole::target || role == PointRole::source;
+}
 
-    /// False once no point can move.
-    bool run_one() {
-        corners_by_point_ = group_by(state_.corner_points, moves_.size());
-        price_moves();
-        const Array<Index> chosen = choose_moves();
-        parallel_runs(chosen.size(), [&](Index begin, Index end) {
-            Fan fan(state_, triangle_area_);
-            for (const Index point : std::span(chosen).subspan(begin, end - begin)) {
-                fan.gather(point, corners_by_point_[point]);
-                fan.move_to(moves_[point].target);
-            }
-        });
-        remove_folded_triangles();
-        return !chosen.empty();
+class Simplifier {
+public:
+    Simplifier(Simplification& state, std::uint64_t target_count, std::span<const float> max_errors)
+        : state_(state), target_count_(target_count), max_errors_(max_errors),
+          triangle_area_(state.area / static_cast<float>(target_count)), point_count_(count_of(state.point_fates)),
+          collapses_(point_count_), roles_(point_count_, PointRole::neighbour) {}
+
+    /// Returns false if no point could move.
+    bool run_pass() {
+        MESHC_ASSERT(state_.triangle_count > target_count_);
+        is_coarse_ = state_.triangles.size() > max_triangles_for_fine_passes;
+        corners_by_point_ = group_by(state_.corner_points, point_count_);
+
+        update_costs();
+        select_collapses();
+        const Array<Index> sources = selected_sources();
+        apply_collapses(sources);
+        remap_corners();
+        remove_degenerate_triangles();
+        return !sources.empty();
     }
 
 private:
-    enum Mark : unsigned char { untouched, beside_move, receiving, moving };
-
-    /// Past this many triangles, passes are in a hurry: fewer and less choosy.
-    static constexpr std::size_t most_for_careful_passes = 100'000;
-
-    void price_moves() {
-        parallel_runs(moves_.size(), [&](Index begin, Index end) {
-            Fan fan(state_, triangle_area_);
+    /// Evaluates the points that had a role in the previous pass, and clears their roles.
+    void update_costs() {
+        parallel_runs(point_count_, [&](Index begin, Index end) {
+            PointCollapser collapser(state_, triangle_area_);
             for (Index point = begin; point < end; ++point) {
-                if (std::exchange(marks_[point], untouched) == untouched)
+                if (roles_[point] == PointRole::none)
                     continue;
-                fan.gather(point, corners_by_point_[point]);
-                moves_[point] = fan.best_move(leeway_.empty() ? never : leeway_[point]);
+                roles_[point] = PointRole::none;
+                const float max_error = max_errors_.empty() ? infinite_cost : max_errors_[point];
+                collapser.select(point, corners_by_point_[point]);
+                collapses_[point] = collapser.cheapest_collapse(max_error);
             }
         });
     }
 
-    /// The points that can move, cheapest first to within 6 %, or in a hurry to within a factor of 2, which keeps
-    /// neighbours together.
-    Array<Index> rank_points() const {
-        Array<Index> ranks(moves_.size());
-        parallel_for(ranks.size(), [&](Index point) {
-            const float cost = moves_[point].cost;
-            ranks[point] = cost < never ? std::bit_cast<Index>(cost) >> 19 & (in_hurry_ ? 4080 : 4095) : 4096;
-        });
-        Groups ranked = group_by(ranks, 4097);
-        ranked.members.resize(ranked.starts[4096]);
-        return std::move(ranked.members);
+    /// The points that can move, roughly cheapest first.
+    Array<Index> sort_candidates() const {
+        Array<Index> buckets(point_count_);
+        parallel_for(point_count_,
+                     [&](Index point) { buckets[point] = cost_bucket(collapses_[point].cost, is_coarse_); });
+        Groups sorted = group_by(buckets, infinite_bucket + 1);
+        sorted.members.resize(sorted.starts[infinite_bucket]);
+        return std::move(sorted.members);
     }
 
-    Array<Index> choose_moves() {
-        in_hurry_ = state_.triangles.size() > most_for_careful_passes;
-        const Array<Index> ranked = rank_points();
-        // Many cheap moves must wait for a neighbour's, so a pass that went far down the list would make dear ones.
-        const std::size_t excess = state_.triangle_count - goal_, count = ranked.size();
-        const std::size_t considered =
-            in_hurry_ ? std::clamp(excess, count / 8, count * 2 / 3) : std::clamp(excess / 3, count / 256, count / 5);
-        bool claimed = false;
-        for (std::size_t at = 0; at < count && (at <= considered || !claimed) && state_.triangle_count > goal_; ++at)
-            claimed |= claim(ranked[at]);
-        Array<Index> chosen;
-        for (Index point = 0; point < marks_.size(); ++point)
-            if (marks_[point] == moving)
-                chosen.push_back(point);
-        return chosen;
+    /// How far down the sorted candidates a pass goes. Many cheap collapses conflict and must wait for the next pass,
+    /// so going far down would apply expensive ones before them.
+    std::size_t max_rank(std::size_t candidate_count) const {
+        const std::size_t excess = state_.triangle_count - target_count_;
+        if (is_coarse_)
+            return std::clamp(excess, candidate_count / 8, candidate_count * 2 / 3);
+        return std::clamp(excess / 3, candidate_count / 256, candidate_count / 5);
     }
 
-    /// Books the point's move, unless it meets one that is booked already. In a hurry, two may share a triangle.
-    bool claim(Index point) {
-        const Index target = moves_[point].target;
-        if (marks_[point] > (in_hurry_ ? beside_move : untouched) || marks_[target] > beside_move)
+    void select_collapses() {
+        const Array<Index> candidates = sort_candidates();
+        const std::size_t last_rank = max_rank(candidates.size());
+        bool any_selected = false;
+        for (std::size_t rank = 0; rank < candidates.size(); ++rank) {
+            if (state_.triangle_count <= target_count_)
+                break;
+            if (rank > last_rank && any_selected)
+                break;
+            if (try_select(candidates[rank]))
+                any_selected = true;
+        }
+    }
+
+    /// No point is an end of two collapses, so they can be applied in parallel. In a fine pass, no triangle has two
+    /// sources either.
+    bool conflicts(Index source, Index target) const {
+        if (is_collapse_end(roles_[source]) || is_collapse_end(roles_[target]))
+            return true;
+        return !is_coarse_ && roles_[source] == PointRole::neighbour;
+    }
+
+    /// Selects the point's collapse, unless it conflicts with those already selected or would remove every triangle.
+    bool try_select(Index source) {
+        const Index target = collapses_[source].target;
+        if (conflicts(source, target))
             return false;
-        const Array<Vec3>& places = state_.surface->points;
-        std::uint64_t removed = 0;
-        for (const Index corner : corners_by_point_[point]) {
-            const Index old_ahead = state_.corner_points[next(corner)],
-                        old_behind = state_.corner_points[next(next(corner))];
-            const Index ahead = state_.point_fates[old_ahead], behind = state_.point_fates[old_behind];
-            if (ahead == behind)
+
+        const WedgeSurface& surface = *state_.surface;
+        std::uint64_t removed_count = 0;
+        for (const Index corner : corners_by_point_[source]) {
+            const Index old_next = state_.corner_points[next_in_triangle(corner)];
+            const Index old_previous = state_.corner_points[previous_in_triangle(corner)];
+            const Index next = state_.point_fates[old_next];
+            const Index previous = state_.point_fates[old_previous];
+            if (next == previous)
+                continue; // Another collapse of this pass removes the triangle.
+            if (next == target || previous == target) {
+                removed_count += surface.triangle_uses[state_.triangles[corner / 3]];
                 continue;
-            if (ahead == target || behind == target)
-                removed += state_.surface->triangle_uses[state_.triangles[corner / 3]];
-            else if ((ahead != old_ahead || behind != old_behind) &&
-                     overturns(places[ahead] - places[point], places[behind] - places[point],
-                               places[target] - places[point]))
+            }
+            // The cost accounts for flips only of the triangles as they were before this pass.
+            const bool has_changed = next != old_next || previous != old_previous;
+            if (has_changed && collapse_flips(source, target, next, previous))
                 return false;
         }
-        if (removed == state_.triangle_count)
+        if (removed_count == state_.triangle_count)
             return false;
-        state_.triangle_count -= removed;
-        for (const Index corner : corners_by_point_[point])
-            for (const Index other : {state_.corner_points[next(corner)], state_.corner_points[next(next(corner))]})
-                marks_[other] = std::max(marks_[other], beside_move);
-        marks_[point] = moving;
-        marks_[target] = receiving;
-        state_.point_fates[point] = target;
+
+        state_.triangle_count -= removed_count;
+        state_.point_fates[source] = target;
+        assign_roles(source, target);
         return true;
     }
 
-    void remove_folded_triangles() {
-        Index *const points = state_.corner_points.data(), *const wedges = state_.corner_wedges.data();
-        parallel_for(state_.corner_points.size(), [&](Index corner) {
+    /// Whether moving `source` onto `target` flips the triangle (source, next, previous).
+    bool collapse_flips(Index source, Index target, Index next, Index previous) const {
+        const Array<Vec3>& points = state_.surface->points;
+        const Vec3 origin = points[source];
+        return triangle_flips(points[next] - origin, points[previous] - origin, points[target] - origin);
+    }
+
+    void assign_roles(Index source, Index target) {
+        for (const Index corner : corners_by_point_[source]) {
+            for (const Index other : {next_in_triangle(corner), previous_in_triangle(corner)}) {
+                PointRole& role = roles_[state_.corner_points[other]];
+                role = std::max(role, PointRole::neighbour); // A source or a target keeps its role.
+            }
+        }
+        roles_[source] = PointRole::source;
+        roles_[target] = PointRole::target;
+    }
+
+    Array<Index> selected_sources() const {
+        Array<Index> sources;
+        for (Index point = 0; point < point_count_; ++point)
+            if (roles_[point] == PointRole::source)
+                sources.push_back(point);
+        return sources;
+    }
+
+    void apply_collapses(std::span<const Index> sources) {
+        parallel_runs(sources.size(), [&](Index begin, Index end) {
+            PointCollapser collapser(state_, triangle_area_);
+            for (const Index source : sources.subspan(begin, end - begin)) {
+                collapser.select(source, corners_by_point_[source]);
+                collapser.collapse_onto(collapses_[source].target);
+            }
+        });
+    }
+
+    void remap_corners() {
+        const std::span<Index> points = state_.corner_points;
+        const std::span<Index> wedges = state_.corner_wedges;
+        parallel_for(points.size(), [&](Index corner) {
             points[corner] = state_.point_fates[points[corner]];
             wedges[corner] = state_.wedge_fates[wedges[corner]];
         });
+    }
+
+    /// Compacts without a branch, which would often be mispredicted: every triangle is copied, and the next one
+    /// overwrites it if it is degenerate.
+    void remove_degenerate_triangles() {
+        const std::span<Index> triangles = state_.triangles;
+        const std::span<Index> points = state_.corner_points;
+        const std::span<Index> wedges = state_.corner_wedges;
         std::size_t kept = 0;
-        for (std::size_t triangle = 0; triangle < state_.triangles.size(); ++triangle) {
-            const Index a = points[3 * triangle], b = points[3 * triangle + 1], c = points[3 * triangle + 2];
+        for (std::size_t triangle = 0; triangle < triangles.size(); ++triangle) {
+            const Index a = points[3 * triangle];
+            const Index b = points[3 * triangle + 1];
+            const Index c = points[3 * triangle + 2];
             for (std::size_t corner = 0; corner < 3; ++corner) {
                 points[3 * kept + corner] = points[3 * triangle + corner];
                 wedges[3 * kept + corner] = wedges[3 * triangle + corner];
             }
-            state_.triangles[kept] = state_.triangles[triangle];
+            triangles[kept] = triangles[triangle];
             kept += static_cast<std::size_t>((a != b) & (b != c) & (c != a));
         }
         state_.triangles.resize(kept);
@@ -326,40 +231,68 @@ private:
     }
 
     Simplification& state_;
-    std::uint64_t goal_;
-    std::span<const float> leeway_;
-    float triangle_area_;
-    bool in_hurry_ = false;
+    std::uint64_t target_count_;
+    std::span<const float> max_errors_;
+    float triangle_area_; ///< The mean, at the target count.
+    Index point_count_;
+
+    bool is_coarse_ = false;
     Groups corners_by_point_;
-    Array<Move> moves_;
-    Array<Mark> marks_; ///< What the last pass did. A touched point is priced again.
+    Array<Collapse> collapses_; ///< The cheapest of each point.
+    Array<PointRole> roles_;    ///< All start as neighbours, so that the first pass evaluates every point.
 };
 
-/// Makes each entry the end of its chain.
-void follow_to_ends(Array<Index>& fates) {
-    for (Index& fate : fates)
-        while (fates[fate] != fate)
-            fate = fates[fate];
+/// Makes each entry point directly at the end of its chain of collapses.
+void flatten_remap(Array<Index>& remap) {
+    for (Index& target : remap)
+        while (remap[target] != target)
+            target = remap[target];
 }
 
 } // namespace
 
-void simplify(Simplification& state, std::uint64_t goal, std::span<const float> leeway) {
-    Passes passes(state, goal, leeway);
-    while (state.triangle_count > goal && passes.run_one()) {
+void simplify(Simplification& state, std::uint64_t target_count, std::span<const float> max_errors) {
+    MESHC_ASSERT(state.surface != nullptr);
+    MESHC_ASSERT(state.point_fates.size() == state.surface->points.size());
+    MESHC_ASSERT(state.point_quadrics.size() == state.surface->points.size());
+    MESHC_ASSERT(state.wedge_fates.size() == state.surface->wedge_points.size());
+    MESHC_ASSERT(state.wedge_quadrics.size() == state.surface->wedge_points.size());
+    MESHC_ASSERT(state.corner_points.size() == 3 * state.triangles.size());
+    MESHC_ASSERT(state.corner_wedges.size() == 3 * state.triangles.size());
+    MESHC_ASSERT(target_count > 0);
+    MESHC_ASSERT(max_errors.empty() || max_errors.size() == state.surface->points.size());
+    const std::uint64_t initial_count = state.triangle_count;
+
+    Simplifier simplifier(state, target_count, max_errors);
+    while (state.triangle_count > target_count) {
+        const bool made_progress = simplifier.run_pass();
+        if (!made_progress)
+            break;
     }
-    follow_to_ends(state.point_fates);
-    follow_to_ends(state.wedge_fates);
+    flatten_remap(state.point_fates);
+    flatten_remap(state.wedge_fates);
+
+    MESHC_ASSERT(state.triangle_count <= initial_count);
+    MESHC_ASSERT(state.triangle_count > 0 || initial_count == 0);
 }
 
 Vec3 best_step(const Simplification& state, Index point) {
+    // A pull towards the current position keeps the point from sliding far in a direction that its planes hardly fix.
+    constexpr float regularisation = 0.003F;
     const Quadric& quadric = state.point_quadrics[point];
-    // A pull towards where it is keeps a point from running far along a direction that its planes hardly fix.
-    const double pull = 0.003F * (quadric.diagonal.x + quadric.diagonal.y + quadric.diagonal.z);
-    if (!(pull > 0) || state.surface->importance[point] >= 1)
+    const float trace = quadric.diagonal.x + quadric.diagonal.y + quadric.diagonal.z;
+    const double pull = regularisation * trace;
+    const bool is_solvable = pull > 0;
+    const bool is_locked = state.surface->importance[point] >= 1;
+    if (!is_solvable || is_locked)
         return Vec3(0);
-    const Vec3d d = Vec3d(quadric.diagonal) + pull, m = quadric.mixed;
-    return glm::inverse(glm::dmat3(d.x, m.z, m.y, m.z, d.y, m.x, m.y, m.x, d.z)) * -Vec3d(quadric.b);
+
+    const Vec3d diagonal = Vec3d(quadric.diagonal) + pull;
+    const double yz = quadric.off_diagonal.x;
+    const double zx = quadric.off_diagonal.y;
+    const double xy = quadric.off_diagonal.z;
+    const glm::dmat3 matrix(Vec3d(diagonal.x, xy, zx), Vec3d(xy, diagonal.y, yz), Vec3d(zx, yz, diagonal.z));
+    return glm::inverse(matrix) * -Vec3d(quadric.b);
 }
 
 } // namespace meshc

@@ -1,54 +1,56 @@
-// Reduces a surface by moving points onto their neighbours, cheapest first. Unlike meshoptimizer's simplifier, it
-// weighs attributes, treats no seam as a wall, and says where every vertex went.
+// Simplifies a surface by half-edge collapses, cheapest first: each moves a point onto one of its neighbours. Unlike
+// meshoptimizer's simplifier, it weighs attributes, may collapse across seams, and records where every vertex went.
 #pragma once
 
 #include "lib/process/quadric.h"
 
 namespace meshc {
 
-/// A normal, a UV, two numbers that stand for a colour, and 0. They are scaled so that equal changes are equally bad.
+/// A normal, a UV, two numbers derived from the colour, and 0. They are scaled so that equal changes cost the same.
 using WedgeValues = AttributeQuadric::Values;
 
-/// Triangles over points. A wedge is what the corners at a point that agree in all their values share.
+/// Triangles over shared points. A wedge is the set of corners at one point that have equal attributes.
 struct WedgeSurface {
     Array<Vec3> points;      ///< Within about 1 of the origin.
-    Array<float> importance; ///< Of each point, from 0 to 1, at which it never moves.
+    Array<float> importance; ///< Of each point, from 0 to 1. A point of importance 1 never moves.
 
     Array<Index> wedge_points;
-    Array<Index> wedge_islands; ///< The same where one material and one stretch of texture run on.
+    Array<Index> wedge_islands; ///< Wedges of one island have one material and no UV seam between them.
     Array<WedgeValues> wedge_values;
 
-    Array<Index> corner_wedges;
+    Array<Index> corner_wedges; ///< Three per triangle.
     Array<Index> triangle_uses; ///< How many times each triangle is drawn.
 };
 
-/// A surface on its way down. A copy goes on by itself.
+/// The state of a partly simplified surface. A copy can be simplified further without affecting the original.
 struct Simplification {
     const WedgeSurface* surface = nullptr;
-    std::uint64_t triangle_count = 0; ///< With every use.
-    float area = 0;
+    std::uint64_t triangle_count = 0; ///< Remaining triangles, each counted once per use.
+    float area = 0;                   ///< Of the original surface.
 
-    // Of the triangles that remain:
-    Array<Index> triangles; ///< Their numbers in the surface, rising.
+    // The remaining triangles.
+    Array<Index> triangles; ///< Their indices in the surface, ascending.
     Array<Index> corner_points;
     Array<Index> corner_wedges;
 
-    Array<Index> point_fates; ///< The point that each one moved to, or itself.
-    Array<Index> wedge_fates; ///< The same for wedges. One that lost its triangles first may stay behind.
+    Array<Index> point_fates; ///< For each point, the one that it was collapsed onto, or itself.
+    Array<Index> wedge_fates; ///< The same for wedges. One that lost its triangles before its point moved stays.
     Groups wedges_by_point;
     Array<Quadric> point_quadrics;
     Array<AttributeQuadric> wedge_quadrics;
 };
 
-/// The surface must outlive the result.
+/// Computes the initial quadrics. The surface must outlive the result.
 Simplification start_simplifying(const WedgeSurface& surface);
 
-/// Goes on until at most `goal` triangles remain, or only important points could move, or each move would take the
-/// surface farther from where it was than about its point's `leeway`. A negative one holds the point still; with
-/// none given, all are free. It never removes the last triangle.
-void simplify(Simplification& state, std::uint64_t goal, std::span<const float> leeway = {});
+/// Collapses edges until at most `target_count` triangles remain, which must be positive, or no point can move. It
+/// never removes the last triangle.
+///
+/// `max_errors` is empty for no limit. Otherwise it has a distance for each point, which the estimated error of that
+/// point's collapse must not exceed; a negative one locks the point.
+void simplify(Simplification& state, std::uint64_t target_count, std::span<const float> max_errors = {});
 
-/// The step that fits a remaining point best to the surface that it stands for.
+/// The step from a remaining point to the position that minimises its quadric.
 Vec3 best_step(const Simplification& state, Index point);
 
 } // namespace meshc

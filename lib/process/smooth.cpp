@@ -1,118 +1,165 @@
 #include "lib/process/smooth.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
+#include "lib/process/contracts.h"
 #include "lib/process/disjoint_sets.h"
 #include "lib/process/edges.h"
 #include "lib/process/normal_groups.h"
 #include "lib/process/polygon.h"
 #include "lib/process/weld.h"
 
+#include <algorithm>
+
 namespace meshc {
 namespace {
 
-/// For a corner with no face of any area beside it.
+/// For a corner that has only faces of zero area around it.
 constexpr Vec3 fallback_normal{0, 1, 0};
 
 /// Gives each corner its face's normal, or `if_no_area`.
 void shade_flat(const Mesh& mesh, Vec3 if_no_area, std::span<Vec3> normals) {
     parallel_for(mesh.face_count(), [&](Index face) {
-        const Vec3 normal = face_normal(mesh, face);
-        std::fill_n(normals.begin() + mesh.face_starts[face], mesh.face_size(face),
-                    normal == Vec3(0) ? if_no_area : normal);
+        Vec3 normal = face_normal(mesh, face);
+        if (normal == Vec3(0))
+            normal = if_no_area;
+        std::fill_n(normals.begin() + mesh.face_starts[face], mesh.face_size(face), normal);
     });
 }
 
-Array<float> corner_angles(const Mesh& mesh, std::span<const Vec3> normals) {
+/// `flat_normals` has the normal of each corner's face.
+Array<float> corner_angles(const Mesh& mesh, std::span<const Vec3> flat_normals) {
     Array<float> angles(mesh.corner_count());
     parallel_for(mesh.face_count(), [&](Index face) {
         for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
-            angles[corner] = corner_angle(mesh, face, corner, normals[corner]);
+            angles[corner] = corner_angle(mesh, face, corner, flat_normals[corner]);
     });
     return angles;
 }
 
-/// Cuts the corners round each end of a hard edge into the fans that lie between such edges.
+/// Groups corners by point. At each end of a hard edge, it splits them further into the fans between such edges.
 Groups group_between_hard_edges(const Mesh& mesh, const Channel& hard_edges) {
-    const Array<Index> faces = faces_of_corners(mesh);
+    const Array<Index> corner_faces = faces_of_corners(mesh);
     const Edges edges = find_edges(mesh);
-    const Groups sides = group_by(edges.of_corners, edges.use_counts.size());
-    const auto next = [&](Index corner) { return mesh.next_corner(faces[corner], corner); };
-    std::vector<bool> is_cut(mesh.points.size());
+    const Groups corners_by_edge = group_by(edges.of_corners, edges.use_counts.size());
+    const auto next_of = [&](Index corner) { return mesh.next_corner(corner_faces[corner], corner); };
+    const auto is_hard = [&](Index corner) { return hard_edges.values[corner] != 0; };
+
+    std::vector<bool> is_on_hard_edge(mesh.points.size());
     DisjointSets fans(mesh.corner_count());
-    for (Index edge = 0; edge < sides.size(); ++edge) {
-        const std::span<const Index> corners = sides[edge];
-        const Index first = corners[0];
-        if (std::any_of(corners.begin(), corners.end(), [&](Index corner) { return hard_edges.values[corner] != 0; })) {
-            is_cut[mesh.corner_points[first]] = is_cut[mesh.corner_points[next(first)]] = true;
+    for (Index edge = 0; edge < corners_by_edge.size(); ++edge) {
+        // Each of these corners starts a polygon side on the edge. The first gives the edge its direction.
+        const std::span<const Index> corners = corners_by_edge[edge];
+        const Index start = corners[0];
+        const Index end = next_of(start);
+        if (std::any_of(corners.begin(), corners.end(), is_hard)) {
+            is_on_hard_edge[mesh.corner_points[start]] = true;
+            is_on_hard_edge[mesh.corner_points[end]] = true;
             continue;
         }
         for (const Index corner : corners) {
-            const bool same_way = mesh.corner_points[corner] == mesh.corner_points[first];
-            fans.join(corner, same_way ? first : next(first));
-            fans.join(next(corner), same_way ? next(first) : first);
+            const bool same_direction = mesh.corner_points[corner] == mesh.corner_points[start];
+            fans.join(corner, same_direction ? start : end);
+            fans.join(next_of(corner), same_direction ? end : start);
         }
     }
+
+    // A fan's key comes after those of all the points.
+    const Index point_count = count_of(mesh.points);
     Array<Index> keys = mesh.corner_points;
     for (Index corner = 0; corner < keys.size(); ++corner)
-        keys[corner] = is_cut[keys[corner]] ? count_of(mesh.points) + fans.find(corner) : keys[corner];
-    return group_by(keys, mesh.points.size() + keys.size());
+        if (is_on_hard_edge[mesh.corner_points[corner]])
+            keys[corner] = point_count + fans.find(corner);
+    return group_by(keys, point_count + keys.size());
 }
 
-/// The corners that may share a normal.
-Groups group_by_point(const Smoothing& smoothing, const Mesh& mesh) {
+/// The sets of corners that may share a normal.
+Groups find_smoothing_fans(const Smoothing& smoothing, const Mesh& mesh) {
     if (const Channel* hard_edges = find_channel(mesh.corner_channels, ChannelKind::hard_edge))
         return group_between_hard_edges(mesh, *hard_edges);
-    if (smoothing.join_equal_points)
-        return group_by(remapped(mesh.corner_points, first_equal_points(mesh.points)), mesh.points.size());
+    if (smoothing.join_equal_points) {
+        const Array<Index> welded_points = remapped(mesh.corner_points, first_equal_points(mesh.points));
+        return group_by(welded_points, mesh.points.size());
+    }
     return group_by(mesh.corner_points, mesh.points.size());
 }
 
-void shade_smooth(const Smoothing& smoothing, const Mesh& mesh, std::span<Vec3> normals) {
-    const Groups corners_by_point = group_by_point(smoothing, mesh);
-    shade_flat(mesh, Vec3(0), normals);
-    const Array<float> angles = smoothing.weight_by_corner_angle ? corner_angles(mesh, normals) : Array<float>();
+/// Smooths one fan at a time. It keeps scratch arrays, so each thread needs its own.
+class FanSmoother {
+public:
+    /// `weights` has one for each corner of the mesh, or is empty for equal weights.
+    FanSmoother(float degrees, std::span<const float> weights) : groups_(degrees), weights_(weights) {}
 
-    parallel_runs(corners_by_point.size(), [&](Index begin, Index end) {
-        NormalGroups groups(smoothing.angle);
-        Array<Index> joined;
-        for (Index point = begin; point < end; ++point) {
-            const std::span<const Index> corners = corners_by_point[point];
-            groups.clear();
-            joined.resize(corners.size());
-            bool has_group = false;
-            for (std::size_t at = 0; at < corners.size(); ++at) {
-                const Vec3 normal = normals[corners[at]];
-                joined[at] = 0; // A face with no area adds nothing, and borrows a neighbour's normal.
-                if (normal == Vec3(0))
-                    continue;
-                joined[at] = groups.add(normal, angles.empty() ? 1 : angles[corners[at]]);
-                has_group = true;
+    /// Replaces the flat normal of each of these corners with the mean normal of its group.
+    void smooth_fan(std::span<const Index> corners, std::span<Vec3> normals) {
+        groups_.clear();
+        corner_groups_.resize(corners.size());
+        bool has_group = false;
+        for (std::size_t at = 0; at < corners.size(); ++at) {
+            const Index corner = corners[at];
+            const Vec3 normal = normals[corner];
+            if (normal == Vec3(0)) {
+                corner_groups_[at] = 0; // A face with no area adds nothing, and takes the first group's normal.
+                continue;
             }
-            for (std::size_t at = 0; at < corners.size(); ++at)
-                normals[corners[at]] = has_group ? groups.direction(joined[at]) : fallback_normal;
+            const float weight = weights_.empty() ? 1 : weights_[corner];
+            corner_groups_[at] = groups_.add(normal, weight);
+            has_group = true;
         }
+        for (std::size_t at = 0; at < corners.size(); ++at)
+            normals[corners[at]] = has_group ? groups_.direction(corner_groups_[at]) : fallback_normal;
+    }
+
+private:
+    NormalGroups groups_;
+    std::span<const float> weights_;
+    Array<Index> corner_groups_;
+};
+
+void shade_smooth(const Smoothing& smoothing, const Mesh& mesh, std::span<Vec3> normals) {
+    const Groups fans = find_smoothing_fans(smoothing, mesh);
+    shade_flat(mesh, Vec3(0), normals);
+    Array<float> weights;
+    if (smoothing.weight_by_corner_angle)
+        weights = corner_angles(mesh, normals);
+
+    parallel_runs(fans.size(), [&](Index begin, Index end) {
+        FanSmoother smoother(smoothing.angle, weights);
+        for (Index fan = begin; fan < end; ++fan)
+            smoother.smooth_fan(fans[fan], normals);
     });
+}
+
+Channel compute_normals(const Smoothing& smoothing, const Mesh& mesh) {
+    Channel normals(ChannelKind::normal, 0, mesh.corner_count());
+    if (smoothing.flat || smoothing.angle == 0)
+        shade_flat(mesh, fallback_normal, normals.as<Vec3>());
+    else
+        shade_smooth(smoothing, mesh, normals.as<Vec3>());
+    return normals;
 }
 
 } // namespace
 
 void smooth(const Smoothing& smoothing, Mesh& mesh) {
-    Channel* const given = find_channel(mesh.corner_channels, ChannelKind::normal);
-    const std::span<Vec3> kept = given != nullptr ? given->as<Vec3>() : std::span<Vec3>{};
-    if (given != nullptr && std::find(kept.begin(), kept.end(), Vec3(0)) == kept.end())
+    MESHC_ASSERT(array_sizes_agree(mesh));
+    MESHC_ASSERT(has_polygon_corner_count(mesh));
+    Channel* existing = find_channel(mesh.corner_channels, ChannelKind::normal);
+    if (existing == nullptr) {
+        mesh.corner_channels.push_back(compute_normals(smoothing, mesh));
         return;
+    }
 
-    Channel computed(ChannelKind::normal, 0, mesh.corner_count());
-    const std::span<Vec3> normals = computed.as<Vec3>();
-    if (smoothing.flat || smoothing.angle == 0)
-        shade_flat(mesh, fallback_normal, normals);
-    else
-        shade_smooth(smoothing, mesh, normals);
-
-    if (given == nullptr)
-        mesh.corner_channels.push_back(std::move(computed));
-    parallel_for(kept.size(),
-                 [&](Index corner) { kept[corner] = kept[corner] == Vec3(0) ? normals[corner] : kept[corner]; });
+    const std::span<Vec3> normals = existing->as<Vec3>();
+    const bool any_missing = std::find(normals.begin(), normals.end(), Vec3(0)) != normals.end();
+    if (!any_missing)
+        return;
+    const Channel computed = compute_normals(smoothing, mesh);
+    const std::span<const Vec3> computed_normals = computed.as<Vec3>();
+    parallel_for(normals.size(), [&](Index corner) {
+        if (normals[corner] == Vec3(0))
+            normals[corner] = computed_normals[corner];
+    });
 }
 
 } // namespace meshc

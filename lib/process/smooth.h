@@ -4,7 +4,7 @@
 
 namespace meshc {
 
-/// Gives every corner a unit normal, by Metasequoia's rule. A corner that has one already keeps it.
+/// Gives every corner a unit normal, by Metasequoia's rule. A corner that already has a non-zero normal keeps it.
 /// The faces must all be polygons, and not yet triangulated: the result depends on their shapes and their order.
 void smooth(const Smoothing& smoothing, Mesh& mesh);
 

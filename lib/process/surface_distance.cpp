@@ -1,5 +1,6 @@
 #include "lib/process/surface_distance.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
 #include "lib/process/triangle_corners.h"
 
@@ -9,9 +10,18 @@ namespace meshc {
 namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
-constexpr std::size_t most_corners_for_edges = 600'000;
 
-std::vector<Box> boxes_of(const Array<Vec3>& points, const Array<Index>& corners) {
+/// Larger surfaces are sampled more sparsely.
+constexpr std::size_t max_corners_for_dense_sampling = 600'000;
+
+/// Widens the squared radius of a search, so that rounding cannot prune the nearest triangle.
+constexpr float search_margin = 1.001F;
+
+/// A squared radius that ends a `BoxTree` search.
+constexpr float stop_search = -1;
+
+std::vector<Box> triangle_boxes(const Array<Vec3>& points, const Array<Index>& corners) {
+    MESHC_ASSERT(corners.size() % 3 == 0);
     std::vector<Box> boxes(corners.size() / 3);
     parallel_for(boxes.size(), [&](Index triangle) {
         for (Index corner = 3 * triangle; corner < 3 * triangle + 3; ++corner)
@@ -20,164 +30,255 @@ std::vector<Box> boxes_of(const Array<Vec3>& points, const Array<Index>& corners
     return boxes;
 }
 
+/// The point nearest to the origin on the segment from `start` to `start + edge`.
+Vec3d nearest_on_segment(Vec3d start, Vec3d edge) {
+    constexpr double min_squared_length = 1e-300; // Avoids dividing by zero.
+    const double t = -glm::dot(start, edge) / std::max(squared_length(edge), min_squared_length);
+    return start + edge * glm::clamp(t, 0.0, 1.0);
+}
+
+/// Whether `direction`, projected onto the plane of p and q, lies in the angle between them.
+bool points_between(Vec3 direction, Vec3 p, Vec3 q) {
+    const float along_p = glm::dot(direction, p);
+    const float along_q = glm::dot(direction, q);
+    const float p_dot_q = glm::dot(p, q);
+    if (along_p * squared_length(q) < along_q * p_dot_q)
+        return false;
+    const bool is_beyond_p = along_q * squared_length(p) < along_p * p_dot_q;
+    return !is_beyond_p;
+}
+
+void raise_atomically(std::atomic<float>& maximum, float value) {
+    float current = maximum.load(std::memory_order_relaxed);
+    while (value > current) {
+        if (maximum.compare_exchange_weak(current, value))
+            return;
+    }
+}
+
 } // namespace
 
 NearSurface::NearSurface(Array<Vec3> points, Array<Index> corners)
     : points_(std::move(points)), corners_(std::move(corners)), corners_by_point_(group_by(corners_, points_.size())),
-      tree_(boxes_of(points_, corners_)) {}
+      tree_(triangle_boxes(points_, corners_)) {}
 
-Vec3 NearSurface::nearest_on(Index triangle, Vec3 point) const {
-    const std::array<Vec3d, 3> at = {points_[corners_[3 * triangle]] - point,
-                                     points_[corners_[3 * triangle + 1]] - point,
-                                     points_[corners_[3 * triangle + 2]] - point};
-    const Vec3d normal = area_vector(at[0], at[1], at[2]);
+Vec3 NearSurface::nearest_on_triangle(Index triangle, Vec3 position) const {
+    // The work is relative to `position`, which is therefore the origin.
+    const std::array<Vec3d, 3> corners = {points_[corners_[3 * triangle]] - position,
+                                          points_[corners_[3 * triangle + 1]] - position,
+                                          points_[corners_[3 * triangle + 2]] - position};
+    const Vec3d normal = area_vector(corners[0], corners[1], corners[2]);
+
     Vec3d nearest(infinity);
     for (std::size_t side = 0; side < 3; ++side) {
-        const Vec3d from = at[side], along = at[(side + 1) % 3] - from;
-        if (glm::dot(glm::cross(from, along), normal) > 0)
-            continue; // The point lies on the inner side of this edge.
-        const Vec3d on_edge =
-            from + along * glm::clamp(-glm::dot(from, along) / std::max(squared_length(along), 1e-300), 0.0, 1.0);
-        nearest = squared_length(on_edge) < squared_length(nearest) ? on_edge : nearest;
+        const Vec3d start = corners[side];
+        const Vec3d edge = corners[(side + 1) % 3] - start;
+        const bool is_inside_edge = glm::dot(glm::cross(start, edge), normal) > 0;
+        if (is_inside_edge)
+            continue;
+        const Vec3d on_edge = nearest_on_segment(start, edge);
+        if (squared_length(on_edge) < squared_length(nearest))
+            nearest = on_edge;
     }
-    return point + Vec3(nearest.x != infinity ? nearest : normal * (glm::dot(at[0], normal) / squared_length(normal)));
+
+    const bool is_inside_triangle = nearest.x == infinity;
+    if (is_inside_triangle)
+        nearest = normal * (glm::dot(corners[0], normal) / squared_length(normal));
+    return position + Vec3(nearest);
 }
 
-Vec3 NearSurface::nearest(Vec3 point) const {
-    std::pair<float, Index> best{infinity, 0};
-    tree_.search(point, infinity, [&](Index triangle) {
-        best = std::min(best, {squared_length(nearest_on(triangle, point) - point), triangle});
-        return best.first * 1.001F;
+Vec3 NearSurface::nearest(Vec3 position) const {
+    MESHC_ASSERT(!empty());
+    float best_squared = infinity;
+    Index best_triangle = 0;
+    tree_.search(position, infinity, [&](Index triangle) {
+        const float squared = squared_length(nearest_on_triangle(triangle, position) - position);
+        // A tie goes to the lower index, so that the result does not depend on the order of the search.
+        const bool wins_tie = squared == best_squared && triangle < best_triangle;
+        if (squared < best_squared || wins_tie) {
+            best_squared = squared;
+            best_triangle = triangle;
+        }
+        return best_squared * search_margin;
     });
-    return nearest_on(best.second, point);
+    return nearest_on_triangle(best_triangle, position);
 }
 
-/// Measures places that follow one another closely.
-class NearSurface::Probe {
+/// Measures distances to a surface. It is fastest when successive positions are close together.
+class NearSurface::DistanceQuery {
 public:
-    explicit Probe(const NearSurface& surface) : surface_(surface) {}
+    explicit DistanceQuery(const NearSurface& surface) : surface_(surface) {}
 
-    /// The squared distance to the surface, or to the first triangle found for which that is at most `enough`.
-    /// `start` is a point of the surface near the place, or `no_index`.
-    float measure(Vec3 place, Index start, float enough) {
-        place_ = place;
-        enough_ = enough;
-        least_ = infinity;
-        if (!try_triangle(latest_) && (start == no_index || !walk_from(start)))
-            surface_.tree_.search(place, least_ * 1.001F,
-                                  [&](Index triangle) { return try_triangle(triangle) ? -1 : least_ * 1.001F; });
-        return least_;
+    /// The squared distance to the surface. It stops at the first triangle within `squared_tolerance`, so a result that
+    /// small is only an upper bound. `hint` is a point of the surface near the position, or `no_index`.
+    float squared_distance(Vec3 position, Index hint, float squared_tolerance) {
+        position_ = position;
+        squared_tolerance_ = squared_tolerance;
+        best_squared_ = infinity;
+
+        // Cheapest first: the previous query's triangle, then those near the hint, then the tree.
+        if (try_triangle(best_triangle_))
+            return best_squared_;
+        if (hint != no_index && walk_from(hint))
+            return best_squared_;
+        surface_.tree_.search(position, best_squared_ * search_margin, [&](Index triangle) {
+            const bool is_near_enough = try_triangle(triangle);
+            return is_near_enough ? stop_search : best_squared_ * search_margin;
+        });
+        return best_squared_;
     }
 
 private:
-    static constexpr std::size_t most_steps = 4, most_in_a_fan = 16;
+    static constexpr std::size_t max_walk_steps = 4;
+    static constexpr std::size_t max_corners_per_step = 16;
 
+    /// Returns whether a triangle within the tolerance has now been found.
     bool try_triangle(Index triangle) {
-        if (const float squared = squared_length(surface_.nearest_on(triangle, place_) - place_); squared < least_)
-            std::tie(least_, latest_) = std::pair(squared, triangle);
-        return least_ <= enough_;
+        const float squared = squared_length(surface_.nearest_on_triangle(triangle, position_) - position_);
+        if (squared < best_squared_) {
+            best_squared_ = squared;
+            best_triangle_ = triangle;
+        }
+        return best_squared_ <= squared_tolerance_;
     }
 
-    /// Tries the triangle round a point that opens towards the place, and goes on from its nearer far corner.
+    /// Walks over the surface towards the position. Returns whether it found a triangle within the tolerance.
     bool walk_from(Index point) {
-        const Array<Vec3>& points = surface_.points_;
-        for (std::size_t step = 0; step < most_steps; ++step) {
-            const std::span<const Index> fan = surface_.corners_by_point_[point];
-            const Vec3 here = points[point], way = place_ - here;
-            Index onward = no_index;
-            for (const Index corner : fan.first(std::min(fan.size(), most_in_a_fan))) {
-                const Index ahead = surface_.corners_[next(corner)], behind = surface_.corners_[next(next(corner))];
-                const Vec3 p = points[ahead] - here, q = points[behind] - here;
-                const float along_p = glm::dot(way, p), along_q = glm::dot(way, q), shared = glm::dot(p, q);
-                if (along_p * squared_length(q) < along_q * shared || along_q * squared_length(p) < along_p * shared)
-                    continue;
-                if (try_triangle(corner / 3))
-                    return true;
-                onward = squared_length(way - p) < squared_length(way - q) ? ahead : behind;
-                break;
-            }
-            if ((point = onward) == no_index)
-                break;
+        for (std::size_t step = 0; step < max_walk_steps; ++step) {
+            const Index corner = corner_facing_position(point);
+            if (corner == no_index)
+                return false;
+            if (try_triangle(corner / 3))
+                return true;
+            point = nearer_neighbour(corner);
         }
         return false;
     }
 
+    /// A corner at the point whose angle opens towards the position, or `no_index`.
+    Index corner_facing_position(Index point) const {
+        const std::span<const Index> corners = surface_.corners_by_point_[point];
+        const Vec3 origin = surface_.points_[point];
+        const Vec3 direction = position_ - origin;
+        for (const Index corner : corners.first(std::min(corners.size(), max_corners_per_step))) {
+            const Vec3 p = position_of(next_in_triangle(corner)) - origin;
+            const Vec3 q = position_of(previous_in_triangle(corner)) - origin;
+            if (points_between(direction, p, q))
+                return corner;
+        }
+        return no_index;
+    }
+
+    /// Of the other two points of the corner's triangle, the one nearer to the position.
+    Index nearer_neighbour(Index corner) const {
+        const Index next = next_in_triangle(corner);
+        const Index previous = previous_in_triangle(corner);
+        const Vec3 origin = position_of(corner);
+        const Vec3 direction = position_ - origin;
+        const float next_squared = squared_length(direction - (position_of(next) - origin));
+        const float previous_squared = squared_length(direction - (position_of(previous) - origin));
+        return surface_.corners_[next_squared < previous_squared ? next : previous];
+    }
+
+    Vec3 position_of(Index corner) const { return surface_.points_[surface_.corners_[corner]]; }
+
     const NearSurface& surface_;
-    Vec3 place_{};
-    float enough_ = 0;
-    float least_ = 0;
-    Index latest_ = 0;
+    Vec3 position_{};
+    float squared_tolerance_ = 0;
+    float best_squared_ = 0;
+    Index best_triangle_ = 0;
 };
 
-std::pair<NearSurface::Samples, NearSurface::Samples> NearSurface::samples_for(const NearSurface& full,
-                                                                               const NearSurface& reduced) {
-    if (std::max(full.corners_.size(), reduced.corners_.size()) > most_corners_for_edges)
-        return {Samples::points, Samples::and_centers};
-    return {Samples::and_edges, Samples::and_edges};
+NearSurface::SamplingPlan NearSurface::plan_sampling(const NearSurface& full, const NearSurface& reduced) {
+    const bool is_dense = std::max(full.corners_.size(), reduced.corners_.size()) <= max_corners_for_dense_sampling;
+    return {.full = {.triangle_centers = is_dense, .edge_midpoints = is_dense},
+            .reduced = {.triangle_centers = true, .edge_midpoints = is_dense}};
 }
 
 template <class Visit>
-void NearSurface::sample(Index point, const NearSurface& other, std::span<const Index> fates, Samples samples,
-                         const Visit& visit) const {
-    const Index start = fates.empty() ? no_index : fates[point];
+void NearSurface::for_each_sample(Index point, const NearSurface& other, std::span<const Index> remap,
+                                  Sampling sampling, const Visit& visit) const {
+    const std::span<const Index> corners = corners_by_point_[point];
+    if (corners.empty())
+        return;
+    const Index hint = remap.empty() ? no_index : remap[point];
     const Vec3 here = points_[point];
-    const bool is_shared = start != no_index && here == other.points_[start] && !other.corners_by_point_[start].empty();
-    if (!is_shared && !corners_by_point_[point].empty())
-        visit(here, start);
-    for (const Index corner : samples == Samples::points ? std::span<const Index>() : corners_by_point_[point]) {
-        const Vec3 ahead = points_[corners_[next(corner)]];
-        if (corner % 3 == 0)
-            visit((here + ahead + points_[corners_[corner + 2]]) / 3.0F, start);
-        if (samples == Samples::and_edges)
-            visit((here + ahead) / 2.0F, start);
+    const bool is_on_other = hint != no_index && here == other.points_[hint] && !other.corners_by_point_[hint].empty();
+    if (!is_on_other)
+        visit(here, hint);
+
+    if (!sampling.triangle_centers && !sampling.edge_midpoints)
+        return;
+    for (const Index corner : corners) {
+        const Vec3 next = points_[corners_[next_in_triangle(corner)]];
+        const bool owns_center = corner % 3 == 0;
+        if (sampling.triangle_centers && owns_center) {
+            const Vec3 previous = points_[corners_[previous_in_triangle(corner)]];
+            visit((here + next + previous) / 3.0F, hint);
+        }
+        if (sampling.edge_midpoints)
+            visit((here + next) / 2.0F, hint);
     }
 }
 
-float NearSurface::farthest_from(const NearSurface& other, std::span<const Index> fates, Samples samples,
-                                 float at_least) const {
-    std::atomic<float> worst = at_least * at_least;
+float NearSurface::max_distance_to(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
+                                   float lower_bound) const {
+    std::atomic<float> max_squared = lower_bound * lower_bound;
     parallel_runs(points_.size(), [&](Index begin, Index end) {
-        Probe probe(other);
+        DistanceQuery query(other);
+        const auto measure = [&](Vec3 position, Index hint) {
+            // A sample within the maximum so far cannot change the result, so its exact distance is not needed.
+            const float squared_tolerance = max_squared.load(std::memory_order_relaxed);
+            raise_atomically(max_squared, query.squared_distance(position, hint, squared_tolerance));
+        };
         for (Index point = begin; point < end; ++point)
-            sample(point, other, fates, samples, [&](Vec3 place, Index start) {
-                float so_far = worst.load(std::memory_order_relaxed);
-                const float squared = probe.measure(place, start, so_far);
-                while (squared > so_far && !worst.compare_exchange_weak(so_far, squared)) {
-                }
-            });
+            for_each_sample(point, other, remap, sampling, measure);
     });
-    return std::sqrt(worst.load());
+    return std::sqrt(max_squared.load());
 }
 
-float NearSurface::distance_between(const NearSurface& full, const NearSurface& reduced, std::span<const Index> fates) {
+void NearSurface::flag_far_points(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
+                                  float max_distance, std::span<unsigned char> flags) const {
+    const float max_squared = max_distance * max_distance;
+    Array<unsigned char> is_far(points_.size(), 0);
+    parallel_runs(points_.size(), [&](Index begin, Index end) {
+        DistanceQuery query(other);
+        for (Index point = begin; point < end; ++point) {
+            for_each_sample(point, other, remap, sampling, [&](Vec3 position, Index hint) {
+                if (query.squared_distance(position, hint, max_squared) > max_squared)
+                    is_far[point] = 1;
+            });
+        }
+    });
+
+    for (Index corner = 0; corner < corners_.size(); ++corner) {
+        if (is_far[corners_[corner]] == 0)
+            continue;
+        for (const Index each : {corner, next_in_triangle(corner), previous_in_triangle(corner)})
+            flags[remap[corners_[each]]] = 1;
+    }
+}
+
+float NearSurface::distance_between(const NearSurface& full, const NearSurface& reduced, std::span<const Index> remap) {
+    MESHC_ASSERT(remap.empty() || remap.size() == full.points_.size());
+    MESHC_ASSERT(remap.empty() || remap.size() == reduced.points_.size());
     if (full.empty() || reduced.empty())
         return 0;
-    const auto [outward, inward] = samples_for(full, reduced);
-    return reduced.farthest_from(full, fates, inward, full.farthest_from(reduced, fates, outward, 0));
+    const SamplingPlan plan = plan_sampling(full, reduced);
+    const float from_full = full.max_distance_to(reduced, remap, plan.full, 0);
+    return reduced.max_distance_to(full, remap, plan.reduced, from_full);
 }
 
 Array<unsigned char> NearSurface::strays(const NearSurface& full, const NearSurface& reduced,
-                                         std::span<const Index> fates, float limit) {
-    Array<unsigned char> strays(fates.size(), 0);
-    const auto mark = [&](const NearSurface& own, const NearSurface& other, Samples samples) {
-        Array<unsigned char> is_far(fates.size(), 0);
-        parallel_runs(fates.size(), [&](Index begin, Index end) {
-            Probe probe(other);
-            for (Index point = begin; point < end; ++point)
-                own.sample(point, other, fates, samples, [&](Vec3 place, Index start) {
-                    if (probe.measure(place, start, limit * limit) > limit * limit)
-                        is_far[point] = 1;
-                });
-        });
-        for (Index corner = 0; corner < own.corners_.size(); ++corner)
-            if (is_far[own.corners_[corner]] != 0)
-                for (const Index each : {corner, next(corner), next(next(corner))})
-                    strays[fates[own.corners_[each]]] = 1;
-    };
-    const auto [outward, inward] = samples_for(full, reduced);
-    mark(full, reduced, outward);
-    mark(reduced, full, inward);
-    return strays;
+                                         std::span<const Index> remap, float max_distance) {
+    MESHC_ASSERT(!full.empty() && !reduced.empty());
+    MESHC_ASSERT(remap.size() == full.points_.size());
+    MESHC_ASSERT(remap.size() == reduced.points_.size());
+    const SamplingPlan plan = plan_sampling(full, reduced);
+    Array<unsigned char> flags(remap.size(), 0);
+    full.flag_far_points(reduced, remap, plan.full, max_distance, flags);
+    reduced.flag_far_points(full, remap, plan.reduced, max_distance, flags);
+    return flags;
 }
 
 } // namespace meshc

@@ -4,40 +4,60 @@
 
 namespace meshc {
 
-/// Triangles that can be asked how near they come to a point.
+/// A triangle surface with a spatial index, for nearest-point and distance queries.
 class NearSurface {
 public:
+    /// `corners` has three indices into `points` per triangle.
     NearSurface(Array<Vec3> points, Array<Index> corners);
 
     bool empty() const { return corners_.empty(); }
 
-    /// The nearest place on it. It must not be empty.
-    Vec3 nearest(Vec3 point) const;
+    /// The position on the surface that is nearest to `position`. The surface must not be empty.
+    Vec3 nearest(Vec3 position) const;
 
-    /// How far either surface strays from the other, at most: the Hausdorff distance, taken at each point, at each
-    /// triangle's centre and along each edge. Huge surfaces leave out the edges, and the centres of `full`.
-    /// 0 if either is empty.
+    /// The symmetric Hausdorff distance, sampled at points, triangle centres and edge midpoints. For very large
+    /// surfaces it leaves out the edges, and the centres of `full`. It is 0 if either surface is empty.
     ///
-    /// `fates` only save time. Give them if the two number their points alike: for each, a point of `reduced` near it.
+    /// `remap` is optional and only saves time. It needs surfaces that number their points alike, and gives for each
+    /// point a nearby one that `reduced` uses.
     static float distance_between(const NearSurface& full, const NearSurface& reduced,
-                                  std::span<const Index> fates = {});
+                                  std::span<const Index> remap = {});
 
-    /// For two that number their points alike: 1 for each point of `reduced` round which `distance_between` finds more
-    /// than `limit`, else 0.
+    /// For each point of `reduced`, 1 if `distance_between` finds more than `max_distance` around it, else 0. Here
+    /// `remap` is required.
     static Array<unsigned char> strays(const NearSurface& full, const NearSurface& reduced,
-                                       std::span<const Index> fates, float limit);
+                                       std::span<const Index> remap, float max_distance);
 
 private:
-    Vec3 nearest_on(Index triangle, Vec3 point) const;
-    class Probe;
-    enum class Samples { points, and_centers, and_edges };
-    /// What is measured of the full surface, and of the reduced one.
-    static std::pair<Samples, Samples> samples_for(const NearSurface& full, const NearSurface& reduced);
-    /// Calls `visit(place, start)` for each place that belongs to the point.
+    class DistanceQuery;
+
+    /// Which positions of a surface are measured, besides its points.
+    struct Sampling {
+        bool triangle_centers;
+        bool edge_midpoints;
+    };
+    struct SamplingPlan {
+        Sampling full;
+        Sampling reduced;
+    };
+
+    static SamplingPlan plan_sampling(const NearSurface& full, const NearSurface& reduced);
+
+    Vec3 nearest_on_triangle(Index triangle, Vec3 position) const;
+
+    /// Calls `visit(position, hint)` for each sample that belongs to the point. `hint` is a nearby point of `other`, or
+    /// `no_index`.
     template <class Visit>
-    void sample(Index point, const NearSurface& other, std::span<const Index> fates, Samples samples,
-                const Visit& visit) const;
-    float farthest_from(const NearSurface& other, std::span<const Index> fates, Samples samples, float at_least) const;
+    void for_each_sample(Index point, const NearSurface& other, std::span<const Index> remap, Sampling sampling,
+                         const Visit& visit) const;
+
+    /// The largest distance from a sample to `other`, or `lower_bound` if that is larger.
+    float max_distance_to(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
+                          float lower_bound) const;
+
+    /// Sets `flags[remap[p]]` for every point p of the triangles around a point with a sample too far from `other`.
+    void flag_far_points(const NearSurface& other, std::span<const Index> remap, Sampling sampling, float max_distance,
+                         std::span<unsigned char> flags) const;
 
     Array<Vec3> points_;
     Array<Index> corners_;

@@ -1,38 +1,51 @@
 #include "lib/process/triangulate.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
+#include "lib/process/contracts.h"
 #include "lib/process/ear_clipping.h"
 #include "lib/process/polygon.h"
+#include "lib/process/weld.h"
+
+#include <array>
 
 namespace meshc {
 namespace {
 
-/// Takes the flatter cut, which also keeps a concave quad's cut inside it; on a planar quad, the shorter.
-bool cuts_from_first_corner(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
+// Triangles as offsets from a face's first corner.
+constexpr std::array<Index, 3> whole_triangle = {0, 1, 2};
+constexpr std::array<Index, 6> quad_cut_02 = {0, 1, 2, 0, 2, 3};
+constexpr std::array<Index, 6> quad_cut_13 = {1, 2, 3, 1, 3, 0};
+
+/// Chooses the flatter cut, which also keeps a concave quad's cut inside it. On a planar quad, it chooses the shorter.
+bool prefers_cut_02(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
+    constexpr float flatness_tolerance = 1e-6F;
+    constexpr float length_bias = 1.00001F; // A rectangle's tie is not left to rounding.
     const QuadCuts cuts = measure_quad(a, b, c, d);
-    if (std::abs(cuts.flatness_02 - cuts.flatness_13) > 1e-6F)
+    if (std::abs(cuts.flatness_02 - cuts.flatness_13) > flatness_tolerance)
         return cuts.flatness_02 > cuts.flatness_13;
-    return squared_length(c - a) <= squared_length(d - b) * 1.00001F; // A rectangle's tie is not left to rounding.
+    return squared_length(c - a) <= squared_length(d - b) * length_bias;
 }
 
-void cut_polygon(const Mesh& mesh, Index face, Index* out) {
-    const Index first = mesh.face_starts[face], size = mesh.face_size(face);
-    const auto emit = [&](std::initializer_list<Index> corners) {
-        for (const Index corner : corners)
-            *out++ = first + corner;
+/// Writes the face's triangles to the start of `corners`.
+void triangulate_face(const Mesh& mesh, Index face, std::span<Index> corners) {
+    const Index first = mesh.face_starts[face];
+    const Index size = mesh.face_size(face);
+    const auto write = [&](std::span<const Index> offsets) {
+        for (std::size_t at = 0; at < offsets.size(); ++at)
+            corners[at] = first + offsets[at];
     };
+
     if (size == 3) {
-        emit({0, 1, 2});
+        write(whole_triangle);
     } else if (size == 4) {
-        if (cuts_from_first_corner(mesh.position(first), mesh.position(first + 1), mesh.position(first + 2),
-                                   mesh.position(first + 3)))
-            emit({0, 1, 2, 0, 2, 3});
-        else
-            emit({1, 2, 3, 1, 3, 0});
+        const bool cut_02 = prefers_cut_02(mesh.position(first), mesh.position(first + 1), mesh.position(first + 2),
+                                           mesh.position(first + 3));
+        write(cut_02 ? quad_cut_02 : quad_cut_13);
     } else {
-        const std::span<Index> triangles(out, 3 * (size - 2));
-        clip_ears(gather(mesh.points, std::span(mesh.corner_points).subspan(first, size)), area_vector(mesh, face),
-                  triangles);
+        const Array<Vec3> outline = gather(mesh.points, std::span(mesh.corner_points).subspan(first, size));
+        const std::span<Index> triangles = corners.first(3 * (size - 2));
+        clip_ears(outline, area_vector(mesh, face), triangles);
         for (Index& corner : triangles)
             corner += first;
     }
@@ -41,10 +54,34 @@ void cut_polygon(const Mesh& mesh, Index face, Index* out) {
 } // namespace
 
 Array<Index> triangulate(const Mesh& mesh) {
-    Array<Index> corners(std::size_t{3} * first_triangle(mesh, mesh.face_count()));
-    parallel_for(mesh.face_count(),
-                 [&](Index face) { cut_polygon(mesh, face, &corners[std::size_t{3} * first_triangle(mesh, face)]); });
+    MESHC_ASSERT(array_sizes_agree(mesh));
+    MESHC_ASSERT(has_polygon_corner_count(mesh));
+    const std::size_t triangle_count = first_triangle(mesh, mesh.face_count());
+    Array<Index> corners(3 * triangle_count);
+    parallel_for(mesh.face_count(), [&](Index face) {
+        const std::size_t triangle = first_triangle(mesh, face);
+        triangulate_face(mesh, face, std::span(corners).subspan(3 * triangle));
+    });
     return corners;
+}
+
+void split_into_triangles(std::span<const Index> triangles, Mesh& mesh) {
+    MESHC_ASSERT(array_sizes_agree(mesh));
+    MESHC_ASSERT(triangles.size() == std::size_t{3} * first_triangle(mesh, mesh.face_count()));
+
+    Mesh split;
+    split.corner_points = remapped(triangles, mesh.corner_points);
+    split.corner_channels = gather(mesh.corner_channels, triangles);
+    for (Index face = 0; face < mesh.face_count(); ++face) {
+        for (Index triangle = first_triangle(mesh, face); triangle < first_triangle(mesh, face + 1); ++triangle) {
+            split.face_materials.push_back(mesh.face_materials[face]);
+            split.face_starts.push_back(3 * (triangle + 1));
+        }
+    }
+    split.points = std::move(mesh.points);
+    split.point_channels = std::move(mesh.point_channels);
+    mesh = std::move(split);
+    MESHC_ASSERT(array_sizes_agree(mesh));
 }
 
 } // namespace meshc

@@ -1,22 +1,19 @@
+// Finding equal points and corners, and remapping indices.
 #pragma once
 
 #include "formats/scene/channel.h"
 
 namespace meshc {
 
-/// Whether rows `a` and `b` are equal in every channel.
-inline bool equal_rows(const Channels& channels, Index a, Index b) {
-    for (const Channel& channel : channels)
-        for (Index component = 0; component < channel.width; ++component)
-            if (channel.row(a)[component] != channel.row(b)[component])
-                return false;
-    return true;
-}
-
 /// For each point, the first one that has the same position and the same rows in `channels`.
 Array<Index> first_equal_points(std::span<const Vec3> points, const Channels& channels = {});
 
-/// Given each item's first equal, numbers those firsts from 0 and puts the numbers in their place. Gives the firsts.
+/// For each corner, the first one that has the same point and the same rows in `channels`. The result reuses the memory
+/// of `corner_points`, whose entries must be below `point_count`.
+Array<Index> first_equal_corners(Array<Index> corner_points, std::size_t point_count, const Channels& channels);
+
+/// Takes the result of either function above, and replaces each entry with a dense index: the distinct items are
+/// numbered from 0 in order of first appearance. Returns the first item that has each index.
 Array<Index> number_firsts(std::span<Index> firsts);
 
 /// `map[index]` for each index.

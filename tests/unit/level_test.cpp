@@ -30,10 +30,10 @@ TEST_CASE("levels: a quadric gives the same errors after it moves to another ori
     first.squares.add_square(gradient, 2);
     first.squares.area = 2;
     first.add_gradient(0, 2.0F * gradient);
-    second.absorb(first, step, {3}, {5});
+    second.merge(first, step, {3}, {5});
     const float miss = 7 - (3 + glm::dot(gradient, place));
-    CHECK(first.at(place, {3}, {7}) == doctest::Approx(2 * miss * miss));
-    CHECK(second.at(place - step, {5}, {7}) == doctest::Approx(2 * miss * miss));
+    CHECK(first.error(place, {3}, {7}) == doctest::Approx(2 * miss * miss));
+    CHECK(second.error(place - step, {5}, {7}) == doctest::Approx(2 * miss * miss));
 }
 
 TEST_CASE("levels: the nearest place on a triangle is on its face, an edge or a corner") {
@@ -61,7 +61,7 @@ TEST_CASE("levels: the search for the nearest place agrees with trying every tri
     }
 }
 
-TEST_CASE("levels: careful and hurried passes meet the count and keep a land facing up") {
+TEST_CASE("levels: fine and coarse passes meet the count and keep a land facing up") {
     for (const Index side : {30U, 240U}) {
         Random random(side);
         const Mesh land = make_land(side, random);
