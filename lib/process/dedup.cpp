@@ -7,7 +7,8 @@
 namespace meshc {
 
 Deduplicated deduplicate(const Mesh& mesh) {
-    MESHC_ASSERT(array_sizes_agree(mesh));
+    MESHC_ASSERT(all_have_rows(mesh.point_channels, mesh.points.size()));
+    MESHC_ASSERT(all_have_rows(mesh.corner_channels, mesh.corner_count()));
     Array<Index> welded_points = remapped(mesh.corner_points, first_equal_points(mesh.points, mesh.point_channels));
     Array<Index> corner_vertices =
         first_equal_corners(std::move(welded_points), mesh.points.size(), mesh.corner_channels);
