@@ -1,5 +1,6 @@
 #include "formats/mqo/archive.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
 #include "formats/support/signature.h"
@@ -13,44 +14,81 @@
 namespace meshc::mqo {
 namespace {
 
-[[noreturn]] void fail(std::string_view reason) {
+[[noreturn]] void fail_to_unpack(std::string_view reason) {
     throw Error("bad-archive", fmt::format("cannot unpack the archive: {}; save or copy it again", reason));
 }
 
 zip_t* open_in_memory(std::string_view bytes) {
     zip_error_t error;
     zip_error_init(&error);
-    zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, &error);
-    zip_t* archive = source == nullptr ? nullptr : zip_open_from_source(source, ZIP_RDONLY, &error);
+    zip_source_t* const source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, &error);
+    zip_t* archive = nullptr;
+    if (source != nullptr)
+        archive = zip_open_from_source(source, ZIP_RDONLY, &error);
     const std::string reason = zip_error_strerror(&error);
     zip_error_fini(&error);
     if (archive == nullptr) {
         zip_source_free(source);
         reject_misnamed_file(bytes, ".mqoz");
-        fail(reason);
+        fail_to_unpack(reason);
     }
     return archive;
+}
+
+/// As UTF-8, with forward slashes.
+std::string entry_name(zip_t* archive, zip_uint64_t entry, const std::string& encoding) {
+    // Windows writes names in its code page, which libzip would decode as CP437.
+    const char* const raw = zip_get_name(archive, entry, ZIP_FL_ENC_RAW);
+    if (raw == nullptr)
+        return {};
+    std::string name = raw;
+    const bool is_utf8 = to_valid_utf8(name) == name;
+    if (!is_utf8)
+        name = to_valid_utf8(os::decode_text(name, encoding).value_or(name));
+    std::replace(name.begin(), name.end(), '\\', '/');
+    return name;
+}
+
+bool is_document_name(const std::string& name) {
+    // The macOS Finder stores each file's metadata under the same name in this folder.
+    return to_lower(name).ends_with(".mqo") && !name.starts_with("__MACOSX/");
+}
+
+/// Reads to the end of `file`, or until `max_size` bytes. The buffer starts at `initial_size` and grows as it fills.
+Bytes read_up_to(zip_file_t* file, std::size_t max_size, std::size_t initial_size) {
+    constexpr std::size_t growth_factor = 4;
+    Bytes bytes;
+    std::size_t filled = 0;
+    while (filled < max_size) {
+        if (filled == bytes.size()) {
+            const std::size_t grown_size = std::max(growth_factor * filled, initial_size);
+            bytes.resize(std::min(max_size, grown_size));
+        }
+        const zip_int64_t count = zip_fread(file, bytes.data() + filled, bytes.size() - filled);
+        if (count < 0)
+            fail_to_unpack(zip_file_strerror(file));
+        if (count == 0)
+            break;
+        filled += static_cast<std::size_t>(count);
+    }
+    bytes.resize(filled);
+    return bytes;
 }
 
 } // namespace
 
 Archive::Archive(FileContents contents, const std::string& encoding)
     : contents_(std::move(contents)), zip_(open_in_memory(contents_.bytes), zip_discard) {
-    for (zip_int64_t entry = 0; entry < zip_get_num_entries(zip_.get(), 0); ++entry) {
-        const char* name = zip_get_name(zip_.get(), static_cast<zip_uint64_t>(entry), ZIP_FL_ENC_RAW);
-        std::string& path = names_.emplace_back(name == nullptr ? "" : name);
-        if (to_valid_utf8(path) != path) // Windows writes names in its code page, which libzip would take for CP437.
-            path = to_valid_utf8(os::decode_text(path, encoding).value_or(path));
-        std::replace(path.begin(), path.end(), '\\', '/');
-    }
+    const zip_int64_t entry_count = zip_get_num_entries(zip_.get(), 0);
+    for (zip_int64_t entry = 0; entry < entry_count; ++entry)
+        names_.push_back(entry_name(zip_.get(), static_cast<zip_uint64_t>(entry), encoding));
 }
 
 Index Archive::find_document() const {
     std::vector<std::string> documents;
     Index found = no_index;
     for (Index entry = 0; entry < names_.size(); ++entry) {
-        // The Finder adds a shadow of each file to the archives that it makes.
-        if (to_lower(names_[entry]).ends_with(".mqo") && !names_[entry].starts_with("__MACOSX/")) {
+        if (is_document_name(names_[entry])) {
             documents.push_back(names_[entry]);
             found = entry;
         }
@@ -64,30 +102,24 @@ Index Archive::find_document() const {
 }
 
 FileContents Archive::read(Index entry) const {
+    MESHC_ASSERT(entry < names_.size());
     zip_stat_t status;
     if (zip_stat_index(zip_.get(), entry, 0, &status) != 0)
-        fail(zip_strerror(zip_.get()));
+        fail_to_unpack(zip_strerror(zip_.get()));
     if (status.size > limits::file_bytes)
         throw Error("file-too-large",
                     fmt::format("{} unpacks to {} bytes, past the limit of 2 GiB", names_[entry], status.size));
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(zip_.get(), entry, 0), zip_fclose);
     if (!file)
-        fail(zip_strerror(zip_.get()));
+        fail_to_unpack(zip_strerror(zip_.get()));
 
-    // Reading one byte past the stated size shows a lie, and makes libzip check the CRC.
-    const std::size_t most = static_cast<std::size_t>(status.size) + 1;
-    Bytes bytes;
-    std::size_t filled = 0;
-    for (zip_int64_t got = 1; got > 0 && filled < most; filled += static_cast<std::size_t>(got)) {
-        if (filled == bytes.size())
-            bytes.resize(std::min(most, std::max(4 * filled, 16 * contents_.bytes.size())));
-        got = zip_fread(file.get(), bytes.data() + filled, bytes.size() - filled);
-        if (got < 0)
-            fail(zip_file_strerror(file.get()));
-    }
-    if (filled != status.size)
-        fail(fmt::format("{} does not have the {} bytes that the archive states", names_[entry], status.size));
-    bytes.resize(filled);
+    // Asking for one byte more than the stated size exposes a wrong size, and makes libzip check the CRC.
+    const std::size_t max_size = static_cast<std::size_t>(status.size) + 1;
+    constexpr std::size_t generous_compression_ratio = 16;
+    Bytes bytes = read_up_to(file.get(), max_size, generous_compression_ratio * contents_.bytes.size());
+    if (bytes.size() != status.size)
+        fail_to_unpack(
+            fmt::format("{} does not have the {} bytes that the archive states", names_[entry], status.size));
     return to_contents(std::move(bytes));
 }
 

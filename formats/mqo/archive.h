@@ -15,10 +15,10 @@ public:
     /// The entries, as UTF-8 paths with forward slashes.
     const std::vector<std::string>& names() const { return names_; }
 
-    /// The entry that is the document.
+    /// The index of the one .mqo entry.
     Index find_document() const;
 
-    /// Unpacks an entry. Memory grows with what really comes out, not with the size that the archive claims.
+    /// Unpacks an entry. Memory grows with the actual output, not with the size that the archive claims.
     FileContents read(Index entry) const;
 
 private:
@@ -27,6 +27,7 @@ private:
     std::vector<std::string> names_;
 };
 
+/// The version of libzip.
 const char* zip_version();
 
 } // namespace meshc::mqo

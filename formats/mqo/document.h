@@ -15,9 +15,12 @@ struct Document {
     Scene scene{};
     std::vector<Vec3> base_colors{}; ///< The `col` of each material.
 
-    /// A name or path as UTF-8.
+    /// A name or path as UTF-8. Throws an Error if it is not in the document's encoding.
     std::string decode(std::string_view bytes);
 };
+
+/// Three numbers, as they are written.
+Vec3 read_vec3(Scanner& scanner);
 
 /// `Material n { }`, from after its name.
 void read_materials(Document& document);
@@ -25,18 +28,19 @@ void read_materials(Document& document);
 /// `MaterialEx2 n { }`, which adds to the materials before it.
 void read_material_extensions(Document& document);
 
-/// What can be settled only once the whole document is known.
-struct ObjectPlace {
-    std::int64_t depth;
-    bool mirrors_in_own_frame;
-    std::int64_t uid;            ///< As the .mqx names it.
+/// The fields of an object that can be applied only once the whole document is read.
+struct DeferredFields {
+    std::int64_t depth;          ///< Its indentation in the editor's list of objects, which gives the hierarchy.
+    bool mirrors_in_local_frame; ///< Otherwise the mirror's planes are the model's.
+    std::int64_t uid;            ///< How the .mqx file refers to it.
     std::string_view point_uids; ///< The text of `vertexattr`'s `uid` block, if there is one.
 };
 
-/// Adds the bones, weights and morphs of an .mqx file, and takes the faces out of the morph targets.
-void read_mqx(const SideFiles::Found& file, const std::vector<ObjectPlace>& places, Document& document);
+/// `Object "name" { }`, from after its keyword. Adds the object, and a node with the same index and no parent.
+DeferredFields read_object(Document& document);
 
-/// `Object "name" { }`, from after its keyword. Adds the object, and a node with no parent.
-ObjectPlace read_object(Document& document);
+/// Adds the bones, weights and morphs of an .mqx file, and takes the faces out of the morph targets. `deferred` has
+/// an entry for each object.
+void read_mqx(const SideFiles::Found& file, const std::vector<DeferredFields>& deferred, Document& document);
 
 } // namespace meshc::mqo

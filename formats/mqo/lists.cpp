@@ -1,42 +1,60 @@
 #include "formats/mqo/lists.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
 #include "formats/support/system/parallel.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace meshc::mqo {
 namespace {
 
-constexpr std::size_t bytes_a_stretch = 512 << 10;
+/// A list is split into ranges of about this size, which are parsed in parallel.
+constexpr std::size_t bytes_per_range = 512 * 1024;
 
-/// Cuts a list into stretches for the threads, each at a line end after `last_symbol`, if one is given.
-std::vector<std::string_view> cut_into_stretches(std::string_view body, char last_symbol) {
-    std::vector<std::string_view> stretches;
-    while (body.size() > bytes_a_stretch) {
-        std::size_t cut = body.find('\n', bytes_a_stretch);
-        const auto between_items = [&] {
-            const std::string_view before = trim(body.substr(cut - 8, 8)), after = trim(body.substr(cut, 32));
-            return last_symbol == 0 || (before.ends_with(last_symbol) && !after.empty() && Scanner::is_digit(after[0]));
-        };
-        while (cut != std::string_view::npos && !between_items())
-            cut = body.find('\n', cut + 1);
-        if (cut == std::string_view::npos)
-            break;
-        stretches.push_back(body.substr(0, cut));
-        body.remove_prefix(cut);
-    }
-    stretches.push_back(body);
-    return stretches;
+/// Whether a list may be split at the line feed at `offset`.
+using CanSplit = bool (*)(std::string_view list, std::size_t offset);
+
+/// A vertex never spans lines.
+bool is_between_points(std::string_view /*list*/, std::size_t /*offset*/) {
+    return true;
 }
 
+/// A face may span lines. It ends with the `)` of an attribute, and the next starts with its number of corners.
+bool is_between_faces(std::string_view list, std::size_t offset) {
+    constexpr std::size_t look_behind = 8;
+    constexpr std::size_t look_ahead = 32;
+    MESHC_ASSERT(offset >= look_behind);
+    const std::string_view before = trim(list.substr(offset - look_behind, look_behind));
+    const std::string_view after = trim(list.substr(offset, look_ahead));
+    return before.ends_with(')') && !after.empty() && Scanner::is_digit(after[0]);
+}
+
+std::vector<std::string_view> split_into_ranges(std::string_view list, CanSplit can_split) {
+    std::vector<std::string_view> ranges;
+    while (list.size() > bytes_per_range) {
+        std::size_t offset = list.find('\n', bytes_per_range);
+        while (offset != std::string_view::npos && !can_split(list, offset))
+            offset = list.find('\n', offset + 1);
+        if (offset == std::string_view::npos)
+            break;
+        ranges.push_back(list.substr(0, offset));
+        list.remove_prefix(offset);
+    }
+    ranges.push_back(list);
+    return ranges;
+}
+
+/// `header` is at the start of the list, which is the line to report.
 void check_count(Scanner& header, std::int64_t declared, std::size_t found, const char* noun) {
     if (declared != static_cast<std::int64_t>(found))
         header.fail("mqo-count", fmt::format("the list declares {} but holds {}; the file is damaged", declared,
                                              counted(found, noun)));
 }
 
+/// In left-handed space.
 Vec3 read_point(Scanner& scanner) {
     Vec3 point;
     for (int axis = 0; axis < 3; ++axis) {
@@ -47,11 +65,21 @@ Vec3 read_point(Scanner& scanner) {
     return {point.x, point.y, -point.z};
 }
 
+/// One integer with 8 bits for each of red, green, blue and alpha, from the lowest.
 Vec4 read_color(Scanner& scanner) {
     const auto packed = static_cast<std::uint32_t>(scanner.integer()); // Some writers print it signed.
-    return Vec4(packed & 255, packed >> 8 & 255, packed >> 16 & 255, packed >> 24) / 255.0F;
+    const auto red = static_cast<std::uint8_t>(packed);
+    const auto green = static_cast<std::uint8_t>(packed >> 8);
+    const auto blue = static_cast<std::uint8_t>(packed >> 16);
+    const auto alpha = static_cast<std::uint8_t>(packed >> 24);
+    return Vec4(red, green, blue, alpha) / 255.0F;
 }
 
+Vec4 read_importance(Scanner& scanner) {
+    return Vec4(glm::clamp(scanner.number(), 0.0F, 1.0F));
+}
+
+/// Apart from `read_point_index`, to keep that small enough to inline.
 [[noreturn]] void fail_point_index(Scanner& scanner, std::int64_t index, std::size_t point_count) {
     scanner.fail("mqo-index", fmt::format("vertex {} does not exist: the object has {}, numbered from 0", index,
                                           counted(point_count, "vertex")));
@@ -59,46 +87,56 @@ Vec4 read_color(Scanner& scanner) {
 
 inline Index read_point_index(Scanner& scanner, std::size_t point_count) {
     const std::int64_t index = scanner.integer();
-    if (static_cast<std::uint64_t>(index) >= point_count)
+    if (static_cast<std::uint64_t>(index) >= point_count) // A negative index becomes a huge one.
         fail_point_index(scanner, index, point_count);
     return static_cast<Index>(index);
 }
 
-/// Reads the child of `vertexattr` or `BVertex` that `name` began.
-void read_point_attribute(Scanner& scanner, std::string_view name, Mesh& mesh) {
-    const bool is_color = equal_ignoring_case(name, "color");
-    if (!is_color && !equal_ignoring_case(name, "weit")) {
-        scanner.skip_chunk();
-        return;
-    }
-    Channel& channel = ensure_channel(mesh.point_channels, is_color ? ChannelKind::color : ChannelKind::importance, 0,
-                                      mesh.points.size());
-    for (scanner.open_block(); scanner.more_in_block();) {
+/// Reads a block whose lines are the index of a point and its value.
+void read_point_channel(Scanner& scanner, ChannelKind kind, Vec4 (*read_value)(Scanner&), Mesh& mesh) {
+    Channel& channel = ensure_channel(mesh.point_channels, kind, 0, mesh.points.size());
+    scanner.open_block();
+    while (scanner.more_in_block()) {
         const Index point = read_point_index(scanner, mesh.points.size());
-        channel.put(point, is_color ? read_color(scanner) : Vec4(glm::clamp(scanner.number(), 0.0F, 1.0F)));
+        channel.put(point, read_value(scanner));
     }
 }
 
+/// Reads the child of `vertexattr` or `BVertex` that `name` began.
+void read_point_attribute(Scanner& scanner, std::string_view name, Mesh& mesh) {
+    if (equal_ignoring_case(name, "color"))
+        read_point_channel(scanner, ChannelKind::color, read_color, mesh);
+    else if (equal_ignoring_case(name, "weit"))
+        read_point_channel(scanner, ChannelKind::importance, read_importance, mesh);
+    else
+        scanner.skip_chunk();
+}
+
+/// `Vector count [size]`, from after its name. The points follow the line, as three little-endian floats each.
 void read_binary_vector(Scanner& scanner, Mesh& mesh) {
+    constexpr std::int64_t bytes_per_point = 12;
+    static_assert(sizeof(Vec3) == bytes_per_point);
+
     const std::int64_t count = scanner.integer();
     scanner.expect('[');
     const std::int64_t size = scanner.integer();
     scanner.expect(']');
-    if (count < 0 || size % 12 != 0 || size / 12 != count)
+    if (count < 0 || size % bytes_per_point != 0 || size / bytes_per_point != count)
         scanner.fail("mqo-count", fmt::format("{} bytes cannot hold {} vertices of 12 bytes", size, count));
     Scanner header = scanner;
     scanner.more_on_line();
-    scanner.advance(scanner.rest().starts_with("\r\n") ? 2 : scanner.rest().empty() ? 0 : 1);
+    scanner.skip_line_end();
     if (static_cast<std::uint64_t>(size) > scanner.rest().size())
         header.fail("mqo-truncated", fmt::format("the file ends inside {} bytes of vertices; it was cut short", size));
 
     mesh.points.resize(static_cast<std::size_t>(count));
-    for (Vec3& point : mesh.points) {
+    for (std::size_t index = 0; index < mesh.points.size(); ++index) {
+        Vec3& point = mesh.points[index];
         std::memcpy(&point, scanner.rest().data(), sizeof point);
         scanner.advance(sizeof point);
-        if (!glm::all(glm::lessThanEqual(glm::abs(point), Vec3(limits::coordinate))))
-            header.fail("not-finite", fmt::format("vertex {} is not finite, or not within 1e18 of zero",
-                                                  &point - mesh.points.data()));
+        const bool is_in_range = glm::all(glm::lessThanEqual(glm::abs(point), Vec3(limits::coordinate)));
+        if (!is_in_range)
+            header.fail("not-finite", fmt::format("vertex {} is not finite, or not within 1e18 of zero", index));
         point.z = -point.z;
     }
     if (scanner.more_on_line() && !scanner.next_is('}'))
@@ -106,7 +144,21 @@ void read_binary_vector(Scanner& scanner, Mesh& mesh) {
                     "the binary vertices do not end where they should; were the file's line ends converted?");
 }
 
-/// Reads a stretch of faces into a mesh that has no points of its own.
+/// What `N(...)` says of a corner.
+struct NormalFlags {
+    bool hard_edge; ///< The edge to the next corner is not smoothed.
+    bool fixed;     ///< The corner's normal is given, not computed.
+};
+
+/// The flags are read as a float because they share a list with the vectors, and only its length tells them apart.
+NormalFlags to_normal_flags(float number) {
+    constexpr std::int64_t hard_edge_bit = 1;
+    constexpr std::int64_t fixed_bit = 2;
+    const auto bits = static_cast<std::int64_t>(number);
+    return {.hard_edge = (bits & hard_edge_bit) != 0, .fixed = (bits & fixed_bit) != 0};
+}
+
+/// Reads a range of faces into a mesh that has no points of its own. They use those of `object`.
 class FaceReader {
 public:
     FaceReader(const Scanner& scanner, const Mesh& object) : scanner_(scanner), object_(object) {}
@@ -120,163 +172,227 @@ public:
     }
 
 private:
+    /// A face is its number of corners, then attributes such as `V(0 1 2)` in any order.
     void read_face() {
         const char* const start = scanner_.rest().data();
         const std::int64_t size = scanner_.integer();
         if (size < 1 || size > limits::polygon_corners)
             scanner_.fail("polygon-size", fmt::format("a face has {} corners; the limit is 1 to 65535", size));
-        first_ = faces_.corner_count();
-        size_ = static_cast<Index>(size);
+        first_corner_ = faces_.corner_count();
+        corner_count_ = static_cast<Index>(size);
         material_ = no_index;
-        painted_ = false;
+        has_colors_ = false;
         while (scanner_.next_is_word()) {
             const std::string_view name = scanner_.word();
             scanner_.expect('(');
             read_attribute(name);
         }
-        if (faces_.corner_count() != first_ + size_)
+        if (faces_.corner_count() != first_corner_ + corner_count_)
             scanner_.within({start, start}).fail("mqo-syntax", "a face needs one V(...) that lists its vertices");
-        if (!painted_ && !object_.point_channels.empty())
-            take_point_colors();
+        if (!has_colors_ && !object_.point_channels.empty())
+            copy_point_colors();
         faces_.end_face(material_);
     }
 
+    /// From after the attribute's `(` to past its `)`.
     void read_attribute(std::string_view name) {
-        if (equal_ignoring_case(name, "V")) {
-            read_corners(
-                [&](Index) { faces_.corner_points.push_back(read_point_index(scanner_, object_.points.size())); });
-        } else if (equal_ignoring_case(name, "M")) {
-            const std::int64_t material = scanner_.integer();
-            material_ = material < 0 ? no_index : static_cast<Index>(std::min<std::int64_t>(material, no_index - 1));
-            scanner_.expect(')');
-        } else if (equal_ignoring_case(name, "UV")) {
-            float* const uvs = rows_for_face(ChannelKind::uv).row(first_);
-            read_corners([&](Index corner) {
-                uvs[2 * corner] = scanner_.number();
-                uvs[2 * corner + 1] = scanner_.number();
-            });
-        } else if (equal_ignoring_case(name, "COL")) {
-            Channel& colors = rows_for_face(ChannelKind::color);
-            read_corners([&](Index corner) { colors.put(first_ + corner, read_color(scanner_)); });
-            painted_ = true;
-        } else if (equal_ignoring_case(name, "CRS")) {
-            float* const creases = rows_for_face(ChannelKind::crease).row(first_);
-            read_corners([&](Index corner) { creases[corner] = std::max(scanner_.number(), 0.0F); });
-        } else if (equal_ignoring_case(name, "N")) {
+        if (equal_ignoring_case(name, "V"))
+            read_corner_points();
+        else if (equal_ignoring_case(name, "M"))
+            read_material_index();
+        else if (equal_ignoring_case(name, "UV"))
+            read_uvs();
+        else if (equal_ignoring_case(name, "COL"))
+            read_colors();
+        else if (equal_ignoring_case(name, "CRS"))
+            read_creases();
+        else if (equal_ignoring_case(name, "N"))
             read_normals();
-        } else {
+        else
             scanner_.skip_arguments();
-        }
     }
 
-    /// A flag for each corner, then a vector for each fixed one or, from some writers, for every corner.
+    void read_corner_points() {
+        read_corners([&](Index /*corner*/) {
+            const Index point = read_point_index(scanner_, object_.points.size());
+            faces_.corner_points.push_back(point);
+        });
+    }
+
+    void read_material_index() {
+        constexpr std::int64_t max_material = no_index - 1;
+        const std::int64_t material = scanner_.integer();
+        if (material < 0)
+            material_ = no_index;
+        else
+            material_ = static_cast<Index>(std::min(material, max_material));
+        scanner_.expect(')');
+    }
+
+    void read_uvs() {
+        float* const uvs = rows_for_face(ChannelKind::uv).row(first_corner_);
+        read_corners([&](Index corner) {
+            uvs[2 * corner] = scanner_.number();
+            uvs[2 * corner + 1] = scanner_.number();
+        });
+    }
+
+    void read_colors() {
+        Channel& colors = rows_for_face(ChannelKind::color);
+        read_corners([&](Index corner) { colors.put(first_corner_ + corner, read_color(scanner_)); });
+        has_colors_ = true;
+    }
+
+    void read_creases() {
+        float* const creases = rows_for_face(ChannelKind::crease).row(first_corner_);
+        read_corners([&](Index corner) { creases[corner] = std::max(scanner_.number(), 0.0F); });
+    }
+
+    /// Flags for each corner, then a vector for each fixed one or, from some writers, for every corner.
     void read_normals() {
-        constexpr int hard = 1, fixed = 2;
         numbers_.clear();
         while (!scanner_.take(')'))
             numbers_.push_back(scanner_.number());
-        const auto has = [&](Index corner, int flag) {
-            return (static_cast<std::int64_t>(numbers_[corner]) & flag) != 0;
-        };
-        std::size_t fixed_count = 0;
-        for (Index corner = 0; corner < size_ && corner < numbers_.size(); ++corner)
-            fixed_count += has(corner, fixed) ? 1 : 0;
-        const bool has_all = numbers_.size() == std::size_t{4} * size_;
-        if (!has_all && numbers_.size() != size_ + 3 * fixed_count)
-            scanner_.fail("mqo-count", fmt::format("N(...) has {}, which does not suit a face of {}",
-                                                   counted(numbers_.size(), "number"), counted(size_, "corner")));
 
-        const float* vector = numbers_.data() + size_;
-        for (Index corner = 0; corner < size_; ++corner) {
-            const auto put = [&](ChannelKind kind, Vec4 value) {
-                ensure_channel(faces_.corner_channels, kind, 0, first_ + size_).put(first_ + corner, value);
-            };
-            if (has(corner, hard))
-                put(ChannelKind::hard_edge, Vec4(1));
-            if (has(corner, fixed))
-                put(ChannelKind::normal, Vec4(unit_or_zero({vector[0], vector[1], -vector[2]}), 0));
-            vector += has_all || has(corner, fixed) ? 3 : 0;
+        const bool has_all_vectors = numbers_.size() == corner_count_ + std::size_t{3} * corner_count_;
+        const bool has_fixed_vectors = numbers_.size() == corner_count_ + 3 * count_fixed_normals();
+        if (!has_all_vectors && !has_fixed_vectors)
+            scanner_.fail("mqo-count",
+                          fmt::format("N(...) has {}, which does not suit a face of {}",
+                                      counted(numbers_.size(), "number"), counted(corner_count_, "corner")));
+
+        const float* vector = numbers_.data() + corner_count_;
+        for (Index corner = 0; corner < corner_count_; ++corner) {
+            const NormalFlags flags = to_normal_flags(numbers_[corner]);
+            if (flags.hard_edge)
+                set_corner(ChannelKind::hard_edge, corner, Vec4(1));
+            if (flags.fixed) {
+                const Vec3 normal = unit_or_zero({vector[0], vector[1], -vector[2]});
+                set_corner(ChannelKind::normal, corner, Vec4(normal, 0));
+            }
+            if (flags.fixed || has_all_vectors)
+                vector += 3;
         }
     }
 
-    /// Reads an attribute's values for each corner, and its `)`.
+    std::size_t count_fixed_normals() const {
+        const std::size_t flag_count = std::min<std::size_t>(corner_count_, numbers_.size());
+        std::size_t count = 0;
+        for (std::size_t corner = 0; corner < flag_count; ++corner)
+            if (to_normal_flags(numbers_[corner]).fixed)
+                ++count;
+        return count;
+    }
+
+    /// Calls `read(corner)` for each corner of this face, from 0, then reads the attribute's `)`.
     template <class Read>
     void read_corners(const Read& read) {
-        Index corner = 0;
-        for (; corner < size_ && !scanner_.next_is(')'); ++corner)
+        for (Index corner = 0; corner < corner_count_; ++corner) {
+            if (scanner_.next_is(')'))
+                fail_value_count("fewer");
             read(corner);
-        if (corner < size_ || !scanner_.take(')'))
-            scanner_.fail("mqo-count", fmt::format("a face of {} lists values for {}", counted(size_, "corner"),
-                                                   corner < size_ ? "fewer" : "more, or lacks a ')'"));
+        }
+        if (!scanner_.take(')'))
+            fail_value_count("more, or lacks a ')'");
+    }
+
+    [[noreturn]] void fail_value_count(std::string_view found) {
+        scanner_.fail("mqo-count",
+                      fmt::format("a face of {} lists values for {}", counted(corner_count_, "corner"), found));
     }
 
     /// The channel, with this face's rows at its end, not yet set.
     Channel& rows_for_face(ChannelKind kind) {
-        Channel& channel = ensure_channel(faces_.corner_channels, kind, 0, first_);
-        channel.values.resize(std::size_t{first_ + size_} * channel.width);
+        Channel& channel = ensure_channel(faces_.corner_channels, kind, 0, first_corner_);
+        channel.values.resize(std::size_t{first_corner_ + corner_count_} * channel.width);
         return channel;
     }
 
-    void take_point_colors() {
-        if (const Channel* point_colors = find_channel(object_.point_channels, ChannelKind::color)) {
-            Channel& colors = rows_for_face(ChannelKind::color);
-            for (Index corner = first_; corner < first_ + size_; ++corner)
-                colors.put(corner, point_colors->get(faces_.corner_points[corner]));
-        }
+    /// Sets one corner of this face. Those that are never set have the channel's default.
+    void set_corner(ChannelKind kind, Index corner, Vec4 value) {
+        Channel& channel = ensure_channel(faces_.corner_channels, kind, 0, first_corner_ + corner_count_);
+        channel.put(first_corner_ + corner, value);
+    }
+
+    void copy_point_colors() {
+        const Channel* const point_colors = find_channel(object_.point_channels, ChannelKind::color);
+        if (point_colors == nullptr)
+            return;
+        Channel& colors = rows_for_face(ChannelKind::color);
+        for (Index corner = first_corner_; corner < first_corner_ + corner_count_; ++corner)
+            colors.put(corner, point_colors->get(faces_.corner_points[corner]));
     }
 
     Scanner scanner_;
     const Mesh& object_;
     Mesh faces_;
-    std::vector<float> numbers_;
-    Index first_ = 0;
-    Index size_ = 0;
+    std::vector<float> numbers_; ///< Those of `N(...)`. A member, so that its memory is reused.
+
+    // The face being read.
+    Index first_corner_ = 0;
+    Index corner_count_ = 0;
     Index material_ = no_index;
-    bool painted_ = false;
+    bool has_colors_ = false;
 };
 
-/// As `append_faces` for each piece in turn would, but on all threads.
-void join_faces(std::vector<Mesh>& pieces, Mesh& mesh) {
-    std::vector<Index> first_faces{0}, first_corners{0};
+/// Copies the faces of `piece` into room that `mesh` already has. Channels that `piece` lacks are added to it first.
+void copy_faces(Mesh& piece, Index first_face, Index first_corner, Mesh& mesh) {
+    MESHC_ASSERT(first_face + piece.face_count() <= mesh.face_count());
+    MESHC_ASSERT(first_corner + piece.corner_count() <= mesh.corner_count());
+    std::copy(piece.face_materials.begin(), piece.face_materials.end(), mesh.face_materials.begin() + first_face);
+    std::transform(piece.face_starts.begin() + 1, piece.face_starts.end(), mesh.face_starts.begin() + first_face + 1,
+                   [first_corner](Index start) { return first_corner + start; });
+    std::copy(piece.corner_points.begin(), piece.corner_points.end(), mesh.corner_points.begin() + first_corner);
+    for (Channel& to : mesh.corner_channels) {
+        const Channel& from = ensure_channel(piece.corner_channels, to.kind, to.set, piece.corner_count());
+        MESHC_ASSERT(from.size() == piece.corner_count());
+        std::copy(from.values.begin(), from.values.end(), to.row(first_corner));
+    }
+}
+
+/// Does what `append_faces` would for each piece in turn, but in parallel. `mesh` must have no faces.
+void join_faces(std::vector<Mesh> pieces, Mesh& mesh) {
+    MESHC_ASSERT(mesh.face_count() == 0);
+    std::vector<Index> first_faces;
+    std::vector<Index> first_corners;
+    Index face_count = 0;
+    Index corner_count = 0;
     for (const Mesh& piece : pieces) {
-        first_faces.push_back(first_faces.back() + piece.face_count());
-        first_corners.push_back(first_corners.back() + piece.corner_count());
+        first_faces.push_back(face_count);
+        first_corners.push_back(corner_count);
+        face_count += piece.face_count();
+        corner_count += piece.corner_count();
         for (const Channel& channel : piece.corner_channels)
             ensure_channel(mesh.corner_channels, channel.kind, channel.set, 0);
     }
-    limits::check_corners(first_corners.back(), "an object");
-    mesh.face_materials.resize(first_faces.back());
-    mesh.face_starts.resize(first_faces.back() + 1);
-    mesh.corner_points.resize(first_corners.back());
-    for (Channel& channel : mesh.corner_channels)
-        channel.values.resize(std::size_t{first_corners.back()} * channel.width);
+    limits::check_corners(corner_count, "an object");
 
-    parallel_tasks(pieces.size(), [&](Index number) {
-        Mesh piece = std::move(pieces[number]);
-        const Index face = first_faces[number], corner = first_corners[number];
-        std::copy(piece.face_materials.begin(), piece.face_materials.end(), mesh.face_materials.begin() + face);
-        std::transform(piece.face_starts.begin() + 1, piece.face_starts.end(), mesh.face_starts.begin() + face + 1,
-                       [&](Index start) { return corner + start; });
-        std::copy(piece.corner_points.begin(), piece.corner_points.end(), mesh.corner_points.begin() + corner);
-        for (Channel& to : mesh.corner_channels) {
-            const Channel& from = ensure_channel(piece.corner_channels, to.kind, to.set, piece.corner_count());
-            std::copy(from.values.begin(), from.values.end(), to.row(corner));
-        }
+    mesh.face_materials.resize(face_count);
+    mesh.face_starts.resize(face_count + 1);
+    mesh.corner_points.resize(corner_count);
+    for (Channel& channel : mesh.corner_channels)
+        channel.values.resize(std::size_t{corner_count} * channel.width);
+
+    parallel_tasks(pieces.size(), [&](Index index) {
+        Mesh piece = std::move(pieces[index]); // Freed as soon as it is copied.
+        copy_faces(piece, first_faces[index], first_corners[index], mesh);
     });
 }
 
 } // namespace
 
 void read_points(Scanner& scanner, Mesh& mesh) {
+    MESHC_ASSERT(mesh.points.empty());
     Scanner header = scanner;
     const std::int64_t declared = scanner.open_counted_block();
-    const std::vector<std::string_view> stretches = cut_into_stretches(scanner.block_body(), 0);
-    std::vector<Array<Vec3>> pieces(stretches.size());
-    parallel_tasks(stretches.size(), [&](Index number) {
-        Array<Vec3> points;
-        for (Scanner stretch = scanner.within(stretches[number]); stretch.more();)
-            points.push_back(read_point(stretch));
-        pieces[number] = std::move(points);
+    const std::vector<std::string_view> ranges = split_into_ranges(scanner.block_body(), is_between_points);
+    std::vector<Array<Vec3>> pieces(ranges.size());
+    parallel_tasks(ranges.size(), [&](Index index) {
+        Scanner range = scanner.within(ranges[index]);
+        Array<Vec3> points; // A local, since neighbours in `pieces` share a cache line.
+        while (range.more())
+            points.push_back(read_point(range));
+        pieces[index] = std::move(points);
     });
 
     std::size_t found = 0;
@@ -289,6 +405,7 @@ void read_points(Scanner& scanner, Mesh& mesh) {
 }
 
 void read_binary_points(Scanner& scanner, Mesh& mesh) {
+    MESHC_ASSERT(mesh.points.empty());
     Scanner header = scanner;
     const std::int64_t declared = scanner.open_counted_block();
     while (scanner.more_in_block()) {
@@ -303,8 +420,10 @@ void read_binary_points(Scanner& scanner, Mesh& mesh) {
 
 std::string_view read_point_attributes(Scanner& scanner, Mesh& mesh) {
     std::string_view uids;
-    for (scanner.open_block(); scanner.more_in_block();) {
-        if (const std::string_view name = scanner.word(); equal_ignoring_case(name, "uid")) {
+    scanner.open_block();
+    while (scanner.more_in_block()) {
+        const std::string_view name = scanner.word();
+        if (equal_ignoring_case(name, "uid")) {
             scanner.open_block();
             uids = scanner.block_body();
         } else {
@@ -317,12 +436,13 @@ std::string_view read_point_attributes(Scanner& scanner, Mesh& mesh) {
 void read_faces(Scanner& scanner, Mesh& mesh) {
     Scanner header = scanner;
     const std::int64_t declared = scanner.open_counted_block();
-    const std::vector<std::string_view> stretches = cut_into_stretches(scanner.block_body(), ')');
-    std::vector<Mesh> pieces(stretches.size());
-    parallel_tasks(stretches.size(), [&](Index number) {
-        pieces[number] = FaceReader(scanner.within(stretches[number]), mesh).read_all();
+    const std::vector<std::string_view> ranges = split_into_ranges(scanner.block_body(), is_between_faces);
+    std::vector<Mesh> pieces(ranges.size());
+    parallel_tasks(ranges.size(), [&](Index index) {
+        FaceReader reader(scanner.within(ranges[index]), mesh);
+        pieces[index] = reader.read_all();
     });
-    join_faces(pieces, mesh);
+    join_faces(std::move(pieces), mesh);
     check_count(header, declared, mesh.face_count(), "face");
 }
 

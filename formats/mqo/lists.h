@@ -12,7 +12,7 @@ void read_points(Scanner& scanner, Mesh& mesh);
 /// `BVertex n { }`.
 void read_binary_points(Scanner& scanner, Mesh& mesh);
 
-/// `vertexattr { }`. Gives the text of its `uid` block, which only a rig needs.
+/// `vertexattr { }`. Returns the text of its `uid` block, which only a rig needs.
 std::string_view read_point_attributes(Scanner& scanner, Mesh& mesh);
 
 /// `face n { }`, after the points. A face with no material gets `no_index`; other materials are not checked.

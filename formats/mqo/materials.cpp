@@ -1,10 +1,11 @@
 #include "formats/mqo/document.h"
+#include "formats/support/assert.h"
 
 namespace meshc::mqo {
 namespace {
 
-/// A material's line, with the values of an untouched material for what it omits.
-struct Fields {
+/// The fields of a material's line. The defaults are those of a new material in Metasequoia.
+struct MaterialFields {
     std::int64_t shader = 0;
     Vec4 color{1};
     float diffuse = 0.8F;
@@ -17,23 +18,30 @@ struct Fields {
     std::optional<Vec3> specular_color;
 };
 
-constexpr std::int64_t constant_shader = 1, lambert_shader = 2;
-
-Vec3 read_rgb(Scanner& scanner) {
-    const float red = scanner.number(), green = scanner.number(), blue = scanner.number();
-    return {red, green, blue};
-}
+// The values of `shader` that change the lighting.
+constexpr std::int64_t constant_shader = 1;
+constexpr std::int64_t lambert_shader = 2;
 
 pack::Float4 rgba(Vec3 rgb, float alpha = 1) {
     return {rgb.r, rgb.g, rgb.b, alpha};
 }
 
+/// `col(r g b a)`, in which alpha is optional.
+Vec4 read_base_color(Scanner& scanner) {
+    const Vec3 rgb = read_vec3(scanner);
+    if (scanner.next_is(')'))
+        return {rgb, 1};
+    return {rgb, scanner.number()};
+}
+
+/// Replaces any earlier texture in that role. An empty path means no texture.
 void read_texture(Document& document, pack::TextureRole role, Material& material) {
     std::erase_if(material.textures, [&](const TextureUse& use) { return use.role == role; });
-    if (const std::string path = document.decode(trim(document.scanner.quoted())); !path.empty()) {
-        material.textures.push_back({role, count_of(document.scene.images)});
-        document.scene.images.push_back({path});
-    }
+    const std::string path = document.decode(trim(document.scanner.quoted()));
+    if (path.empty())
+        return;
+    material.textures.push_back({.role = role, .image = count_of(document.scene.images)});
+    document.scene.images.push_back({.path = path});
 }
 
 /// An unlit material is drawn in its diffuse colour, which must then be the base colour itself.
@@ -43,11 +51,11 @@ void make_unlit(Vec3 base, Material& material) {
     material.vertex_tint = rgba(Vec3(1), material.vertex_tint[3]);
 }
 
-void read_field(Document& document, const std::string& name, Fields& fields, Material& material) {
+/// From after the field's `(`. The caller skips to past its `)`, and so skips unknown fields whole.
+void read_material_field(Document& document, const std::string& name, MaterialFields& fields, Material& material) {
     Scanner& scanner = document.scanner;
     if (name == "col") {
-        const Vec3 rgb = read_rgb(scanner);
-        fields.color = Vec4(rgb, scanner.next_is(')') ? 1 : scanner.number());
+        fields.color = read_base_color(scanner);
     } else if (name == "dif") {
         fields.diffuse = scanner.number();
     } else if (name == "amb") {
@@ -59,11 +67,11 @@ void read_field(Document& document, const std::string& name, Fields& fields, Mat
     } else if (name == "power") {
         fields.power = scanner.number();
     } else if (name == "amb_col") {
-        fields.ambient_color = read_rgb(scanner);
+        fields.ambient_color = read_vec3(scanner);
     } else if (name == "emi_col") {
-        fields.emissive_color = read_rgb(scanner);
+        fields.emissive_color = read_vec3(scanner);
     } else if (name == "spc_col") {
-        fields.specular_color = read_rgb(scanner);
+        fields.specular_color = read_vec3(scanner);
     } else if (name == "vcol") {
         material.vertex_colors = scanner.integer() != 0;
     } else if (name == "dbls") {
@@ -80,12 +88,13 @@ void read_field(Document& document, const std::string& name, Fields& fields, Mat
 }
 
 /// The mapping that Metasequoia's own .x export uses: the base colour tints diffuse and emissive light alone.
-void set_lighting(const Fields& fields, Material& material) {
+void set_lighting(const MaterialFields& fields, Material& material) {
     const Vec3 base(fields.color);
-    material.lighting = {rgba(base * fields.diffuse, fields.color.a),
-                         rgba(fields.ambient_color.value_or(fields.ambient)),
-                         rgba(fields.specular_color.value_or(fields.specular)),
-                         rgba(fields.emissive_color.value_or(base * fields.emissive)), fields.power};
+    material.lighting = {.diffuse = rgba(base * fields.diffuse, fields.color.a),
+                         .ambient = rgba(fields.ambient_color.value_or(fields.ambient)),
+                         .specular = rgba(fields.specular_color.value_or(fields.specular)),
+                         .emissive = rgba(fields.emissive_color.value_or(base * fields.emissive)),
+                         .power = fields.power};
     material.vertex_tint = rgba(Vec3(fields.diffuse), fields.color.a);
     if (fields.shader == lambert_shader)
         material.lighting.specular = rgba(Vec3(0));
@@ -97,11 +106,11 @@ Material read_material(Document& document) {
     Scanner& scanner = document.scanner;
     Material material;
     material.name = document.decode(scanner.quoted());
-    Fields fields;
+    MaterialFields fields;
     while (scanner.next_is_word()) {
         const std::string name = to_lower(scanner.word());
         scanner.expect('(');
-        read_field(document, name, fields, material);
+        read_material_field(document, name, fields, material);
         scanner.skip_arguments();
     }
     set_lighting(fields, material);
@@ -109,48 +118,84 @@ Material read_material(Document& document) {
     return material;
 }
 
-/// `shaderparam n { }`, whose lines are `Name type value`.
-void read_shader_parameters(Scanner& scanner, Vec3 base_color, Material& material) {
-    for (scanner.open_block(); scanner.more_in_block(); scanner.skip_chunk()) {
-        std::string name = to_lower(scanner.word());
-        while (scanner.take('.'))
-            name = to_lower(scanner.word());
-        if (name != "alphamode" && name != "alphacutoff" && name != "unlit")
-            continue;
-        scanner.word();
-        if (name == "alphacutoff") {
-            material.alpha_cutoff = glm::clamp(scanner.number(), 0.0F, 1.0F);
-        } else if (name == "alphamode") {
-            if (const std::int64_t mode = scanner.integer(); mode >= 1 && mode <= 3)
-                material.blend = static_cast<pack::Blend>(mode - 1);
-        } else if (const std::string value = to_lower(scanner.word()); value == "1" || value == "true") {
+/// `AlphaMode`. Any other value leaves the blending as it is.
+void read_alpha_mode(Scanner& scanner, Material& material) {
+    switch (scanner.integer()) {
+    case 1: material.blend = pack::Blend::opaque; break;
+    case 2: material.blend = pack::Blend::masked; break;
+    case 3: material.blend = pack::Blend::blended; break;
+    default: break;
+    }
+}
+
+/// The last part of a dotted name, in lower case: "unlit" for `Extensions.Unlit`.
+std::string read_parameter_name(Scanner& scanner) {
+    std::string_view name = scanner.word();
+    while (scanner.take('.'))
+        name = scanner.word();
+    return to_lower(name);
+}
+
+/// A line of the form `Name type value`. The caller skips what is left of it.
+void read_shader_parameter(Scanner& scanner, Vec3 base_color, Material& material) {
+    const std::string name = read_parameter_name(scanner);
+    if (name == "alphacutoff") {
+        scanner.word(); // "float"
+        material.alpha_cutoff = glm::clamp(scanner.number(), 0.0F, 1.0F);
+    } else if (name == "alphamode") {
+        scanner.word(); // "int"
+        read_alpha_mode(scanner, material);
+    } else if (name == "unlit") {
+        scanner.word(); // "bool"
+        const std::string value = to_lower(scanner.word());
+        if (value == "1" || value == "true")
             make_unlit(base_color, material);
-        }
+    }
+}
+
+/// `shaderparam n { }`, from after its name.
+void read_shader_parameters(Scanner& scanner, Vec3 base_color, Material& material) {
+    scanner.open_block();
+    while (scanner.more_in_block()) {
+        read_shader_parameter(scanner, base_color, material);
+        scanner.skip_chunk();
+    }
+}
+
+/// `material index { }`, from after its name. One for a material that does not exist is skipped.
+void read_material_extension(Document& document) {
+    Scanner& scanner = document.scanner;
+    const auto index = static_cast<std::uint64_t>(scanner.integer()); // A negative index becomes a huge one.
+    if (index >= document.scene.materials.size()) {
+        scanner.skip_chunk();
+        return;
+    }
+    scanner.open_block();
+    while (scanner.more_in_block()) {
+        if (equal_ignoring_case(scanner.word(), "shaderparam"))
+            read_shader_parameters(scanner, document.base_colors[index], document.scene.materials[index]);
+        else
+            scanner.skip_chunk();
     }
 }
 
 } // namespace
 
 void read_materials(Document& document) {
-    for (document.scanner.open_block(); document.scanner.more_in_block();)
+    document.scanner.open_block();
+    while (document.scanner.more_in_block())
         document.scene.materials.push_back(read_material(document));
 }
 
 void read_material_extensions(Document& document) {
+    MESHC_ASSERT(document.base_colors.size() == document.scene.materials.size());
     Scanner& scanner = document.scanner;
-    for (scanner.open_block(); scanner.more_in_block();) {
-        const bool is_material = equal_ignoring_case(scanner.word(), "material");
-        const std::uint64_t index = is_material ? static_cast<std::uint64_t>(scanner.integer()) : no_index;
-        if (index >= document.scene.materials.size()) {
+    scanner.open_block();
+    while (scanner.more_in_block()) {
+        if (equal_ignoring_case(scanner.word(), "material"))
+            read_material_extension(document);
+        else
             scanner.skip_chunk();
-            continue;
-        }
-        for (scanner.open_block(); scanner.more_in_block();) {
-            if (equal_ignoring_case(scanner.word(), "shaderparam"))
-                read_shader_parameters(scanner, document.base_colors[index], document.scene.materials[index]);
-            else
-                scanner.skip_chunk();
-        }
     }
 }
 

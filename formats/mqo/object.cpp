@@ -1,5 +1,6 @@
 #include "formats/mqo/document.h"
 #include "formats/mqo/lists.h"
+#include "formats/support/assert.h"
 
 #include <glm/ext/matrix_transform.hpp>
 
@@ -8,6 +9,26 @@
 
 namespace meshc::mqo {
 namespace {
+
+/// The values of `patch`.
+enum class PatchType { none, spline_1, spline_2, catmull_clark, open_subdiv };
+
+// The values of `mirror`.
+constexpr std::int64_t mirror_none = 0;
+constexpr std::int64_t mirror_joined = 2;
+
+// The bits of `mirror_axis`.
+constexpr std::int64_t mirror_xyz_bits = 7;
+constexpr std::int64_t mirror_local_frame_bit = 8;
+
+// The bits of `lathe`.
+constexpr std::int64_t lathe_front_bit = 1;
+constexpr std::int64_t lathe_back_bit = 2;
+
+constexpr Index min_lathe_segments = 3;
+
+/// The value of `patchmeshinterp` that keeps corners sharp as well as open edges.
+constexpr std::int64_t interpolate_edges_and_corners = 2;
 
 /// The one-line fields that do not go straight into the object.
 struct ObjectFields {
@@ -18,18 +39,12 @@ struct ObjectFields {
     Vec3d rotation{0}; ///< Head, pitch and bank, in degrees.
     Vec3d translation{0};
     bool visible = true;
-    std::int64_t mirror = 0;
+    std::int64_t mirror = mirror_none;
     std::int64_t mirror_axis = 1;
-    std::int64_t patch = 0;
-    std::int64_t segment = 1;
+    PatchType patch = PatchType::none;
+    Index segment = 1;   ///< For splines, the divisions of an edge. For the other patches, the levels.
+    Patch patch_options; ///< As written. Each type of patch uses only some of them.
 };
-
-constexpr std::int64_t mirror_in_local_frame = 8;
-
-Vec3d read_triple(Scanner& scanner) {
-    const float x = scanner.number(), y = scanner.number(), z = scanner.number();
-    return {x, y, z};
-}
 
 std::string read_name(Document& document) {
     Scanner& scanner = document.scanner;
@@ -49,11 +64,11 @@ bool read_field(Scanner& scanner, const std::string& name, ObjectFields& fields,
     else if (name == "uid")
         fields.uid = scanner.integer();
     else if (name == "scale")
-        fields.scale = read_triple(scanner);
+        fields.scale = read_vec3(scanner);
     else if (name == "rotation")
-        fields.rotation = read_triple(scanner);
+        fields.rotation = read_vec3(scanner);
     else if (name == "translation")
-        fields.translation = read_triple(scanner);
+        fields.translation = read_vec3(scanner);
     else if (name == "visible")
         fields.visible = scanner.integer() != 0;
     else if (name == "shading")
@@ -73,58 +88,86 @@ bool read_field(Scanner& scanner, const std::string& name, ObjectFields& fields,
     return true;
 }
 
-/// For a field that must be one of a few numbers.
-std::int64_t read_within(Scanner& scanner, const std::string& name, std::int64_t least, std::int64_t most) {
+/// Reads a field that must be from `min` to `max`, inclusive.
+std::int64_t read_in_range(Scanner& scanner, const std::string& name, std::int64_t min, std::int64_t max) {
     const std::int64_t value = scanner.integer();
-    if (value < least || value > most)
-        scanner.fail("mqo-value", fmt::format("{} is {}, but must be from {} to {}", name, value, least, most));
+    if (value < min || value > max)
+        scanner.fail("mqo-value", fmt::format("{} is {}, but must be from {} to {}", name, value, min, max));
     return value;
 }
 
-/// False if `name` is not a field of the lathe or the patch.
-bool read_modifier(Scanner& scanner, const std::string& name, ObjectFields& fields, Object& object) {
+/// Reads a field whose values are the enumerators up to `last`.
+template <class Enum>
+Enum read_enum(Scanner& scanner, const std::string& name, Enum last) {
+    return static_cast<Enum>(read_in_range(scanner, name, 0, static_cast<std::int64_t>(last)));
+}
+
+/// Reads a count, and clamps it to at least `min` and at most what an `Index` holds.
+Index read_clamped_count(Scanner& scanner, Index min) {
+    return static_cast<Index>(std::clamp<std::int64_t>(scanner.integer(), min, no_index));
+}
+
+/// False if `name` is not a field of the lathe.
+bool read_lathe_field(Scanner& scanner, const std::string& name, Lathe& lathe) {
     if (name == "lathe") {
-        const std::int64_t sides = read_within(scanner, name, 0, 3);
-        object.lathe.front = (sides & 1) != 0;
-        object.lathe.back = (sides & 2) != 0;
+        const std::int64_t sides = read_in_range(scanner, name, 0, lathe_front_bit | lathe_back_bit);
+        lathe.front = (sides & lathe_front_bit) != 0;
+        lathe.back = (sides & lathe_back_bit) != 0;
     } else if (name == "lathe_axis") {
-        object.lathe.axis = static_cast<int>(read_within(scanner, name, 0, 2));
+        lathe.axis = static_cast<int>(read_in_range(scanner, name, 0, 2));
     } else if (name == "lathe_seg") {
-        object.lathe.segments = static_cast<Index>(std::clamp<std::int64_t>(scanner.integer(), 3, no_index));
-    } else if (name == "patch") {
-        fields.patch = read_within(scanner, name, 0, 4);
-    } else if (name == "segment") {
-        fields.segment = std::clamp<std::int64_t>(scanner.integer(), 0, no_index);
-    } else if (name == "patchtri") {
-        object.patch.keep_triangles = scanner.integer() != 0;
-    } else if (name == "patchsmoothtri") {
-        object.patch.smooth_triangles = scanner.integer() != 0;
-    } else if (name == "patchlimitsurface") {
-        object.patch.to_limit = scanner.integer() != 0;
-    } else if (name == "patchmeshinterp") {
-        object.patch.sharp_corners = scanner.integer() == 2;
-    } else if (name == "patchuvinterp") {
-        object.patch.linear = static_cast<Patch::Linear>(read_within(scanner, name, 0, 5));
+        lathe.segments = read_clamped_count(scanner, min_lathe_segments);
     } else {
         return false;
     }
     return true;
 }
 
-/// Patches 1 and 2 count divisions of an edge, and 3 and 4 levels. Only 4 has OpenSubdiv's options.
-Patch settle_patch(const ObjectFields& fields, const Patch& options) {
-    const auto segment = static_cast<Index>(fields.segment);
-    if (fields.patch == 0 || segment == 0)
+/// False if `name` is not a field of the patch.
+bool read_patch_field(Scanner& scanner, const std::string& name, ObjectFields& fields) {
+    Patch& options = fields.patch_options;
+    if (name == "patch")
+        fields.patch = read_enum(scanner, name, PatchType::open_subdiv);
+    else if (name == "segment")
+        fields.segment = read_clamped_count(scanner, 0);
+    else if (name == "patchtri")
+        options.keep_triangles = scanner.integer() != 0;
+    else if (name == "patchsmoothtri")
+        options.smooth_triangles = scanner.integer() != 0;
+    else if (name == "patchlimitsurface")
+        options.to_limit = scanner.integer() != 0;
+    else if (name == "patchmeshinterp")
+        options.sharp_corners = scanner.integer() == interpolate_edges_and_corners;
+    else if (name == "patchuvinterp")
+        options.linear = read_enum(scanner, name, Patch::Linear::corners_plus_2);
+    else
+        return false;
+    return true;
+}
+
+Patch resolve_patch(const ObjectFields& fields) {
+    if (fields.patch == PatchType::none || fields.segment == 0)
         return {};
-    if (fields.patch <= 2)
-        return {.levels = static_cast<Index>(std::bit_width(segment - 1)),
-                .through_points = true,
-                .to_limit = true,
-                .sharp_corners = true};
-    Patch patch =
-        fields.patch == 4 ? options : Patch{.keep_triangles = options.keep_triangles, .creases_are_infinite = true};
-    patch.levels = segment;
-    return patch;
+    if (fields.patch == PatchType::open_subdiv) {
+        Patch patch = fields.patch_options;
+        patch.levels = fields.segment;
+        return patch;
+    }
+    if (fields.patch == PatchType::catmull_clark)
+        return {.levels = fields.segment,
+                .keep_triangles = fields.patch_options.keep_triangles,
+                .creases_are_infinite = true};
+    // Each level halves every edge, so a spline needs the logarithm of its divisions, rounded up.
+    const auto levels = static_cast<Index>(std::bit_width(fields.segment - 1));
+    return {.levels = levels, .through_points = true, .to_limit = true, .sharp_corners = true};
+}
+
+/// The object's patch must be resolved first.
+void resolve_mirror(const ObjectFields& fields, Object& object) {
+    if (fields.mirror != mirror_none)
+        object.mirror.axes = static_cast<Index>(fields.mirror_axis & mirror_xyz_bits);
+    object.mirror.joined = fields.mirror == mirror_joined;
+    object.mirror.shares_seam = object.mirror.joined || object.patch.levels > 0;
 }
 
 /// Keynote and Mikoto find their bones and weight volumes by these names.
@@ -134,9 +177,11 @@ bool is_rigging(std::string_view name) {
 
 /// False if `name` is not one of the lists.
 bool read_list(Scanner& scanner, const std::string& name, ObjectFields& fields, Mesh& mesh) {
-    const bool is_points = name == "vertex" || name == "bvertex";
-    if ((is_points && (!mesh.points.empty() || !mesh.point_channels.empty())) ||
-        (name == "face" && mesh.face_count() > 0))
+    const bool is_point_list = name == "vertex" || name == "bvertex";
+    const bool has_point_data = !mesh.points.empty() || !mesh.point_channels.empty();
+    const bool repeats_points = is_point_list && has_point_data;
+    const bool repeats_faces = name == "face" && mesh.face_count() > 0;
+    if (repeats_points || repeats_faces)
         scanner.fail("mqo-syntax", fmt::format("the object has a second {} list, or has it out of order", name));
     if (name == "vertex")
         read_points(scanner, mesh);
@@ -151,49 +196,62 @@ bool read_list(Scanner& scanner, const std::string& name, ObjectFields& fields, 
     return true;
 }
 
+/// Reads the child of an object that `name` began. False if it is not one that a pack needs.
+bool read_object_child(Scanner& scanner, const std::string& name, ObjectFields& fields, Object& object) {
+    return read_list(scanner, name, fields, object.mesh) || read_field(scanner, name, fields, object) ||
+           read_lathe_field(scanner, name, object.lathe) || read_patch_field(scanner, name, fields);
+}
+
+/// From the object's own space into its parent's, left-handed.
 Transform local_frame(const ObjectFields& fields) {
     Transform frame = glm::translate(identity_transform, fields.translation);
     frame = glm::rotate(frame, glm::radians(fields.rotation[0]), Vec3d(0, 1, 0));
     frame = glm::rotate(frame, glm::radians(fields.rotation[1]), Vec3d(1, 0, 0));
     frame = glm::rotate(frame, glm::radians(fields.rotation[2]), Vec3d(0, 0, 1));
-    // The frame is only a pivot, so a scale of 0 hides nothing; as 1 it has an inverse.
-    return with_z_negated(glm::scale(frame, glm::mix(fields.scale, Vec3d(1), glm::equal(fields.scale, Vec3d(0)))));
+    // The frame is only a pivot, so a scale of 0 hides nothing. It becomes 1, so that the frame has an inverse.
+    Vec3d scale = fields.scale;
+    for (int axis = 0; axis < 3; ++axis)
+        if (scale[axis] == 0)
+            scale[axis] = 1;
+    return with_z_negated(glm::scale(frame, scale));
 }
 
 } // namespace
 
-ObjectPlace read_object(Document& document) {
+DeferredFields read_object(Document& document) {
     Scanner& scanner = document.scanner;
+    Scene& scene = document.scene;
+    MESHC_ASSERT(scene.nodes.size() == scene.objects.size());
+
     Object object;
     object.in_model_space = true;
     object.line = scanner.line();
-    std::string object_name = read_name(document);
+    const std::string object_name = read_name(document);
 
     ObjectFields fields;
-    for (scanner.open_block(); scanner.more_in_block();) {
+    scanner.open_block();
+    while (scanner.more_in_block()) {
         const std::string name = to_lower(scanner.word());
         if (name == "object")
             scanner.fail("mqo-syntax", fmt::format("object \"{}\" has no closing brace", object_name));
-        if (!read_list(scanner, name, fields, object.mesh) && !read_field(scanner, name, fields, object) &&
-            !read_modifier(scanner, name, fields, object))
+        if (!read_object_child(scanner, name, fields, object))
             scanner.skip_chunk();
     }
-    erase_channels(object.mesh.point_channels, {ChannelKind::color});
-    object.patch = settle_patch(fields, object.patch);
-    object.mirror.axes = fields.mirror == 0 ? 0 : static_cast<Index>(fields.mirror_axis & 7);
-    object.mirror.joined = fields.mirror == 2;
-    object.mirror.shares_seam = object.mirror.joined || object.patch.levels > 0;
+    erase_channels(object.mesh.point_channels, {ChannelKind::color}); // The faces have copied them to their corners.
+    object.patch = resolve_patch(fields);
+    resolve_mirror(fields, object);
 
-    Scene& scene = document.scene;
-    scene.nodes.push_back({object_name,
-                           no_index,
-                           local_frame(fields),
-                           {count_of(scene.objects)},
-                           fields.visible,
-                           is_rigging(object_name)});
+    const Index index = count_of(scene.objects);
     scene.objects.push_back(std::move(object));
-    return {fields.depth, (fields.mirror_axis & mirror_in_local_frame) != 0,
-            fields.uid.value_or(count_of(scene.objects)), fields.point_uids};
+    scene.nodes.push_back({.name = object_name,
+                           .local = local_frame(fields),
+                           .objects = {index},
+                           .visible = fields.visible,
+                           .is_rigging = is_rigging(object_name)});
+    return {.depth = fields.depth,
+            .mirrors_in_local_frame = (fields.mirror_axis & mirror_local_frame_bit) != 0,
+            .uid = fields.uid.value_or(index + 1), // Without `uid`, objects are numbered from 1.
+            .point_uids = fields.point_uids};
 }
 
 } // namespace meshc::mqo

@@ -1,5 +1,6 @@
 #include "formats/mqo/scanner.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
 
@@ -8,41 +9,58 @@
 #include <cmath>
 
 namespace meshc::mqo {
+namespace {
 
-Scanner Scanner::within(std::string_view stretch) const {
+/// The most bytes of a bad token that a message quotes.
+constexpr std::size_t max_quoted_number_size = 40;
+constexpr std::size_t max_quoted_token_size = 32;
+
+bool ends_string(char byte) {
+    return byte == '"' || Scanner::is_line_end(byte);
+}
+
+} // namespace
+
+Scanner Scanner::within(std::string_view range) const {
     Scanner inner = *this;
-    inner.at_ = stretch.data();
-    inner.end_ = stretch.data() + stretch.size();
+    inner.at_ = range.data();
+    inner.end_ = range.data() + range.size();
     inner.whole_document_ = false;
     return inner;
 }
 
 std::string_view Scanner::peek_line() const {
-    return {at_, static_cast<std::size_t>(std::find_if(at_, end_, is_line_end) - at_)};
+    const char* const line_end = std::find_if(at_, end_, is_line_end);
+    return {at_, line_end};
 }
 
 std::string_view Scanner::quoted() {
     expect('"');
     const char* const first = at_;
-    while (at_ != end_ && *at_ != '"' && !is_line_end(*at_))
-        ++at_;
+    at_ = std::find_if(at_, end_, ends_string);
     if (at_ == end_ || *at_ != '"')
         fail_expecting("a closing quote");
-    return {first, static_cast<std::size_t>(at_++ - first)};
+    const std::string_view text(first, at_);
+    ++at_;
+    return text;
 }
 
-float Scanner::unusual_number(const char* first) {
+float Scanner::general_number(const char* first) {
+    const bool has_plus = first != end_ && *first == '+'; // std::from_chars does not accept it.
     double value = 0;
-    const auto [end, fault] = std::from_chars(first != end_ && *first == '+' ? first + 1 : first, end_, value);
+    const auto [end, error] = std::from_chars(has_plus ? first + 1 : first, end_, value);
     at_ = end;
+
+    const bool is_in_range = error != std::errc::result_out_of_range && std::abs(value) <= limits::coordinate;
     // Old Microsoft libraries print infinity as 1.#INF and not-a-number as 1.#IND or 1.#QNAN.
-    if (fault == std::errc::result_out_of_range || !(std::abs(value) <= limits::coordinate) ||
-        rest().starts_with('#')) {
+    const bool is_microsoft_non_finite = rest().starts_with('#');
+    if (!is_in_range || is_microsoft_non_finite) {
         at_ = first;
-        fail("not-finite", fmt::format("'{}' is not a finite number within 1e18 of zero; correct it in the model",
-                                       split(peek_line().substr(0, 40), " \t)")[0]));
+        const std::string_view token = split(peek_line().substr(0, max_quoted_number_size), " \t)")[0];
+        fail("not-finite",
+             fmt::format("'{}' is not a finite number within 1e18 of zero; correct it in the model", token));
     }
-    if (fault != std::errc{} || !at_delimiter())
+    if (error != std::errc{} || !at_delimiter())
         fail_in_token(first, "a number");
     return static_cast<float>(value);
 }
@@ -57,11 +75,13 @@ void Scanner::open_block() {
     if (next_is_digit())
         integer();
     expect('{');
-    if (++depth_ > limits::chunk_depth)
+    ++depth_;
+    if (depth_ > limits::chunk_depth)
         fail("too-deep", "chunks are nested past the limit of 64 deep");
 }
 
 bool Scanner::more_in_block() {
+    MESHC_ASSERT(depth_ > 0);
     if (!more())
         fail_cut_short();
     if (!take('}'))
@@ -71,39 +91,57 @@ bool Scanner::more_in_block() {
 }
 
 std::string_view Scanner::block_body() {
-    const std::string_view after = rest();
-    const std::string_view plain = after.substr(0, after.find('}'));
-    // Lists of numbers can be huge, and end at the first brace unless a string hides it.
-    if (plain.size() < after.size() && plain.find('"') == std::string_view::npos) {
-        advance(plain.size() + 1);
+    MESHC_ASSERT(depth_ > 0);
+    const char* const first = at_;
+    const std::size_t brace = rest().find('}');
+    // Lists of numbers can be huge, so they are not tokenised here. They end at the first brace unless a string hides
+    // it.
+    const bool ends_at_brace =
+        brace != std::string_view::npos && rest().substr(0, brace).find('"') == std::string_view::npos;
+    if (ends_at_brace) {
+        advance(brace + 1);
         --depth_;
     } else {
         skip_block();
     }
-    return after.substr(0, after.size() - rest().size() - 1);
+    const char* const closing_brace = at_ - 1;
+    return {first, closing_brace};
+}
+
+void Scanner::skip_line_end() {
+    if (rest().starts_with("\r\n"))
+        advance(2);
+    else if (at_ != end_)
+        advance(1);
 }
 
 void Scanner::skip_string() {
-    at_ = std::find_if(at_ + 1, end_, [](char byte) { return byte == '"' || is_line_end(byte); });
-    at_ += at_ != end_ && *at_ == '"' ? 1 : 0;
+    MESHC_ASSERT(rest().starts_with('"'));
+    at_ = std::find_if(at_ + 1, end_, ends_string);
+    if (at_ != end_ && *at_ == '"')
+        ++at_;
 }
 
 void Scanner::skip_payload() {
-    const char* const first = ++at_;
-    const std::uint64_t size = digits(0);
+    MESHC_ASSERT(rest().starts_with('['));
+    ++at_;
+    const char* const first = at_;
+    const std::uint64_t size = accumulate_digits(0);
     if (at_ == first || !rest().starts_with(']'))
         return;
     ++at_;
     if (more_on_line())
         return;
-    advance(rest().starts_with("\r\n") ? 2 : rest().empty() ? 0 : 1);
+    skip_line_end();
     if (size > rest().size())
         fail("mqo-truncated", fmt::format("a chunk declares {} bytes of data, but the file ends before that", size));
     advance(static_cast<std::size_t>(size));
 }
 
 void Scanner::skip_block() {
-    for (const std::uint32_t depth = depth_; depth_ >= depth;) {
+    MESHC_ASSERT(depth_ > 0);
+    const std::uint32_t outer_depth = depth_ - 1;
+    while (depth_ > outer_depth) {
         if (!more_in_block())
             continue;
         if (*at_ == '{')
@@ -119,11 +157,10 @@ void Scanner::skip_block() {
 
 void Scanner::skip_chunk() {
     while (more_on_line() && *at_ != '}' && *at_ != '{') {
-        if (*at_ == '[' && std::find_if_not(at_ + 1, end_, is_digit) != at_ + 1) {
+        const bool at_payload_size = *at_ == '[' && at_ + 1 != end_ && is_digit(at_[1]);
+        if (at_payload_size)
             skip_payload();
-            continue;
-        }
-        if (*at_ == '"')
+        else if (*at_ == '"')
             skip_string();
         else
             ++at_;
@@ -135,15 +172,18 @@ void Scanner::skip_chunk() {
 }
 
 void Scanner::skip_arguments() {
-    for (std::size_t depth = 1; depth > 0;) {
+    std::size_t open_parentheses = 1;
+    while (open_parentheses > 0) {
         if (!more_on_line())
             fail_expecting("')'");
         if (*at_ == '"') {
             skip_string();
             continue;
         }
-        depth += *at_ == '(' ? 1 : 0;
-        depth -= *at_ == ')' ? 1 : 0;
+        if (*at_ == '(')
+            ++open_parentheses;
+        else if (*at_ == ')')
+            --open_parentheses;
         ++at_;
     }
 }
@@ -153,7 +193,8 @@ std::uint32_t Scanner::line() {
         counted_to_ = start_;
         counted_line_ = 1;
     }
-    const char line_end = std::find(start_, at_, '\n') != at_ ? '\n' : '\r';
+    const bool has_line_feeds = std::find(start_, at_, '\n') != at_;
+    const char line_end = has_line_feeds ? '\n' : '\r';
     counted_line_ += static_cast<std::uint32_t>(std::count(counted_to_, at_, line_end));
     counted_to_ = at_;
     return counted_line_;
@@ -164,6 +205,7 @@ void Scanner::fail(const char* code, const std::string& message) {
 }
 
 void Scanner::fail_cut_short() {
+    // Report the last line that has text on it.
     while (at_ != start_ && is_space(at_[-1]))
         --at_;
     fail("mqo-truncated", "the file ends in the middle of a chunk; it was cut short, so save or copy it again");
@@ -177,7 +219,7 @@ void Scanner::fail_in_token(const char* first, std::string_view wanted) {
 void Scanner::fail_expecting(std::string_view wanted) {
     if (whole_document_ && trim(rest()).empty())
         fail_cut_short();
-    const std::vector<std::string_view> words = split(peek_line().substr(0, 32), " \t");
+    const std::vector<std::string_view> words = split(peek_line().substr(0, max_quoted_token_size), " \t");
     const std::string found = words.empty() ? "the end of the line" : fmt::format("'{}'", words[0]);
     fail("mqo-syntax", fmt::format("expected {}, but found {}", wanted, found));
 }

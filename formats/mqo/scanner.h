@@ -8,17 +8,21 @@
 
 namespace meshc::mqo {
 
-/// Reads the tokens of a document, or of a stretch of one. It works on bytes: no second byte of a CP932 character
-/// is a quote, a space or a parenthesis. Whatever expects something throws an Error with the line if it is not there.
+/// Reads the tokens of a document, or of a range of one. It works on bytes: no second byte of a CP932 character is a
+/// quote, a space or a parenthesis. A function that expects a token throws an Error with the line if it is not there.
+///
+/// The functions defined in this header run for every number of a model, and are here so that they are inlined.
 class Scanner {
 public:
     explicit Scanner(std::string_view document)
         : start_(document.data()), at_(start_), end_(start_ + document.size()), counted_to_(start_) {}
 
-    /// A scanner for `stretch`, which lies in the same document.
-    Scanner within(std::string_view stretch) const;
+    /// A scanner for `range`, which must lie in the same document.
+    Scanner within(std::string_view range) const;
 
     std::string_view rest() const { return {at_, static_cast<std::size_t>(end_ - at_)}; }
+
+    /// `bytes` must be at most the size of `rest()`.
     void advance(std::size_t bytes) { at_ += bytes; }
 
     /// Skips white space, and says whether anything is left.
@@ -39,10 +43,12 @@ public:
     bool next_is_word() { return more() && is_letter(*at_); }
     bool next_is_digit() { return more() && is_digit(*at_); }
 
+    /// Reads `symbol` if it is next, and says whether it was.
     bool take(char symbol) {
-        const bool found = next_is(symbol);
-        at_ += found ? 1 : 0;
-        return found;
+        if (!next_is(symbol))
+            return false;
+        ++at_;
+        return true;
     }
 
     void expect(char symbol) {
@@ -68,8 +74,9 @@ public:
     std::int64_t integer() {
         const bool negative = take('-');
         const char* const first = at_;
-        const std::uint64_t value = digits(0);
-        if (at_ == first || at_ - first > 18 || !at_delimiter())
+        const std::uint64_t value = accumulate_digits(0);
+        const std::ptrdiff_t digit_count = at_ - first;
+        if (digit_count == 0 || digit_count > max_integer_digits || !at_delimiter())
             fail_in_token(first, "a whole number");
         return negative ? -static_cast<std::int64_t>(value) : static_cast<std::int64_t>(value);
     }
@@ -79,20 +86,25 @@ public:
         more();
         const char* const first = at_;
         const bool negative = at_ != end_ && *at_ == '-';
-        at_ += negative ? 1 : 0;
-        std::uint64_t mantissa = digits(0);
-        const std::ptrdiff_t whole_digits = at_ - first - (negative ? 1 : 0);
+        const std::ptrdiff_t sign_size = negative ? 1 : 0;
+        at_ += sign_size; // Not an `if`: the signs of coordinates are unpredictable.
+
+        std::uint64_t mantissa = accumulate_digits(0);
+        const std::ptrdiff_t whole_digits = at_ - first - sign_size;
         std::ptrdiff_t decimals = 0;
         if (at_ != end_ && *at_ == '.') {
-            const char* const fraction = ++at_;
-            mantissa = digits(mantissa);
+            ++at_;
+            const char* const fraction = at_;
+            mantissa = accumulate_digits(mantissa);
             decimals = at_ - fraction;
         }
-        if (whole_digits == 0 || whole_digits + decimals > 15 || !at_delimiter())
-            return unusual_number(first);
-        // Both are exact in a double, so the quotient is correctly rounded.
-        const double value = static_cast<double>(static_cast<std::int64_t>(mantissa)) /
-                             powers_of_ten[static_cast<std::size_t>(decimals)];
+        if (whole_digits == 0 || whole_digits + decimals > max_exact_digits || !at_delimiter())
+            return general_number(first);
+
+        // Both are exact in a double, so the quotient is correctly rounded. A signed integer converts faster.
+        const auto numerator = static_cast<double>(static_cast<std::int64_t>(mantissa));
+        const double denominator = powers_of_ten[static_cast<std::size_t>(decimals)];
+        const double value = numerator / denominator;
         return static_cast<float>(negative ? -value : value);
     }
 
@@ -114,6 +126,9 @@ public:
     /// After an attribute's `(`: skips to past its `)`.
     void skip_arguments();
 
+    /// Skips the line end before binary data: a CR LF, or else one byte. The data may itself start with white space.
+    void skip_line_end();
+
     /// The line that the scanner has reached, from 1.
     std::uint32_t line();
 
@@ -125,8 +140,12 @@ public:
     static constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 private:
-    static constexpr std::array<double, 16> powers_of_ten = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                             1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    /// Any number of this many digits fits in an `std::int64_t`.
+    static constexpr std::ptrdiff_t max_integer_digits = 18;
+    /// Any number of this many digits is exact in a double.
+    static constexpr std::ptrdiff_t max_exact_digits = 15;
+    static constexpr std::array<double, max_exact_digits + 1> powers_of_ten = {
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
     static constexpr bool is_letter(char byte) {
         return (to_lower(byte) >= 'a' && to_lower(byte) <= 'z') || byte == '_';
@@ -136,27 +155,34 @@ private:
         return at_ == end_ || is_space(*at_) || *at_ == ')' || *at_ == '{' || *at_ == '}' || *at_ == ']';
     }
 
-    std::uint64_t digits(std::uint64_t value) {
-        const char* at = at_;
+    /// Reads a run of digits as further decimal places of `value`. Too many wrap round, so callers count them.
+    std::uint64_t accumulate_digits(std::uint64_t value) {
+        const char* at = at_; // A local stays in a register: a `char` could alias the member.
         for (; at != end_ && is_digit(*at); ++at)
             value = value * 10 + static_cast<std::uint64_t>(*at - '0');
         at_ = at;
         return value;
     }
 
-    float unusual_number(const char* first);
+    /// The slow path of `number`, for exponents, long mantissas and errors. It starts again from `first`.
+    float general_number(const char* first);
+
     [[noreturn]] void fail_in_token(const char* first, std::string_view wanted);
     [[noreturn]] void fail_cut_short();
+
+    /// At a `"`: skips to past the closing one, or to the end of the line if there is none.
     void skip_string();
+    /// At a `[`: if `[n]` ends the line, skips it and the n bytes of binary data after it.
     void skip_payload();
+    /// After a block's `{`: skips to past its `}`.
     void skip_block();
 
-    const char* start_;
+    const char* start_; ///< Of the whole document, even in a scanner for a range.
     const char* at_;
     const char* end_;
-    const char* counted_to_;
-    std::uint32_t counted_line_ = 1;
-    std::uint32_t depth_ = 0;
+    const char* counted_to_;         ///< Lines are counted only when asked for, and have been up to here.
+    std::uint32_t counted_line_ = 1; ///< The line of `counted_to_`.
+    std::uint32_t depth_ = 0;        ///< How many blocks are open.
     bool whole_document_ = true;
 };
 
