@@ -2,6 +2,7 @@
 #include "formats/pack/animation.h"
 #include "formats/packing/conventions.h"
 #include "formats/scene/trs.h"
+#include "formats/support/assert.h"
 #include "formats/support/limits.h"
 
 #include <set>
@@ -11,15 +12,28 @@ namespace {
 
 using pack::Property;
 using Keys = std::vector<pack::Key>;
-using NodeKeys = std::array<Keys, 3>; ///< Indexed by `Property`.
+
+/// What a clip moves of a node, in the order of `pack::Motion`.
+constexpr std::array node_properties = {Property::translation, Property::rotation, Property::scale};
+
+constexpr std::size_t index_of(Property property) {
+    return static_cast<std::size_t>(property);
+}
+
+/// The keys of each of `node_properties`.
+using NodeKeys = std::array<Keys, node_properties.size()>;
+
+/// The keys of those nodes of a chain that a clip moves.
+using ChainKeys = std::map<const aiNode*, NodeKeys>;
 
 /// What Assimp's documentation suggests where a file states no rate.
-constexpr double default_ticks_a_second = 25;
+constexpr double default_ticks_per_second = 25;
 /// A chain of helper nodes moves along curves between its keys, so it is sampled this much more finely.
-constexpr int samples_a_key = 4;
+constexpr int samples_per_key = 4;
 
-/// Keys before time 0 are a run-up that is not played, but they decide the value at 0.
+/// Keys before time 0 are not played, but they decide the value at 0.
 void cut_at_zero(Property property, Keys& keys) {
+    MESHC_ASSERT(!keys.empty());
     if (keys[0].time >= 0)
         return;
     const pack::Key first{0, sample_keys(keys, property, 0)};
@@ -27,130 +41,179 @@ void cut_at_zero(Property property, Keys& keys) {
     keys.insert(keys.begin(), first);
 }
 
+/// Finite, and within the limit for coordinates.
+bool is_usable_key(float time, const pack::Float4& value) {
+    const auto is_in_range = [](float number) { return std::abs(number) <= limits::coordinate; };
+    return is_in_range(time) && std::all_of(value.begin(), value.end(), is_in_range);
+}
+
+/// Adds the time of each key, and even steps between it and the key before.
+void add_sample_times(const Keys& keys, std::set<float>& times) {
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+        times.insert(keys[key].time);
+        if (key == 0)
+            continue;
+        const float span = keys[key].time - keys[key - 1].time;
+        for (int step = 1; step < samples_per_key; ++step)
+            times.insert(keys[key].time - span * static_cast<float>(step) / samples_per_key);
+    }
+}
+
+/// The local transform of one node of a chain.
+Transform link_transform_at(float time, const aiNode* link, const ChainKeys& moving) {
+    const auto keys = moving.find(link);
+    if (keys == moving.end())
+        return convert_transform(link->mTransformation);
+    pack::Motion motion{};
+    for (const Property property : node_properties)
+        motion[index_of(property)] = sample_keys(keys->second[index_of(property)], property, time);
+    return pack::to_transform(pack::to_matrix(motion));
+}
+
+/// Keys for the one node that stands for the whole chain.
+NodeKeys sample_chain(const NodeOrigin& origin, const ChainKeys& moving) {
+    std::set<float> times;
+    for (const auto& [link, link_keys] : moving)
+        for (const Keys& keys : link_keys)
+            add_sample_times(keys, times);
+
+    NodeKeys sampled;
+    for (const float time : times) {
+        Transform local = origin.before;
+        for (const aiNode* link : origin.chain)
+            local *= link_transform_at(time, link, moving);
+        const pack::Motion motion = to_motion(local * origin.after);
+        for (const Property property : node_properties)
+            sampled[index_of(property)].push_back({time, motion[index_of(property)]});
+    }
+    return sampled;
+}
+
+/// The morphs of the node that a channel names, or null if it has none.
+const std::vector<Index>* morphs_of_channel(const aiMeshMorphAnim& channel, const std::vector<NodeOrigin>& origins,
+                                            const NodeMorphs& node_morphs) {
+    const std::string_view name = channel.mName.C_Str();
+    const std::string_view name_without_suffix = name.substr(0, name.rfind('*')); // For FBX, Assimp adds "*0".
+    for (const auto& [node, morphs] : node_morphs) {
+        const std::string_view node_name = origins[node].assimp_name();
+        if (node_name == name || node_name == name_without_suffix)
+            return &morphs;
+    }
+    return nullptr;
+}
+
 class ClipConverter {
 public:
     ClipConverter(const Source& source, const aiAnimation& from)
         : source_(source), from_(from),
-          rate_(from.mTicksPerSecond > 0 ? from.mTicksPerSecond : default_ticks_a_second) {
+          ticks_per_second_(from.mTicksPerSecond > 0 ? from.mTicksPerSecond : default_ticks_per_second) {
         for (const aiNodeAnim* channel : std::span(from.mChannels, from.mNumChannels))
-            channels_.emplace(channel->mNodeName.C_Str(), channel);
+            unmatched_channels_.emplace(channel->mNodeName.C_Str(), channel);
     }
 
     Clip convert(const std::vector<NodeOrigin>& origins, const NodeMorphs& node_morphs) {
         for (Index node = 0; node < origins.size(); ++node)
             add_node_tracks(node, origins[node]);
-        for (const auto& [name, channel] : channels_)
-            warn(fmt::format("a track for \"{}\", which is no node", source_.decode(channel->mNodeName)));
+        for (const auto& [name, channel] : unmatched_channels_)
+            warn_left_out(fmt::format("a track for \"{}\", which is no node", source_.decode(channel->mNodeName)));
         for (const aiMeshMorphAnim* channel : std::span(from_.mMorphMeshChannels, from_.mNumMorphMeshChannels))
             add_weight_tracks(*channel, origins, node_morphs);
         if (from_.mNumMeshChannels > 0)
-            warn("tracks that swap whole meshes");
+            warn_left_out("tracks that swap whole meshes");
         for (Track& track : clip_.tracks)
             cut_at_zero(track.property, track.keys);
         return std::move(clip_);
     }
 
 private:
-    void warn(const std::string& what) const {
+    void warn_left_out(const std::string& what) const {
         source_.diagnostics.warn(
             "rig-left-out", fmt::format("clip \"{}\" has {}; that is left out", source_.decode(from_.mName), what));
     }
 
     /// Leaves out a key that is no later than the one before.
     void add_key(double ticks, const pack::Float4& value, Keys& keys) {
-        const auto time = static_cast<float>(ticks / rate_);
-        for (const float number : {time, value[0], value[1], value[2], value[3]})
-            if (!(std::abs(number) <= limits::coordinate))
-                return warn("keys that are not finite");
+        const auto time = static_cast<float>(ticks / ticks_per_second_);
+        if (!is_usable_key(time, value)) {
+            warn_left_out("keys that are not finite");
+            return;
+        }
         if (keys.empty() || time > keys.back().time)
             keys.push_back({time, value});
         clip_.duration = std::max(clip_.duration, time);
     }
 
-    /// In left-handed space. What has no keys stays at rest.
+    /// In left-handed space. A property with no keys gets one, with its value at rest.
     NodeKeys keys_of(const aiNodeAnim& channel, const aiNode& node) {
         NodeKeys keys;
         for (const aiVectorKey& key : std::span(channel.mPositionKeys, channel.mNumPositionKeys))
-            add_key(key.mTime, {key.mValue.x, key.mValue.y, -key.mValue.z, 0}, keys[0]);
+            add_key(key.mTime, {key.mValue.x, key.mValue.y, -key.mValue.z, 0}, keys[index_of(Property::translation)]);
         for (const aiQuatKey& key : std::span(channel.mRotationKeys, channel.mNumRotationKeys)) {
-            const Vec4 turn = glm::normalize(Vec4(-key.mValue.x, -key.mValue.y, key.mValue.z, key.mValue.w));
-            add_key(key.mTime, {turn.x, turn.y, turn.z, turn.w}, keys[1]);
+            const Vec4 rotation = glm::normalize(Vec4(-key.mValue.x, -key.mValue.y, key.mValue.z, key.mValue.w));
+            add_key(key.mTime, {rotation.x, rotation.y, rotation.z, rotation.w}, keys[index_of(Property::rotation)]);
         }
         for (const aiVectorKey& key : std::span(channel.mScalingKeys, channel.mNumScalingKeys))
-            add_key(key.mTime, {key.mValue.x, key.mValue.y, key.mValue.z, 0}, keys[2]);
-        for (std::size_t property = 0; property < 3; ++property)
-            if (keys[property].empty())
-                keys[property] = {{0, to_motion(convert_transform(node.mTransformation))[property]}};
+            add_key(key.mTime, {key.mValue.x, key.mValue.y, key.mValue.z, 0}, keys[index_of(Property::scale)]);
+
+        const pack::Motion rest = to_motion(convert_transform(node.mTransformation));
+        for (const Property property : node_properties)
+            if (keys[index_of(property)].empty())
+                keys[index_of(property)].push_back({0, rest[index_of(property)]});
         return keys;
     }
 
-    static NodeKeys sample_chain(const NodeOrigin& origin, const std::map<const aiNode*, NodeKeys>& moving) {
-        std::set<float> times;
-        for (const auto& [link, keys] : moving)
-            for (const Keys& track : keys)
-                for (std::size_t key = 0; key < track.size(); ++key)
-                    for (int step = 0; step < (key == 0 ? 1 : samples_a_key); ++step)
-                        times.insert(track[key].time - (step == 0 ? 0
-                                                                  : (track[key].time - track[key - 1].time) *
-                                                                        static_cast<float>(step) / samples_a_key));
-        NodeKeys sampled;
-        for (const float time : times) {
-            Transform local = origin.before;
-            for (const aiNode* link : origin.chain) {
-                const auto keys = moving.find(link);
-                pack::Motion motion{};
-                for (std::size_t property = 0; keys != moving.end() && property < 3; ++property)
-                    motion[property] = sample_keys(keys->second[property], static_cast<Property>(property), time);
-                local *= keys != moving.end() ? pack::to_transform(pack::to_matrix(motion))
-                                              : convert_transform(link->mTransformation);
-            }
-            for (std::size_t property = 0; property < 3; ++property)
-                sampled[property].push_back({time, to_motion(local * origin.after)[property]});
-        }
-        return sampled;
-    }
-
     void add_node_tracks(Index node, NodeOrigin origin) {
-        // A track of an FBX node itself, unlike those of its helpers, holds all that the helpers do at rest.
-        if (const std::string name = origin.chain.back()->mName.C_Str(); channels_.contains(name))
+        // A track of an FBX node itself, unlike those of its helpers, already includes the helpers' rest transforms.
+        const std::string name(origin.assimp_name());
+        if (unmatched_channels_.contains(name))
             std::erase_if(origin.chain, [&](const aiNode* link) { return is_helper_of(name, *link); });
-        std::map<const aiNode*, NodeKeys> moving;
-        for (const aiNode* link : origin.chain)
-            if (const auto channel = channels_.extract(link->mName.C_Str()))
-                moving.emplace(link, keys_of(*channel.mapped(), *link));
+
+        ChainKeys moving;
+        for (const aiNode* link : origin.chain) {
+            const auto channel = unmatched_channels_.find(link->mName.C_Str());
+            if (channel == unmatched_channels_.end())
+                continue;
+            moving.emplace(link, keys_of(*channel->second, *link));
+            unmatched_channels_.erase(channel);
+        }
         if (moving.empty())
             return;
-        const bool is_plain =
+
+        const bool is_single_transform =
             origin.chain.size() == 1 && origin.before == identity_transform && origin.after == identity_transform;
-        NodeKeys keys = is_plain ? std::move(moving.begin()->second) : sample_chain(origin, moving);
-        for (std::size_t property = 0; property < 3; ++property)
-            clip_.tracks.push_back({static_cast<Property>(property), node, std::move(keys[property])});
+        NodeKeys keys = is_single_transform ? std::move(moving.begin()->second) : sample_chain(origin, moving);
+        for (const Property property : node_properties)
+            clip_.tracks.push_back({.property = property, .target = node, .keys = std::move(keys[index_of(property)])});
     }
 
     void add_weight_tracks(const aiMeshMorphAnim& channel, const std::vector<NodeOrigin>& origins,
                            const NodeMorphs& node_morphs) {
-        const std::string_view name = channel.mName.C_Str(); // For FBX, Assimp adds "*0".
-        const auto owner = std::find_if(node_morphs.begin(), node_morphs.end(), [&](const auto& entry) {
-            const std::string_view node = origins[entry.first].chain.back()->mName.C_Str();
-            return name == node || name.substr(0, name.rfind('*')) == node;
-        });
-        if (owner == node_morphs.end())
-            return warn(
+        const std::vector<Index>* const morphs = morphs_of_channel(channel, origins, node_morphs);
+        if (morphs == nullptr) {
+            warn_left_out(
                 fmt::format("morph weights for \"{}\", which has no morphs of its own", source_.decode(channel.mName)));
-        std::map<Index, Keys> tracks;
-        for (const aiMeshMorphKey& key : std::span(channel.mKeys, channel.mNumKeys))
-            for (unsigned at = 0; at < key.mNumValuesAndWeights; ++at)
-                if (key.mValues[at] < owner->second.size())
-                    add_key(key.mTime, {static_cast<float>(key.mWeights[at])}, tracks[owner->second[key.mValues[at]]]);
-        for (auto& [morph, keys] : tracks)
+            return;
+        }
+        std::map<Index, Keys> keys_by_morph;
+        for (const aiMeshMorphKey& key : std::span(channel.mKeys, channel.mNumKeys)) {
+            for (unsigned entry = 0; entry < key.mNumValuesAndWeights; ++entry) {
+                const unsigned anim_mesh = key.mValues[entry];
+                if (anim_mesh >= morphs->size())
+                    continue;
+                const Index morph = (*morphs)[anim_mesh];
+                const auto weight = static_cast<float>(key.mWeights[entry]);
+                add_key(key.mTime, {weight, 0, 0, 0}, keys_by_morph[morph]);
+            }
+        }
+        for (auto& [morph, keys] : keys_by_morph)
             if (!keys.empty())
-                clip_.tracks.push_back({Property::weight, morph, std::move(keys)});
+                clip_.tracks.push_back({.property = Property::weight, .target = morph, .keys = std::move(keys)});
     }
 
     const Source& source_;
     const aiAnimation& from_;
-    double rate_;
-    std::map<std::string, const aiNodeAnim*> channels_; ///< Those whose node has not been met.
+    double ticks_per_second_;
+    std::map<std::string, const aiNodeAnim*> unmatched_channels_; ///< By name, until their node is found.
     Clip clip_;
 };
 

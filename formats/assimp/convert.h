@@ -13,11 +13,12 @@ inline bool is_gltf(std::string_view extension) {
     return extension == ".gltf" || extension == ".glb" || extension == ".vrm";
 }
 
+/// A file as Assimp has parsed it.
 struct Source {
     const aiScene& scene;
     std::string file_name;
-    std::string extension;
-    std::string encoding;
+    std::string extension; ///< In lower case, with its dot.
+    std::string encoding;  ///< Of names, in formats that declare none. Empty is UTF-8.
     Diagnostics& diagnostics;
     float full_color = 1;                     ///< The red, green and blue of a white vertex.
     std::vector<UvTransform> uv_transforms{}; ///< For each material of an OBJ; else empty.
@@ -31,30 +32,36 @@ struct Source {
 /// Checks every number and index, and throws an Error for what cannot be used.
 Mesh convert_mesh(const Source& source, const aiMesh& from);
 
-/// Fills in Assimp's materials from the libraries that the `mtllib` statements name, and gives each one's transform.
+/// Fills in Assimp's materials from the libraries that the `mtllib` statements name, and returns each one's UV
+/// transform.
 std::vector<UvTransform> describe_obj_materials(const Source& source, const std::vector<std::string>& statements,
                                                 SideFiles& side_files);
 
-/// Adds each material twice: as it is, and after them all, for the meshes that have vertex colours.
+/// Adds the n materials, then a copy of each that uses vertex colours: the copy of material i is n + i.
 void convert_materials(const Source& source, Scene& scene);
 
-/// Assimp spells out an FBX node's pivots and offsets as a chain of helper nodes above it. They become one node
+/// Assimp represents an FBX node's pivots and offsets as a chain of helper nodes above it. They become one node
 /// again, whose local transform is `before`, times the transforms of the `chain`, times `after`.
 struct NodeOrigin {
     Transform before = identity_transform;
-    std::vector<const aiNode*> chain;
+    std::vector<const aiNode*> chain; ///< The helpers from the top down, then the node itself.
     Transform after = identity_transform;
+
+    /// The node's name as Assimp has it, which is how bones and tracks refer to it.
+    std::string_view assimp_name() const { return chain.back()->mName.C_Str(); }
 };
 
-/// Adds the nodes, parents first, in metres and with Y up where the file says how.
+/// Adds the nodes, parents first, in metres and with Y up where the file states its unit and axes. Returns the
+/// origin of each.
 std::vector<NodeOrigin> convert_nodes(const Source& source, Scene& scene);
 
+/// Whether `node` is one of the helpers of the FBX node called `name`.
 bool is_helper_of(std::string_view name, const aiNode& node);
 
 /// Into left-handed space. Throws an Error if it is not finite.
 Transform convert_transform(const aiMatrix4x4& from);
 
-/// The scene's morph for each of the anim meshes of the object that a node uses.
+/// By node: the index in the rig's morphs of each `aiAnimMesh` of the node's object.
 using NodeMorphs = std::map<Index, std::vector<Index>>;
 
 /// Adds bones and morphs to meshes as they are converted.
@@ -62,7 +69,7 @@ class RigConverter {
 public:
     RigConverter(const Source& source, const std::vector<NodeOrigin>& origins, Scene& scene);
 
-    /// `mesh` is what `from` became, and is to be a piece of `object`, which `users` use.
+    /// `mesh` was converted from `from`, and will be part of `object`. `users` are the nodes that use it.
     void add_piece(const aiMesh& from, Index object, const std::vector<Index>& users, Mesh& mesh);
 
     /// Once an object has all its pieces: moves it into model space, if it is skinned.
@@ -72,15 +79,17 @@ public:
 
 private:
     void add_bones(const aiMesh& from, Index object, Mesh& mesh);
-    void add_morphs(const aiMesh& from, const std::vector<Index>& users, Mesh& mesh);
+    Index find_or_add_joint(const aiBone& bone, Index object, Index node);
+    void add_morphs(const aiMesh& from, Index node, Mesh& mesh);
 
     const Source& source_;
     Scene& scene_;
-    std::vector<Transform> frames_;
+    std::vector<Transform> frames_; ///< From each node's space into the model's.
     std::map<std::string, Index> nodes_by_name_;
-    std::map<std::pair<Index, Index>, Index> joints_; ///< By object and node.
+    std::map<Index, std::map<Index, Index>> joints_; ///< By object, then by the node of the bone.
 };
 
+/// Adds the animations that move something.
 void convert_clips(const Source& source, const std::vector<NodeOrigin>& origins, const NodeMorphs& node_morphs,
                    Scene& scene);
 

@@ -13,16 +13,20 @@ class Stream : public Assimp::IOStream {
 public:
     explicit Stream(FileContents contents) : contents_(std::move(contents)) {}
 
-    std::size_t Read(void* buffer, std::size_t size, std::size_t count) override {
-        const std::size_t wanted = size == 0 ? 0 : std::min(count, (FileSize() - at_) / size + 1) * size;
-        const std::size_t got = contents_.bytes.copy(static_cast<char*>(buffer), wanted, at_);
-        at_ += got;
-        return size == 0 ? 0 : got / size;
+    /// As `fread`: returns the number of whole items, but also copies a partial one at the end of the file.
+    std::size_t Read(void* buffer, std::size_t item_size, std::size_t count) override {
+        if (item_size == 0)
+            return 0;
+        const std::size_t max_count = (FileSize() - at_) / item_size + 1; // Keeps the product below from overflowing.
+        const std::size_t wanted_bytes = std::min(count, max_count) * item_size;
+        const std::size_t copied_bytes = contents_.bytes.copy(static_cast<char*>(buffer), wanted_bytes, at_);
+        at_ += copied_bytes;
+        return copied_bytes / item_size;
     }
 
     aiReturn Seek(std::size_t offset, aiOrigin origin) override {
         // As with fseek, a step back arrives as a negative number, which wraps round.
-        const std::size_t target = offset + (origin == aiOrigin_SET ? 0 : origin == aiOrigin_CUR ? at_ : FileSize());
+        const std::size_t target = position_of(origin) + offset;
         if (target > FileSize())
             return aiReturn_FAILURE;
         at_ = target;
@@ -35,6 +39,14 @@ public:
     void Flush() override {}
 
 private:
+    std::size_t position_of(aiOrigin origin) const {
+        switch (origin) {
+        case aiOrigin_SET: return 0;
+        case aiOrigin_CUR: return at_;
+        default: return FileSize();
+        }
+    }
+
     FileContents contents_;
     std::size_t at_ = 0;
 };
@@ -42,7 +54,11 @@ private:
 } // namespace
 
 bool FileSystem::is_material_library(const std::string& name) const {
-    return !is_model(name) && (to_lower(model_.name).ends_with(".obj") || to_lower(name).ends_with(".mtl"));
+    if (is_model(name))
+        return false;
+    // Assimp opens no other kind of side file for an OBJ, so there the extension does not matter.
+    const bool model_is_obj = to_lower(model_.name).ends_with(".obj");
+    return model_is_obj || to_lower(name).ends_with(".mtl");
 }
 
 std::optional<FileContents> FileSystem::find(const std::string& name) const {
@@ -51,7 +67,9 @@ std::optional<FileContents> FileSystem::find(const std::string& name) const {
     if (is_material_library(name))
         return FileContents{nullptr, "# Empty.\n"}; // Assimp refuses text of under 8 bytes.
     const std::optional<SideFiles::Found> found = side_files_.open(name);
-    return found ? std::optional(found->contents) : std::nullopt;
+    if (!found)
+        return std::nullopt;
+    return found->contents;
 }
 
 Assimp::IOStream* FileSystem::Open(const char* name, const char* /*mode*/) {

@@ -6,8 +6,8 @@
 
 namespace meshc::assimp {
 
-/// Shows Assimp the model under its bare name, and finds its side files as textures are found. So they count as
-/// dependencies, and no folder of this machine can reach the scene.
+/// Shows Assimp the model under its bare name, and finds its side files the way textures are found. So they
+/// count as dependencies, and no host path can get into the scene.
 class FileSystem : public Assimp::IOSystem {
 public:
     FileSystem(SideFiles::Found model, SideFiles& side_files) : model_(std::move(model)), side_files_(side_files) {}

@@ -1,6 +1,8 @@
 #include "formats/assimp/gltf.h"
 
 #include "formats/assimp/gltf_accessors.h"
+#include "formats/assimp/gltf_keys.h"
+#include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
 #include "formats/support/text.h"
@@ -12,155 +14,202 @@
 namespace meshc::assimp {
 namespace {
 
-/// What lies at a path such as "/a/b", or null.
+/// The value at a path such as "/a/b", or null.
 Json* find_at(Json& json, const char* path) {
     const Json::json_pointer pointer(path);
     return json.contains(pointer) ? &json.at(pointer) : nullptr;
 }
 
+/// Empty if there is nothing at the path.
 std::span<Json> list_at(Json& json, const char* path) {
     Json* const list = find_at(json, path);
-    return list != nullptr ? list->get_ref<Json::array_t&>() : std::span<Json>();
+    if (list == nullptr)
+        return {};
+    return list->get_ref<Json::array_t&>();
 }
 
-/// KHR_texture_transform scales, then rotates, then moves.
+/// KHR_texture_transform scales, then rotates, then translates.
 void transform_uvs(const Json& transform, Numbers& uvs) {
     using Pair = std::array<double, 2>;
-    const Pair offset = transform.value("offset", Pair{0, 0}), scale = transform.value("scale", Pair{1, 1});
-    const double angle = transform.value("rotation", 0.0), sine = std::sin(angle), cosine = std::cos(angle);
-    for (std::size_t at = 0; uvs.width == 2 && at < uvs.values.size(); at += 2) {
-        const double u = scale[0] * uvs.values[at], v = scale[1] * uvs.values[at + 1];
-        uvs.values[at] = static_cast<float>(offset[0] + cosine * u + sine * v);
-        uvs.values[at + 1] = static_cast<float>(offset[1] - sine * u + cosine * v);
+    const Pair offset = transform.value("offset", Pair{0, 0});
+    const Pair scale = transform.value("scale", Pair{1, 1});
+    const double angle = transform.value("rotation", 0.0);
+    if (uvs.width != 2)
+        return;
+
+    const double sine = std::sin(angle);
+    const double cosine = std::cos(angle);
+    for (std::size_t row = 0; row < uvs.rows(); ++row) {
+        float* const uv = &uvs.values[2 * row];
+        const double u = scale[0] * uv[0];
+        const double v = scale[1] * uv[1];
+        uv[0] = static_cast<float>(offset[0] + cosine * u + sine * v);
+        uv[1] = static_cast<float>(offset[1] - sine * u + cosine * v);
     }
 }
 
-/// By the attribute that each applies to. Where several textures share one, the first that a pack keeps decides.
-std::map<std::string, Json> take_uv_transforms(Json& material) {
-    std::map<std::string, Json> transforms;
-    for (const char* path :
-         {"/pbrMetallicRoughness/baseColorTexture", "/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture",
-          "/normalTexture", "/emissiveTexture"}) {
-        if (Json* const texture = find_at(material, path)) {
-            const Json* const found = find_at(*texture, "/extensions/KHR_texture_transform");
-            const Json transform = found != nullptr ? *found : Json::object();
-            const Index set = whole_or(transform, "texCoord", whole_or(*texture, "texCoord", 0));
-            (*texture)["texCoord"] = set;
-            transforms.emplace(fmt::format("TEXCOORD_{}", set), transform);
-        }
+/// A material's KHR_texture_transform objects, by the attribute that each applies to, such as "TEXCOORD_0".
+using UvTransforms = std::map<std::string, Json>;
+
+/// Where several textures share an attribute, the first of these decides its transform.
+constexpr std::array texture_paths = {"/pbrMetallicRoughness/baseColorTexture",
+                                      "/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture",
+                                      "/normalTexture", "/emissiveTexture"};
+
+/// A transform may override its texture's `texCoord`. The set that applies is written to the texture.
+UvTransforms take_uv_transforms(Json& material) {
+    UvTransforms transforms;
+    for (const char* path : texture_paths) {
+        Json* const texture = find_at(material, path);
+        if (texture == nullptr)
+            continue;
+        const Json* const extension = find_at(*texture, "/extensions/KHR_texture_transform");
+        const Json transform = extension != nullptr ? *extension : Json::object();
+        const Index texture_set = uint_or(*texture, "texCoord", 0);
+        const Index set = uint_or(transform, "texCoord", texture_set);
+        (*texture)["texCoord"] = set;
+        transforms.emplace(fmt::format("TEXCOORD_{}", set), transform);
     }
     return transforms;
 }
 
 Numbers with_alpha(const Numbers& colors) {
-    Numbers opaque{4};
-    for (std::size_t at = 0; at < colors.values.size(); at += 3)
-        append(opaque.values, std::array{colors.values[at], colors.values[at + 1], colors.values[at + 2], 1.0F});
+    MESHC_ASSERT(colors.width == 3);
+    Numbers opaque{.width = 4};
+    for (std::size_t row = 0; row < colors.rows(); ++row) {
+        const float* const rgb = &colors.values[3 * row];
+        append(opaque.values, std::array{rgb[0], rgb[1], rgb[2], 1.0F});
+    }
     return opaque;
 }
 
-/// Keys for linear interpolation that hold each value until just before the next, or that follow the spline.
-std::pair<Numbers, Numbers> as_linear_keys(const Numbers& times, const Numbers& values, bool is_spline) {
-    constexpr int samples_a_span = 16;
-    const std::size_t keys = times.values.size(), stride = values.values.size() / std::max<std::size_t>(keys, 1),
-                      size = stride / (is_spline ? 3 : 1);
-    std::pair<Numbers, Numbers> linear{{}, {values.width}};
-    for (std::size_t key = 0; key < keys && size > 0; ++key) {
-        const bool is_last = key + 1 == keys;
-        const float span = is_last ? 0 : times.values[key + 1] - times.values[key];
-        // A spline's key is the slope that comes in, the value, and the slope that goes out.
-        const float *from = &values.values[key * stride], *to = is_last ? from : from + stride;
-        for (int sample = 0; sample < (is_last ? 1 : is_spline ? samples_a_span : 2); ++sample) {
-            const float t = static_cast<float>(sample) * (is_spline ? 1.0F / samples_a_span : 0.999F), rest = 1 - t;
-            linear.first.values.push_back(times.values[key] + t * span);
-            for (std::size_t at = 0; at < size; ++at)
-                linear.second.values.push_back(
-                    is_spline ? rest * rest * ((1 + 2 * t) * from[size + at] + t * span * from[2 * size + at]) +
-                                    t * t * ((1 + 2 * rest) * to[size + at] - rest * span * to[at])
-                              : from[at]);
-        }
-    }
-    return linear;
-}
-
+/// Rewrites a document in place, without the features that Assimp misreads.
 class Restater {
 public:
     Restater(Json& document, Accessors& accessors) : document_(document), accessors_(accessors) {}
 
     /// False if nothing had to change.
     bool restate() {
-        for (const Json& extension : list_at(document_, "/extensionsRequired"))
-            if (extension.get<std::string>().ends_with("_meshopt_compression"))
-                throw Error("assimp-refused", fmt::format("Assimp cannot read {}; export the model without it",
-                                                          extension.get<std::string>()));
+        reject_meshopt_compression();
         restate_meshes();
         for (Json& animation : list_at(document_, "/animations"))
             for (Json& sampler : list_at(animation, "/samplers"))
                 restate_sampler(sampler);
-        std::set<std::string> names;
-        std::size_t number = 0;
-        for (Json& node : list_at(document_, "/nodes"))
-            if (const std::string name = node.value("name", ""); !name.empty() && !names.insert(name).second)
-                change(node["name"], fmt::format("{}{}{}", name, repeat_mark, number++));
+        make_node_names_unique();
         return changed_;
     }
 
 private:
-    void change(Json& place, Json value) {
-        place = std::move(value);
+    /// An accessor and what is done to it. Primitives that need the same conversion share its result.
+    struct Conversion {
+        std::size_t accessor;
+        std::string uv_transform; ///< As JSON text.
+        bool adds_alpha;
+
+        auto operator<=>(const Conversion&) const = default; // NOLINT(modernize-use-nullptr): a false report
+    };
+
+    void replace(Json& target, Json value) {
+        target = std::move(value);
         changed_ = true;
     }
 
-    void restate_meshes() {
-        std::vector<std::map<std::string, Json>> transforms;
-        for (Json& material : list_at(document_, "/materials"))
-            transforms.push_back(take_uv_transforms(material));
-        const Index plain = count_of(transforms);
-        transforms.emplace_back();
-        for (Json& mesh : list_at(document_, "/meshes")) {
-            for (Json& primitive : list_at(mesh, "/primitives")) {
-                if (find_at(primitive, "/extensions/KHR_draco_mesh_compression") != nullptr)
-                    continue; // Its accessors have no numbers until Assimp has unpacked them.
-                std::map<std::string, Json>& own = transforms[std::min(whole_or(primitive, "material", plain), plain)];
-                for (auto& [name, accessor] : primitive.at("attributes").get_ref<Json::object_t&>())
-                    restate_accessor(name, own[name], accessor);
-                for (Json& target : list_at(primitive, "/targets"))
-                    for (auto& [name, accessor] : target.get_ref<Json::object_t&>())
-                        restate_accessor(name, {}, accessor);
-            }
+    void reject_meshopt_compression() {
+        for (const Json& extension : list_at(document_, "/extensionsRequired")) {
+            const std::string name = extension.get<std::string>();
+            if (name.ends_with("_meshopt_compression"))
+                throw Error("assimp-refused", fmt::format("Assimp cannot read {}; export the model without it", name));
         }
     }
 
-    void restate_accessor(std::string_view attribute, const Json& uv_transform, Json& number) {
-        const Json& accessor = document_.at("accessors").at(whole(number));
-        const bool lacks_alpha = attribute.starts_with("COLOR") && accessor.at("type") == "VEC3";
-        if (attribute.starts_with("JOINTS") || attribute.starts_with('_') ||
-            (accessor.at("componentType") == Accessors::float_type && !lacks_alpha && uv_transform.empty()))
+    void make_node_names_unique() {
+        std::set<std::string> names;
+        std::size_t repeat_count = 0;
+        for (Json& node : list_at(document_, "/nodes")) {
+            const std::string name = node.value("name", "");
+            if (name.empty())
+                continue;
+            if (names.contains(name)) {
+                replace(node["name"], fmt::format("{}{}{}", name, repeat_mark, repeat_count));
+                ++repeat_count;
+            }
+            names.insert(name);
+        }
+    }
+
+    void restate_meshes() {
+        for (Json& material : list_at(document_, "/materials"))
+            uv_transforms_.push_back(take_uv_transforms(material));
+        for (Json& mesh : list_at(document_, "/meshes"))
+            for (Json& primitive : list_at(mesh, "/primitives"))
+                restate_primitive(primitive);
+    }
+
+    /// Null JSON if the material does not exist, or has no texture that uses the attribute.
+    Json uv_transform_of(Index material, const std::string& attribute) const {
+        if (material >= uv_transforms_.size())
+            return {};
+        const auto transform = uv_transforms_[material].find(attribute);
+        if (transform == uv_transforms_[material].end())
+            return {};
+        return transform->second;
+    }
+
+    void restate_primitive(Json& primitive) {
+        if (find_at(primitive, "/extensions/KHR_draco_mesh_compression") != nullptr)
+            return; // Its accessors have no data until Assimp has decompressed them.
+        const Index material = uint_or(primitive, "material", no_index);
+        for (auto& [attribute, reference] : primitive.at("attributes").get_ref<Json::object_t&>())
+            restate_accessor(attribute, uv_transform_of(material, attribute), reference);
+        for (Json& target : list_at(primitive, "/targets"))
+            for (auto& [attribute, reference] : target.get_ref<Json::object_t&>())
+                restate_accessor(attribute, {}, reference);
+    }
+
+    /// `reference` is the index of an accessor. If that needs converting, it becomes the index of a converted copy.
+    void restate_accessor(std::string_view attribute, const Json& uv_transform, Json& reference) {
+        const std::size_t index = to_uint(reference);
+        const Json& accessor = document_.at("accessors").at(index);
+        // Joints must stay integers, and Assimp ignores an application's own attributes.
+        if (attribute.starts_with("JOINTS") || attribute.starts_with('_'))
             return;
-        const auto [entry, is_new] = restated_.try_emplace({whole(number), uv_transform.dump(), lacks_alpha});
-        if (is_new) {
-            Numbers numbers = accessors_.read(whole(number));
+        const bool lacks_alpha = attribute.starts_with("COLOR") && accessor.at("type") == "VEC3";
+        const bool is_float = accessor.at("componentType") == component_code::float32;
+        if (is_float && !lacks_alpha && uv_transform.empty())
+            return;
+
+        const Conversion conversion{.accessor = index, .uv_transform = uv_transform.dump(), .adds_alpha = lacks_alpha};
+        if (!converted_.contains(conversion)) {
+            Numbers numbers = accessors_.read(index);
             if (!uv_transform.empty())
                 transform_uvs(uv_transform, numbers);
-            entry->second = accessors_.add(lacks_alpha ? with_alpha(numbers) : numbers);
+            if (lacks_alpha)
+                numbers = with_alpha(numbers);
+            converted_[conversion] = accessors_.add(numbers);
         }
-        change(number, entry->second);
+        replace(reference, converted_.at(conversion));
     }
 
     void restate_sampler(Json& sampler) {
         const std::string interpolation = sampler.value("interpolation", "LINEAR");
-        if (interpolation == "LINEAR")
-            return restate_accessor("", {}, sampler.at("output"));
-        const auto [times, values] =
-            as_linear_keys(accessors_.read(whole(sampler.at("input"))), accessors_.read(whole(sampler.at("output"))),
-                           interpolation == "CUBICSPLINE");
-        const std::size_t input = accessors_.add(times), output = accessors_.add(values);
-        change(sampler, {{"input", input}, {"output", output}});
+        if (interpolation == "LINEAR") {
+            restate_accessor("", {}, sampler.at("output"));
+            return;
+        }
+        SamplerKeys keys;
+        keys.values = accessors_.read(to_uint(sampler.at("output")));
+        keys.times = accessors_.read(to_uint(sampler.at("input")));
+        const SamplerKeys linear =
+            interpolation == "CUBICSPLINE" ? linear_keys_from_spline(keys) : linear_keys_from_steps(keys);
+        const std::size_t input = accessors_.add(linear.times);
+        const std::size_t output = accessors_.add(linear.values);
+        replace(sampler, {{"input", input}, {"output", output}});
     }
 
     Json& document_;
     Accessors& accessors_;
-    std::map<std::tuple<std::size_t, std::string, bool>, std::size_t> restated_;
+    std::vector<UvTransforms> uv_transforms_;     ///< For each material.
+    std::map<Conversion, std::size_t> converted_; ///< The index of each converted copy.
     bool changed_ = false;
 };
 
@@ -168,13 +217,21 @@ private:
 bool nests_too_deep(std::string_view json) {
     std::int64_t depth = 0;
     bool in_string = false;
-    for (std::size_t at = 0; at < json.size() && depth <= limits::chunk_depth; ++at) {
+    for (std::size_t at = 0; at < json.size(); ++at) {
         const char byte = json[at];
-        in_string ^= byte == '"';
-        at += byte == '\\' ? 1 : 0;
-        depth += in_string ? 0 : byte == '[' || byte == '{' ? 1 : byte == ']' || byte == '}' ? -1 : 0;
+        if (byte == '\\') {
+            ++at; // Skips the escaped character, which may be a quote.
+        } else if (byte == '"') {
+            in_string = !in_string;
+        } else if (!in_string && (byte == '[' || byte == '{')) {
+            ++depth;
+            if (depth > limits::chunk_depth)
+                return true;
+        } else if (!in_string && (byte == ']' || byte == '}')) {
+            --depth;
+        }
     }
-    return depth > limits::chunk_depth;
+    return false;
 }
 
 /// The header of a GLB, and that of its first chunk, which is the JSON.
@@ -186,39 +243,68 @@ struct GlbStart {
     std::array<char, 4> json_tag;
 };
 
+constexpr std::size_t glb_chunk_header_size = 8;
+constexpr std::size_t glb_chunk_alignment = 4;
+
+/// A .gltf file is only `json`.
+struct GltfParts {
+    std::optional<GlbStart> glb_start;
+    std::string_view json;
+    std::string_view later_chunks; ///< With their headers. The first is the binary buffer.
+
+    std::string_view glb_buffer() const {
+        return later_chunks.substr(std::min(glb_chunk_header_size, later_chunks.size()));
+    }
+};
+
+GltfParts split_gltf(std::string_view bytes) {
+    GltfParts parts;
+    const bool is_glb = bytes.starts_with("glTF") && bytes.size() > sizeof(GlbStart);
+    if (!is_glb) {
+        parts.json = bytes;
+        return parts;
+    }
+    GlbStart start{};
+    std::memcpy(&start, bytes.data(), sizeof start);
+    parts.glb_start = start;
+    parts.json = bytes.substr(sizeof start, start.json_size);
+    parts.later_chunks = bytes.substr(sizeof start + parts.json.size());
+    return parts;
+}
+
+/// The file that `parts` came from, with `json` in place of its own.
+FileContents with_json(const GltfParts& parts, std::string json) {
+    Bytes file;
+    if (parts.glb_start) {
+        while (json.size() % glb_chunk_alignment != 0)
+            json += ' ';
+        GlbStart start = *parts.glb_start;
+        start.json_size = count_of(json);
+        start.file_size = static_cast<std::uint32_t>(sizeof start + json.size() + parts.later_chunks.size());
+        append(file, ByteView(reinterpret_cast<const unsigned char*>(&start), sizeof start));
+    }
+    append(file, json);
+    append(file, parts.later_chunks);
+    return to_contents(std::move(file));
+}
+
 } // namespace
 
-FileContents restate_gltf(const FileContents& file, SideFiles& side_files) try {
-    constexpr std::size_t chunk_header_size = 8;
-    GlbStart start{};
-    const bool is_binary = file.bytes.starts_with("glTF") && file.bytes.size() > sizeof start;
-    std::string_view text = file.bytes, chunks;
-    if (is_binary) {
-        std::memcpy(&start, file.bytes.data(), sizeof start);
-        text = file.bytes.substr(sizeof start, start.json_size);
-        chunks = file.bytes.substr(sizeof start + text.size());
-    }
-    if (nests_too_deep(text))
+FileContents restate_gltf(const FileContents& file, SideFiles& side_files) {
+    const GltfParts parts = split_gltf(file.bytes);
+    if (nests_too_deep(parts.json))
         throw Error("too-deep", "the JSON is nested past the limit of 64 deep");
-    Json document = Json::parse(text);
-    Accessors accessors(document, chunks.substr(std::min(chunk_header_size, chunks.size())), side_files);
-    if (!Restater(document, accessors).restate())
+    try {
+        Json document = Json::parse(parts.json);
+        Accessors accessors(document, parts.glb_buffer(), side_files);
+        const bool changed = Restater(document, accessors).restate();
+        if (!changed)
+            return file;
+        side_files.add_archived(Accessors::added_name, [added = accessors.finish()] { return added; });
+        return with_json(parts, document.dump());
+    } catch (const Json::exception&) {
         return file;
-    side_files.add_archived(Accessors::added_name, [added = accessors.finish()] { return added; });
-
-    std::string json = document.dump();
-    Bytes restated;
-    if (is_binary) {
-        json.resize((json.size() + 3) / 4 * 4, ' ');
-        start.json_size = count_of(json);
-        start.file_size = static_cast<std::uint32_t>(sizeof start + json.size() + chunks.size());
-        append(restated, ByteView(reinterpret_cast<const unsigned char*>(&start), sizeof start));
     }
-    append(restated, json);
-    append(restated, chunks);
-    return to_contents(std::move(restated));
-} catch (const Json::exception&) {
-    return file;
 }
 
 } // namespace meshc::assimp

@@ -7,11 +7,11 @@
 
 namespace meshc::assimp {
 
-/// With a number, it follows the name of a node that had to be told apart from another.
+/// This and a number are appended to a node's name to make it unique. `Source::decode` removes them.
 inline constexpr std::string_view repeat_mark = "_$meshc$_";
 
-/// Gives a .gltf or .glb file that means the same, and adds the buffer that it needs to the side files.
-/// One that is not well formed comes back as it is, for Assimp to explain.
+/// Returns an equivalent .gltf or .glb file, and adds the buffer that it needs to the side files.
+/// A malformed file is returned unchanged, so that Assimp reports what is wrong.
 FileContents restate_gltf(const FileContents& file, SideFiles& side_files);
 
 } // namespace meshc::assimp

@@ -1,4 +1,5 @@
 #include "formats/assimp/convert.h"
+#include "formats/support/assert.h"
 #include "formats/support/text.h"
 
 #include <assimp/GltfMaterial.h>
@@ -6,50 +7,101 @@
 namespace meshc::assimp {
 namespace {
 
+constexpr pack::Float4 opaque_black = {0, 0, 0, 1};
+constexpr pack::Float4 opaque_white = {1, 1, 1, 1};
+
+/// As many as Direct3D 9 has.
+constexpr unsigned max_uv_sets = 8;
+
 float finite_or(float value, float fallback) {
     return std::isfinite(value) ? value : fallback;
 }
 
 // Assimp's AI_MATKEY_ macros stand for the three arguments after the material.
 
-pack::Float4 color(const aiMaterial& from, const char* key, unsigned type, unsigned index,
-                   const pack::Float4& fallback) {
+pack::Float4 color_property(const aiMaterial& from, const char* key, unsigned type, unsigned index,
+                            const pack::Float4& fallback) {
     aiColor4D value;
     if (from.Get(key, type, index, value) != aiReturn_SUCCESS)
         return fallback;
     return {finite_or(value.r, 0), finite_or(value.g, 0), finite_or(value.b, 0), 1};
 }
 
-float number(const aiMaterial& from, const char* key, unsigned type, unsigned index, float fallback) {
+float float_property(const aiMaterial& from, const char* key, unsigned type, unsigned index, float fallback) {
     float value = 0;
     return from.Get(key, type, index, value) == aiReturn_SUCCESS ? finite_or(value, fallback) : fallback;
 }
 
-/// An image file; raw texels, which are B, G, R, A from the top row on, get the header of a TGA.
-FileContents file_of(const aiTexture& texture) {
+/// 0 if the material lacks it.
+int integer_property(const aiMaterial& from, const char* key, unsigned type, unsigned index) {
+    int value = 0;
+    from.Get(key, type, index, value);
+    return value;
+}
+
+/// The fields are little-endian, and the file's texels follow.
+struct TgaHeader {
+    static constexpr std::uint8_t uncompressed_true_color = 2;
+    static constexpr std::uint8_t top_row_first = 0x20;
+    static constexpr std::uint8_t alpha_bits = 8;
+
+    std::uint8_t id_size = 0;
+    std::uint8_t has_color_map = 0;
+    std::uint8_t image_type = uncompressed_true_color;
+    std::array<std::uint8_t, 5> color_map{};
+    std::uint16_t x_origin = 0;
+    std::uint16_t y_origin = 0;
+    std::uint16_t width = 0;
+    std::uint16_t height = 0;
+    std::uint8_t bits_per_texel = 32;
+    std::uint8_t descriptor = top_row_first | alpha_bits;
+};
+static_assert(sizeof(TgaHeader) == 18);
+
+/// An embedded texture as an image file. With a height of 0 it is one already, of `mWidth` bytes. Otherwise it is raw
+/// B, G, R, A texels from the top row down, which need only a header to be a TGA file.
+FileContents to_image_file(const aiTexture& texture) {
     Bytes file;
+    std::size_t size = texture.mWidth;
     if (texture.mHeight > 0) {
-        const std::array<std::uint16_t, 9> header = {0,
-                                                     2,
-                                                     0,
-                                                     0,
-                                                     0,
-                                                     0,
-                                                     static_cast<std::uint16_t>(texture.mWidth),
-                                                     static_cast<std::uint16_t>(texture.mHeight),
-                                                     0x2820};
-        append(file, ByteView(reinterpret_cast<const unsigned char*>(header.data()), sizeof header));
+        const TgaHeader header{.width = static_cast<std::uint16_t>(texture.mWidth),
+                               .height = static_cast<std::uint16_t>(texture.mHeight)};
+        append(file, ByteView(reinterpret_cast<const unsigned char*>(&header), sizeof header));
+        size = sizeof(aiTexel) * texture.mWidth * texture.mHeight;
     }
-    const std::size_t size = texture.mHeight == 0 ? texture.mWidth : std::size_t{4} * texture.mWidth * texture.mHeight;
-    append(file,
-           ByteView(reinterpret_cast<const unsigned char*>(texture.pcData), texture.pcData != nullptr ? size : 0));
+    if (texture.pcData != nullptr)
+        append(file, ByteView(reinterpret_cast<const unsigned char*>(texture.pcData), size));
     return to_contents(std::move(file));
 }
 
 pack::Wrap to_wrap(aiTextureMapMode mode) {
-    return mode == aiTextureMapMode_Mirror                                    ? pack::Wrap::mirror
-           : mode == aiTextureMapMode_Clamp || mode == aiTextureMapMode_Decal ? pack::Wrap::clamp
-                                                                              : pack::Wrap::repeat;
+    switch (mode) {
+    case aiTextureMapMode_Mirror: return pack::Wrap::mirror;
+    case aiTextureMapMode_Clamp:
+    case aiTextureMapMode_Decal: return pack::Wrap::clamp;
+    default: return pack::Wrap::repeat;
+    }
+}
+
+pack::Blend to_blend(std::string_view gltf_alpha_mode) {
+    if (gltf_alpha_mode == "BLEND")
+        return pack::Blend::blended;
+    if (gltf_alpha_mode == "MASK")
+        return pack::Blend::masked;
+    return pack::Blend::opaque;
+}
+
+/// Assimp makes up a "$texture_dummy" where a file has a texture with no name.
+bool names_an_image(std::string_view path) {
+    return !trim(path).empty() && !path.starts_with("$texture_dummy");
+}
+
+pack::Float4 specular_color(const aiMaterial& from, float power) {
+    if (power <= 0) // Direct3D would spread the highlight over the whole lit side.
+        return opaque_black;
+    const pack::Float4 color = color_property(from, AI_MATKEY_COLOR_SPECULAR, opaque_black);
+    const float strength = glm::clamp(float_property(from, AI_MATKEY_SHININESS_STRENGTH, 1), 0.0F, 1.0F);
+    return {color[0] * strength, color[1] * strength, color[2] * strength, color[3]};
 }
 
 class MaterialConverter {
@@ -60,16 +112,20 @@ public:
         using pack::TextureRole;
         Material material;
         material.name = source_.decode(from.GetName());
-        const bool textured = add_texture(from, aiTextureType_DIFFUSE, TextureRole::diffuse, material) ||
-                              add_texture(from, aiTextureType_BASE_COLOR, TextureRole::diffuse, material);
+        bool textured = add_texture(from, aiTextureType_DIFFUSE, TextureRole::diffuse, material);
+        if (!textured)
+            textured = add_texture(from, aiTextureType_BASE_COLOR, TextureRole::diffuse, material);
         add_texture(from, aiTextureType_NORMALS, TextureRole::normal, material);
         add_texture(from, aiTextureType_HEIGHT, TextureRole::bump, material);
         add_texture(from, aiTextureType_SPECULAR, TextureRole::specular, material);
         add_texture(from, aiTextureType_OPACITY, TextureRole::opacity, material);
+        const bool has_emissive_texture = add_texture(from, aiTextureType_EMISSIVE, TextureRole::emissive, material);
+
         material.lighting = lighting_of(from, textured);
-        if (add_texture(from, aiTextureType_EMISSIVE, TextureRole::emissive, material))
-            material.lighting.emissive = black; // It only scales the texture; by itself it would light every texel.
-        material.two_sided = whole_number(from, AI_MATKEY_TWOSIDED) != 0;
+        // The emissive colour only scales its texture. In Direct3D it would light every texel.
+        if (has_emissive_texture)
+            material.lighting.emissive = opaque_black;
+        material.two_sided = integer_property(from, AI_MATKEY_TWOSIDED) != 0;
         material.vertex_tint[3] = material.lighting.diffuse[3];
         if (source_.is_gltf())
             read_gltf_properties(from, material);
@@ -77,86 +133,98 @@ public:
     }
 
 private:
-    static constexpr pack::Float4 black = {0, 0, 0, 1}, white = {1, 1, 1, 1};
-
-    static int whole_number(const aiMaterial& from, const char* key, unsigned type, unsigned index) {
-        int value = 0;
-        from.Get(key, type, index, value);
-        return value;
-    }
-
     static void read_gltf_properties(const aiMaterial& from, Material& material) {
         aiString mode;
         from.Get(AI_MATKEY_GLTF_ALPHAMODE, mode);
-        const std::string_view name = mode.C_Str();
-        material.blend = name == "BLEND"  ? pack::Blend::blended
-                         : name == "MASK" ? pack::Blend::masked
-                                          : pack::Blend::opaque;
-        material.alpha_cutoff = glm::clamp(number(from, AI_MATKEY_GLTF_ALPHACUTOFF, 0.5F), 0.0F, 1.0F);
-        material.unlit = whole_number(from, AI_MATKEY_SHADING_MODEL) == aiShadingMode_Unlit;
+        material.blend = to_blend(mode.C_Str());
+        material.alpha_cutoff = glm::clamp(float_property(from, AI_MATKEY_GLTF_ALPHACUTOFF, 0.5F), 0.0F, 1.0F);
+        material.unlit = integer_property(from, AI_MATKEY_SHADING_MODEL) == aiShadingMode_Unlit;
         material.vertex_tint = material.lighting.diffuse; // In glTF a vertex colour multiplies the base colour.
     }
 
-    pack::Lighting lighting_of(const aiMaterial& from, bool textured) const {
-        const bool is_fbx_or_collada = source_.extension == ".fbx" || source_.extension == ".dae";
-        pack::Lighting lighting{};
-        lighting.diffuse = color(from, AI_MATKEY_COLOR_DIFFUSE, white);
-        // There a texture replaces the colour. Elsewhere it is multiplied, but nobody means it to be black.
-        if (textured && (is_fbx_or_collada || (lighting.diffuse == black && !source_.is_gltf())))
-            lighting.diffuse = white;
-        lighting.ambient = color(from, AI_MATKEY_COLOR_AMBIENT, lighting.diffuse);
-        lighting.emissive = color(from, AI_MATKEY_COLOR_EMISSIVE, black);
-        lighting.power = std::max(number(from, AI_MATKEY_SHININESS, 0), 0.0F);
-        // Direct3D spreads a highlight of power 0 over the whole lit side.
-        lighting.specular = lighting.power > 0 ? color(from, AI_MATKEY_COLOR_SPECULAR, black) : black;
-        const float strength = glm::clamp(number(from, AI_MATKEY_SHININESS_STRENGTH, 1), 0.0F, 1.0F);
-        for (float& component : std::span(lighting.specular).first(3))
-            component *= strength;
-        // Exporters of those two disagree on whether 0 is clear or solid, and nobody exports an invisible material.
-        const float opacity = glm::clamp(number(from, AI_MATKEY_OPACITY, 1), 0.0F, 1.0F);
-        lighting.diffuse[3] = opacity == 0 && is_fbx_or_collada ? 1 : opacity;
-        return lighting;
+    bool is_fbx_or_collada() const { return source_.extension == ".fbx" || source_.extension == ".dae"; }
+
+    /// Opaque: the caller sets its alpha.
+    pack::Float4 diffuse_color(const aiMaterial& from, bool textured) const {
+        const pack::Float4 color = color_property(from, AI_MATKEY_COLOR_DIFFUSE, opaque_white);
+        if (!textured)
+            return color;
+        // In FBX and COLLADA a texture replaces the colour.
+        if (is_fbx_or_collada())
+            return opaque_white;
+        // Elsewhere it is multiplied by it, but only in glTF is a black colour meant to hide the texture.
+        if (color == opaque_black && !source_.is_gltf())
+            return opaque_white;
+        return color;
     }
 
+    float opacity_of(const aiMaterial& from) const {
+        const float opacity = glm::clamp(float_property(from, AI_MATKEY_OPACITY, 1), 0.0F, 1.0F);
+        // Exporters of these two disagree on whether 0 is clear or solid, and nobody exports an invisible material.
+        if (opacity == 0 && is_fbx_or_collada())
+            return 1;
+        return opacity;
+    }
+
+    pack::Lighting lighting_of(const aiMaterial& from, bool textured) const {
+        const pack::Float4 diffuse = diffuse_color(from, textured);
+        const float power = std::max(float_property(from, AI_MATKEY_SHININESS, 0), 0.0F);
+        return {.diffuse = {diffuse[0], diffuse[1], diffuse[2], opacity_of(from)},
+                .ambient = color_property(from, AI_MATKEY_COLOR_AMBIENT, diffuse),
+                .specular = specular_color(from, power),
+                .emissive = color_property(from, AI_MATKEY_COLOR_EMISSIVE, opaque_black),
+                .power = power};
+    }
+
+    /// Adds the material's first texture of this type. False if it has none.
     bool add_texture(const aiMaterial& from, aiTextureType type, pack::TextureRole role, Material& material) {
         aiString path;
         unsigned uv_set = 0;
         std::array<aiTextureMapMode, 3> modes{};
-        if (from.GetTexture(type, 0, &path, nullptr, &uv_set, nullptr, nullptr, modes.data()) != aiReturn_SUCCESS ||
-            trim(path.C_Str()).empty() ||
-            std::string_view(path.C_Str()).starts_with("$texture_dummy")) // Assimp's stand-in where a file names none.
+        const aiReturn result = from.GetTexture(type, 0, &path, nullptr, &uv_set, nullptr, nullptr, modes.data());
+        if (result != aiReturn_SUCCESS || !names_an_image(path.C_Str()))
             return false;
         const auto [entry, is_new] = images_.try_emplace(path.C_Str(), count_of(scene_.images));
         if (is_new)
             scene_.images.push_back(image_at(path));
-        material.textures.push_back(
-            {role, entry->second, uv_set < 8 ? uv_set : 0, to_wrap(modes[0]), to_wrap(modes[1])});
+        material.textures.push_back({.role = role,
+                                     .image = entry->second,
+                                     .uv_set = uv_set < max_uv_sets ? uv_set : 0,
+                                     .wrap_u = to_wrap(modes[0]),
+                                     .wrap_v = to_wrap(modes[1])});
         return true;
     }
 
     ImageSource image_at(const aiString& path) const {
-        const std::string name(trim(source_.decode(path)));
-        const aiTexture* texture = source_.scene.GetEmbeddedTexture(path.C_Str());
-        if (texture == nullptr)
-            return {source_.is_gltf() ? percent_decoded(name) : name};
-        return {texture->mFilename.length > 0 ? source_.decode(texture->mFilename) : name, file_of(*texture)};
+        std::string name(trim(source_.decode(path)));
+        const aiTexture* const embedded = source_.scene.GetEmbeddedTexture(path.C_Str());
+        if (embedded == nullptr)
+            return {.path = source_.is_gltf() ? percent_decoded(name) : name};
+        if (embedded->mFilename.length > 0)
+            name = source_.decode(embedded->mFilename);
+        return {.path = name, .embedded = to_image_file(*embedded)};
     }
 
     const Source& source_;
     Scene& scene_;
-    std::map<std::string, Index> images_;
+    std::map<std::string, Index> images_; ///< By Assimp's path.
 };
 
 } // namespace
 
 void convert_materials(const Source& source, Scene& scene) {
+    MESHC_ASSERT(scene.materials.empty());
     MaterialConverter converter(source, scene);
-    for (const aiMaterial* material : std::span(source.scene.mMaterials, source.scene.mNumMaterials))
-        scene.materials.push_back(material != nullptr ? converter.convert(*material) : Material{});
-    for (Material painted : std::vector(scene.materials)) {
-        painted.vertex_colors = true;
-        scene.materials.push_back(std::move(painted));
+    for (const aiMaterial* material : std::span(source.scene.mMaterials, source.scene.mNumMaterials)) {
+        if (material != nullptr)
+            scene.materials.push_back(converter.convert(*material));
+        else
+            scene.materials.emplace_back();
     }
+    std::vector<Material> with_vertex_colors = scene.materials;
+    for (Material& material : with_vertex_colors)
+        material.vertex_colors = true;
+    append(scene.materials, with_vertex_colors);
 }
 
 } // namespace meshc::assimp

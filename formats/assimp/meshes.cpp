@@ -1,11 +1,13 @@
 #include "formats/assimp/convert.h"
+#include "formats/support/assert.h"
 #include "formats/support/limits.h"
 #include "formats/support/system/parallel.h"
 
 namespace meshc::assimp {
 namespace {
 
-bool usable(Vec4 value) {
+/// Finite, and within the limit for coordinates.
+bool is_usable(Vec4 value) {
     return std::abs(value.x) <= limits::coordinate && std::abs(value.y) <= limits::coordinate &&
            std::abs(value.z) <= limits::coordinate && std::abs(value.w) <= limits::coordinate;
 }
@@ -14,51 +16,109 @@ Vec4 to_left_handed(const aiVector3D& vector) {
     return {vector.x, vector.y, -vector.z, 0};
 }
 
-void convert_faces(const Source& source, const aiMesh& from, bool has_unusable_points, Mesh& mesh) {
-    const auto fail = [&](const char* code, std::string_view fault) {
-        throw Error(code, fmt::format("mesh \"{}\" {}", source.decode(from.mName), fault));
-    };
-    if (from.mMaterialIndex >= source.scene.mNumMaterials)
-        fail("bad-index", "uses a material that does not exist");
-    const Index material = from.mMaterialIndex + (from.HasVertexColors(0) ? source.scene.mNumMaterials : 0);
-    const auto end_face = [&] {
-        const auto is_usable = [&](Index point) { return usable(to_left_handed(from.mVertices[point])); };
-        if (!has_unusable_points ||
-            std::all_of(mesh.corner_points.begin() + mesh.face_starts.back(), mesh.corner_points.end(), is_usable))
-            mesh.end_face(material);
-        else
-            mesh.corner_points.resize(mesh.face_starts.back());
-    };
-    mesh.corner_points.reserve(from.mNumVertices);
-    for (const aiFace& face : std::span(from.mFaces, from.mFaces != nullptr ? from.mNumFaces : 0)) {
+/// Returns how many points are not usable. Those are put at the origin.
+Index convert_points(const aiMesh& from, Mesh& mesh) {
+    if (!from.HasPositions())
+        return 0;
+    mesh.points.resize(from.mNumVertices);
+    std::atomic<Index> unusable_count = 0;
+    parallel_for(mesh.points.size(), [&](Index point) {
+        Vec4 position = to_left_handed(from.mVertices[point]);
+        if (!is_usable(position)) {
+            position = Vec4(0);
+            ++unusable_count;
+        }
+        mesh.points[point] = position;
+    });
+    return unusable_count;
+}
+
+/// Adds the faces to a mesh that has its points. Those that use an unusable point are left out.
+class FaceConverter {
+public:
+    FaceConverter(const Source& source, const aiMesh& from, bool has_unusable_points, Mesh& mesh)
+        : source_(source), from_(from), has_unusable_points_(has_unusable_points), mesh_(mesh) {}
+
+    void convert() {
+        MESHC_ASSERT(mesh_.face_count() == 0);
+        if (from_.mMaterialIndex >= source_.scene.mNumMaterials)
+            fail("bad-index", "uses a material that does not exist");
+        material_ = from_.mMaterialIndex;
+        if (from_.HasVertexColors(0))
+            material_ += source_.scene.mNumMaterials; // The copy that `convert_materials` adds.
+
+        mesh_.corner_points.reserve(from_.mNumVertices);
+        if (from_.mNumFaces == 0) {
+            add_point_cloud();
+        } else if (from_.mFaces != nullptr) {
+            for (const aiFace& face : std::span(from_.mFaces, from_.mNumFaces))
+                add_face(face);
+        }
+        limits::check_corners(mesh_.corner_count(), "a mesh");
+    }
+
+private:
+    [[noreturn]] void fail(const char* code, std::string_view problem) const {
+        throw Error(code, fmt::format("mesh \"{}\" {}", source_.decode(from_.mName), problem));
+    }
+
+    void add_face(const aiFace& face) {
         if (face.mNumIndices > limits::polygon_corners)
             fail("polygon-size", fmt::format("has a face of {} corners; the limit is 65535", face.mNumIndices));
         if (face.mNumIndices == 0 || face.mIndices == nullptr)
-            continue;
+            return;
         for (Index corner = 0; corner < face.mNumIndices; ++corner) {
-            const Index point = face.mIndices[corner == 0 ? 0 : face.mNumIndices - corner]; // Reversed: clockwise.
-            if (point >= mesh.points.size())
-                fail("bad-index", fmt::format("uses vertex {}, but has only {}", point, mesh.points.size()));
-            mesh.corner_points.push_back(point);
+            // The first corner stays first, and the rest are reversed to make the face clockwise.
+            const Index reversed = corner == 0 ? 0 : face.mNumIndices - corner;
+            const Index point = face.mIndices[reversed];
+            if (point >= mesh_.points.size())
+                fail("bad-index", fmt::format("uses vertex {}, but has only {}", point, mesh_.points.size()));
+            mesh_.corner_points.push_back(point);
         }
         end_face();
     }
-    // A point cloud has no faces at all.
-    for (Index point = 0; from.mNumFaces == 0 && point < mesh.points.size(); ++point) {
-        mesh.corner_points.push_back(point);
-        end_face();
-    }
-    limits::check_corners(mesh.corner_count(), "a mesh");
-}
 
-/// Adds a corner channel from `value_of(point)`. False if some values were not numbers, and got the default.
+    /// Each point becomes a face of one corner.
+    void add_point_cloud() {
+        for (Index point = 0; point < mesh_.points.size(); ++point) {
+            mesh_.corner_points.push_back(point);
+            end_face();
+        }
+    }
+
+    void end_face() {
+        const Index first_corner = mesh_.face_starts.back();
+        if (has_unusable_points_ && uses_unusable_point(first_corner))
+            mesh_.corner_points.resize(first_corner);
+        else
+            mesh_.end_face(material_);
+    }
+
+    /// Looks at the corners from `first_corner` to the last.
+    bool uses_unusable_point(Index first_corner) const {
+        for (Index corner = first_corner; corner < mesh_.corner_count(); ++corner) {
+            const aiVector3D& position = from_.mVertices[mesh_.corner_points[corner]];
+            if (!is_usable(to_left_handed(position)))
+                return true;
+        }
+        return false;
+    }
+
+    const Source& source_;
+    const aiMesh& from_;
+    bool has_unusable_points_;
+    Mesh& mesh_;
+    Index material_ = no_index;
+};
+
+/// Adds a corner channel from `value_of(point)`. False if some values were not usable, and got the default.
 template <class ValueOf>
 bool add_channel(Mesh& mesh, ChannelKind kind, Index set, const ValueOf& value_of) {
     Channel& channel = mesh.corner_channels.emplace_back(kind, set, mesh.corner_count());
     std::atomic<bool> all_usable = true;
     parallel_for(mesh.corner_count(), [&](Index corner) {
         Vec4 value = value_of(mesh.corner_points[corner]);
-        if (!usable(value)) {
+        if (!is_usable(value)) {
             value = default_of(kind);
             all_usable = false;
         }
@@ -67,27 +127,44 @@ bool add_channel(Mesh& mesh, ChannelKind kind, Index set, const ValueOf& value_o
     return all_usable;
 }
 
+/// A normal that is zero or not finite becomes zero, which has it computed later.
+void convert_normals(const aiVector3D* normals, Mesh& mesh) {
+    add_channel(mesh, ChannelKind::normal, 0,
+                [&](Index point) { return Vec4(unit_or_zero(to_left_handed(normals[point])), 0); });
+}
+
+/// False if some were not usable.
+bool convert_uvs(const aiVector3D* uvs, Index set, const UvTransform& transform, Mesh& mesh) {
+    return add_channel(mesh, ChannelKind::uv, set, [&](Index point) {
+        const Vec2 uv = Vec2(uvs[point].x, uvs[point].y) * transform.scale + transform.offset;
+        return Vec4(uv.x, 1 - uv.y, 0, 0); // Assimp's V starts at the bottom of the image.
+    });
+}
+
+/// False if some were not usable.
+bool convert_colors(const aiColor4D* colors, Index set, float full_color, Mesh& mesh) {
+    return add_channel(mesh, ChannelKind::color, set, [&](Index point) {
+        const aiColor4D& color = colors[point];
+        return Vec4(Vec3(color.r, color.g, color.b) / full_color, color.a);
+    });
+}
+
 void convert_channels(const Source& source, const aiMesh& from, Mesh& mesh) {
+    if (from.HasNormals())
+        convert_normals(from.mNormals, mesh);
+
+    UvTransform transform;
+    if (!source.uv_transforms.empty()) {
+        MESHC_ASSERT(from.mMaterialIndex < source.uv_transforms.size());
+        transform = source.uv_transforms[from.mMaterialIndex];
+    }
     bool all_usable = true;
-    if (from.HasNormals()) // A normal that is zero or no number is computed later.
-        add_channel(mesh, ChannelKind::normal, 0,
-                    [&](Index point) { return Vec4(unit_or_zero(to_left_handed(from.mNormals[point])), 0); });
-    const UvTransform transform =
-        source.uv_transforms.empty() ? UvTransform{} : source.uv_transforms[from.mMaterialIndex];
-    for (Index set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS; ++set) {
-        if (const aiVector3D* uvs = from.mTextureCoords[set])
-            all_usable &= add_channel(mesh, ChannelKind::uv, set, [&](Index point) {
-                const Vec2 uv = Vec2(uvs[point].x, uvs[point].y) * transform.scale + transform.offset;
-                return Vec4(uv.x, 1 - uv.y, 0, 0);
-            });
-    }
-    for (Index set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS; ++set) {
-        if (const aiColor4D* colors = from.mColors[set])
-            all_usable &= add_channel(mesh, ChannelKind::color, set, [&](Index point) {
-                return Vec4(Vec3(colors[point].r, colors[point].g, colors[point].b) / source.full_color,
-                            colors[point].a);
-            });
-    }
+    for (Index set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS; ++set)
+        if (from.mTextureCoords[set] != nullptr)
+            all_usable &= convert_uvs(from.mTextureCoords[set], set, transform, mesh);
+    for (Index set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS; ++set)
+        if (from.mColors[set] != nullptr)
+            all_usable &= convert_colors(from.mColors[set], set, source.full_color, mesh);
     if (!all_usable)
         source.diagnostics.warn("not-finite", fmt::format("mesh \"{}\" has UVs or colours that are not finite numbers; "
                                                           "they became 0 and white",
@@ -98,21 +175,14 @@ void convert_channels(const Source& source, const aiMesh& from, Mesh& mesh) {
 
 Mesh convert_mesh(const Source& source, const aiMesh& from) {
     Mesh mesh;
-    mesh.points.resize(from.HasPositions() ? from.mNumVertices : 0);
-    std::atomic<Index> unusable = 0;
-    parallel_for(mesh.points.size(), [&](Index point) {
-        const Vec4 position = to_left_handed(from.mVertices[point]);
-        mesh.points[point] = usable(position) ? position : Vec4(0);
-        if (!usable(position))
-            ++unusable;
-    });
-    if (unusable > 0)
+    const Index unusable_count = convert_points(from, mesh);
+    if (unusable_count > 0)
         source.diagnostics.warn(
             "not-finite",
             fmt::format(
                 "mesh \"{}\" has {} not finite, or not within 1e18 of zero; the faces that use them are left out",
-                source.decode(from.mName), counted(unusable, "vertex")));
-    convert_faces(source, from, unusable > 0, mesh);
+                source.decode(from.mName), counted(unusable_count, "vertex")));
+    FaceConverter(source, from, unusable_count > 0, mesh).convert();
     convert_channels(source, from, mesh);
     return mesh;
 }

@@ -1,8 +1,10 @@
 #include "formats/assimp/mtl.h"
 
+#include "formats/support/assert.h"
 #include "formats/support/text.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace meshc::assimp {
@@ -12,15 +14,13 @@ using pack::TextureRole;
 using Words = std::span<const std::string_view>;
 
 template <class Value>
-using Table = std::initializer_list<std::pair<std::string_view, Value>>;
+struct Keyword {
+    std::string_view word;
+    Value value;
+};
 
-const Table<std::optional<Vec3> MtlMaterial::*> color_statements = {{"Ka", &MtlMaterial::ambient},
-                                                                    {"Kd", &MtlMaterial::diffuse},
-                                                                    {"Ks", &MtlMaterial::specular},
-                                                                    {"Ke", &MtlMaterial::emissive}};
-
-const Table<std::optional<float> MtlMaterial::*> number_statements = {
-    {"Ns", &MtlMaterial::power}, {"d", &MtlMaterial::dissolve}, {"Tr", &MtlMaterial::transparency}};
+template <class Value>
+using Table = std::initializer_list<Keyword<Value>>;
 
 const Table<TextureRole> map_statements = {{"map_Kd", TextureRole::diffuse},  {"map_Ks", TextureRole::specular},
                                            {"map_Ke", TextureRole::emissive}, {"map_emissive", TextureRole::emissive},
@@ -28,64 +28,106 @@ const Table<TextureRole> map_statements = {{"map_Kd", TextureRole::diffuse},  {"
                                            {"bump", TextureRole::bump},       {"map_Kn", TextureRole::normal},
                                            {"norm", TextureRole::normal}};
 
-/// The most numbers that each option of a map takes. Those with none take one word.
-const Table<std::size_t> map_options = {{"-s", 3},      {"-o", 3},     {"-t", 3},       {"-mm", 2},        {"-bm", 1},
-                                        {"-boost", 1},  {"-clamp", 0}, {"-blendu", 0},  {"-blendv", 0},    {"-cc", 0},
-                                        {"-texres", 0}, {"-type", 0},  {"-imfchan", 0}, {"-colorspace", 0}};
+/// The options of a map that take numbers, each with the maximum that it takes.
+const Table<std::size_t> options_with_numbers = {{"-s", 3},  {"-o", 3},  {"-t", 3},
+                                                 {"-mm", 2}, {"-bm", 1}, {"-boost", 1}};
+
+/// The options of a map that take one word.
+constexpr std::array options_with_a_word = {"-clamp",  "-blendu", "-blendv",  "-cc",
+                                            "-texres", "-type",   "-imfchan", "-colorspace"};
 
 template <class Value>
 std::optional<Value> look_up(Table<Value> table, std::string_view word) {
-    const auto found =
-        std::find_if(table.begin(), table.end(), [&](const auto& row) { return equal_ignoring_case(row.first, word); });
-    return found != table.end() ? std::optional(found->second) : std::nullopt;
+    for (const Keyword<Value>& keyword : table)
+        if (equal_ignoring_case(keyword.word, word))
+            return keyword.value;
+    return std::nullopt;
+}
+
+bool is_option_with_a_word(std::string_view word) {
+    return std::any_of(options_with_a_word.begin(), options_with_a_word.end(),
+                       [&](std::string_view option) { return equal_ignoring_case(option, word); });
 }
 
 /// Exporters write their locale's decimal comma, and Microsoft's `1.#QNAN`.
 std::optional<float> to_number(std::string_view word) {
-    std::string text(word.substr(0, word.find('#')).substr(word.starts_with('+') ? 1 : 0));
+    if (word.starts_with('+')) // std::from_chars does not accept it.
+        word.remove_prefix(1);
+    std::string text(word.substr(0, word.find('#')));
     std::replace(text.begin(), text.end(), ',', '.');
+    const char* const text_end = text.data() + text.size();
     double value = 0;
-    const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (fault != std::errc() || end != text.data() + text.size())
+    const auto [end, error] = std::from_chars(text.data(), text_end, value);
+    if (error != std::errc() || end != text_end)
         return std::nullopt;
     return static_cast<float>(value);
 }
 
-/// Takes up to `most` numbers off the front.
-std::vector<float> take_numbers(Words& words, std::size_t most) {
+/// Takes the first word off the front. Empty if there is none.
+std::string_view take_word(Words& words) {
+    if (words.empty())
+        return {};
+    const std::string_view word = words.front();
+    words = words.subspan(1);
+    return word;
+}
+
+/// Takes up to `max_count` numbers off the front.
+std::vector<float> take_numbers(Words& words, std::size_t max_count) {
     std::vector<float> numbers;
-    for (; numbers.size() < most && !words.empty(); words = words.subspan(1)) {
+    while (numbers.size() < max_count && !words.empty()) {
         const std::optional<float> number = to_number(words.front());
         if (!number)
             break;
         numbers.push_back(*number);
+        take_word(words);
     }
     return numbers;
 }
 
-/// Options may stand before or after the path, which may hold spaces.
+/// Sets U, then V, for as many numbers as there are. A third is for 3D textures.
+void set_u_and_v(const std::vector<float>& numbers, Vec2& uv) {
+    if (!numbers.empty())
+        uv.x = numbers[0];
+    if (numbers.size() > 1)
+        uv.y = numbers[1];
+}
+
+/// Options may stand before or after the path, which may hold spaces. `words` must all be views of one line.
 MtlMap read_map(Words words) {
     MtlMap map;
     std::string_view path;
     while (!words.empty()) {
-        const std::string_view word = words.front();
-        words = words.subspan(1);
-        const std::optional<std::size_t> most = look_up(map_options, word);
-        if (!most) {
-            path = {path.empty() ? word.begin() : path.begin(), word.end()};
-        } else if (*most > 0) {
-            const std::vector<float> numbers = take_numbers(words, *most);
-            const bool scales = equal_ignoring_case(word, "-s");
-            if (scales || equal_ignoring_case(word, "-o"))
-                std::copy_n(numbers.begin(), std::min<std::size_t>(numbers.size(), 2),
-                            &(scales ? map.transform.scale : map.transform.offset).x);
-        } else if (!words.empty()) {
-            map.clamp |= equal_ignoring_case(word, "-clamp") && equal_ignoring_case(words.front(), "on");
-            words = words.subspan(1);
+        const std::string_view word = take_word(words);
+        if (const std::optional<std::size_t> max_count = look_up(options_with_numbers, word)) {
+            const std::vector<float> numbers = take_numbers(words, *max_count);
+            if (equal_ignoring_case(word, "-s"))
+                set_u_and_v(numbers, map.transform.scale);
+            else if (equal_ignoring_case(word, "-o"))
+                set_u_and_v(numbers, map.transform.offset);
+        } else if (is_option_with_a_word(word)) {
+            const std::string_view value = take_word(words);
+            if (equal_ignoring_case(word, "-clamp") && equal_ignoring_case(value, "on"))
+                map.clamp = true;
+        } else if (path.empty()) {
+            path = word;
+        } else {
+            path = std::string_view(path.data(), word.data() + word.size());
         }
     }
     map.path = unquoted(path);
     return map;
+}
+
+/// Takes the first line off the front, with its CR, LF or CR LF. Returns it without them.
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    if (text.starts_with('\r'))
+        text.remove_prefix(1);
+    if (text.starts_with('\n'))
+        text.remove_prefix(1);
+    return line;
 }
 
 class MtlReader {
@@ -98,27 +140,45 @@ public:
         const std::vector<std::string_view> words = split(text, " \t");
         if (words.empty())
             return;
-        if (equal_ignoring_case(words[0], "newmtl"))
-            material_ = &materials_[join({words.begin() + 1, words.end()}, " ")];
-        else if (material_ != nullptr)
-            read_statement(words[0], {words.begin() + 1, std::find(words.begin() + 1, words.end(), "#")});
+        const std::string_view keyword = words[0];
+        const auto first_argument = words.begin() + 1;
+        if (equal_ignoring_case(keyword, "newmtl")) {
+            const std::string name = join({first_argument, words.end()}, " ");
+            material_ = &materials_[name];
+            return;
+        }
+        const auto comment = std::find(first_argument, words.end(), "#");
+        const Words arguments(first_argument, comment);
+        if (material_ != nullptr && !arguments.empty())
+            read_statement(keyword, arguments, *material_);
     }
 
 private:
-    void read_statement(std::string_view keyword, Words words) {
-        if (words.empty())
-            return;
-        if (const auto color = look_up(color_statements, keyword)) {
-            read_color(keyword, words, material_->**color);
-        } else if (const auto number = look_up(number_statements, keyword)) {
-            material_->** number = read_number(keyword, words.subspan(words[0] == "-halo" ? 1 : 0));
-        } else if (const auto role = look_up(map_statements, keyword)) {
-            if (MtlMap map = read_map(words); !map.path.empty())
-                material_->maps[*role] = std::move(map);
+    void read_statement(std::string_view keyword, Words words, MtlMaterial& material) {
+        const std::string name = to_lower(keyword);
+        if (name == "ka") {
+            read_color(keyword, words, material.ambient);
+        } else if (name == "kd") {
+            read_color(keyword, words, material.diffuse);
+        } else if (name == "ks") {
+            read_color(keyword, words, material.specular);
+        } else if (name == "ke") {
+            read_color(keyword, words, material.emissive);
+        } else if (name == "ns") {
+            material.power = read_number(keyword, words);
+        } else if (name == "d") {
+            material.dissolve = read_number(keyword, words);
+        } else if (name == "tr") {
+            material.transparency = read_number(keyword, words);
+        } else if (const std::optional<TextureRole> role = look_up(map_statements, keyword)) {
+            MtlMap map = read_map(words);
+            if (!map.path.empty())
+                material.maps[*role] = std::move(map);
         }
     }
 
     void read_color(std::string_view keyword, Words words, std::optional<Vec3>& color) {
+        MESHC_ASSERT(!words.empty());
         if (words[0] == "spectral" || words[0] == "xyz") {
             diagnostics_.warn(
                 "material-left-out",
@@ -126,15 +186,19 @@ private:
             return;
         }
         const std::vector<float> numbers = take_numbers(words, 3);
+        const bool ends_there = words.empty() || words[0].starts_with('#');
         if (numbers.size() == 3)
             color = Vec3(numbers[0], numbers[1], numbers[2]);
-        else if (numbers.size() == 1 && (words.empty() || words[0].starts_with('#')))
+        else if (numbers.size() == 1 && ends_there)
             color = Vec3(numbers[0]);
         else
             throw Error("bad-material", at_line(fmt::format("{} needs three numbers, or one for a grey", keyword)));
     }
 
     float read_number(std::string_view keyword, Words words) const {
+        MESHC_ASSERT(!words.empty());
+        if (words[0] == "-halo") // An option of `d`, which a pack cannot hold.
+            take_word(words);
         const std::vector<float> numbers = take_numbers(words, 1);
         if (numbers.empty())
             throw Error("bad-material", at_line(fmt::format("{} needs a number", keyword)));
@@ -148,7 +212,7 @@ private:
     std::string_view file_name_;
     MtlMaterials& materials_;
     Diagnostics& diagnostics_;
-    MtlMaterial* material_ = nullptr;
+    MtlMaterial* material_ = nullptr; ///< That of the last `newmtl`.
     std::size_t line_ = 0;
 };
 
@@ -156,12 +220,9 @@ private:
 
 void read_mtl(const SideFiles::Found& file, MtlMaterials& materials, Diagnostics& diagnostics) {
     MtlReader reader(file.name, materials, diagnostics);
-    for (std::string_view text = without_byte_order_mark(file.contents.bytes); !text.empty();) {
-        const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-        reader.read_line(line);
-        text.remove_prefix(line.size());
-        text.remove_prefix(std::min<std::size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
-    }
+    std::string_view text = without_byte_order_mark(file.contents.bytes);
+    while (!text.empty())
+        reader.read_line(take_line(text));
 }
 
 } // namespace meshc::assimp

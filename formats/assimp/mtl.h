@@ -25,16 +25,20 @@ struct MtlMap {
 
 /// What the file states, and no defaults. A number may be infinite or NaN.
 struct MtlMaterial {
-    std::optional<Vec3> ambient, diffuse, specular, emissive;
-    std::optional<float> power, dissolve, transparency;
+    std::optional<Vec3> ambient;       ///< `Ka`
+    std::optional<Vec3> diffuse;       ///< `Kd`
+    std::optional<Vec3> specular;      ///< `Ks`
+    std::optional<Vec3> emissive;      ///< `Ke`
+    std::optional<float> power;        ///< `Ns`
+    std::optional<float> dissolve;     ///< `d`
+    std::optional<float> transparency; ///< `Tr`
     std::map<pack::TextureRole, MtlMap> maps;
 };
 
 /// By name, as raw bytes with one space between words.
 using MtlMaterials = std::map<std::string, MtlMaterial>;
 
-/// Adds to `materials`, and passes over what a pack has no place for. Throws an Error where a number is due and
-/// missing.
+/// Adds to `materials`, and skips statements that a pack cannot hold. Throws an Error if a number is missing.
 void read_mtl(const SideFiles::Found& file, MtlMaterials& materials, Diagnostics& diagnostics);
 
 } // namespace meshc::assimp
