@@ -1,6 +1,7 @@
 #include "formats/mqo/document.h"
 
 #include "formats/mqo/mqo.h"
+#include "formats/mqo/rigging.h"
 #include "formats/support/assert.h"
 #include "formats/support/signature.h"
 #include "formats/support/system/os.h"
@@ -183,6 +184,7 @@ Scene parse(std::string_view bytes, const std::string& encoding, SideFiles& side
 
     build_hierarchy(chunks.deferred, document.scene);
     set_mirror_frames(chunks.deferred, document.scene);
+    mark_rigging(document.scene);
     resolve_materials(document.scene, diagnostics);
     if (!chunks.mqx_path.empty())
         include_mqx(chunks, side_files, document);

@@ -170,11 +170,6 @@ void resolve_mirror(const ObjectFields& fields, Object& object) {
     object.mirror.shares_seam = object.mirror.joined || object.patch.levels > 0;
 }
 
-/// Keynote and Mikoto find their bones and weight volumes by these names.
-bool is_rigging(std::string_view name) {
-    return name.starts_with("bone:") || name.starts_with("anchor") || name.starts_with("MCS:");
-}
-
 /// False if `name` is not one of the lists.
 bool read_list(Scanner& scanner, const std::string& name, ObjectFields& fields, Mesh& mesh) {
     const bool is_point_list = name == "vertex" || name == "bvertex";
@@ -243,11 +238,8 @@ DeferredFields read_object(Document& document) {
 
     const Index index = count_of(scene.objects);
     scene.objects.push_back(std::move(object));
-    scene.nodes.push_back({.name = object_name,
-                           .local = local_frame(fields),
-                           .objects = {index},
-                           .visible = fields.visible,
-                           .is_rigging = is_rigging(object_name)});
+    scene.nodes.push_back(
+        {.name = object_name, .local = local_frame(fields), .objects = {index}, .visible = fields.visible});
     return {.depth = fields.depth,
             .mirrors_in_local_frame = (fields.mirror_axis & mirror_local_frame_bit) != 0,
             .uid = fields.uid.value_or(index + 1), // Without `uid`, objects are numbered from 1.

@@ -117,6 +117,56 @@ class GeometryTest(MeshcTest):
         self.assert_near(volume(triangles_of(pack)), 64)
 
 
+class RiggingTest(MeshcTest):
+    """Which objects are a Keynote or Mikoto rig. Material 0 is art's, and 1 is a bone's."""
+
+    # One bone, and a line that links it, whose material means nothing.
+    SKELETON = mqo_object("bone:body", SQUARE_POINTS, [((0, 1, 2), "M(1)"), ((2, 3), "M(0)")])
+
+    def drawn(self, *objects, options=()):
+        pack = self.build(mqo(cube("hull", each="M(0)"), *objects, materials=['"iron"', '"arm"']), *options)
+        return sorted({pack.nodes[part.node].name for part in pack.parts} - {"hull"})
+
+    def test_without_a_skeleton_nothing_is_rigging(self):
+        names = ["MCS:panel", "anchor", "anchor_chain", "anchor|hull"]
+        objects = [cube(name, each="M(1)") for name in names]
+        self.assertEqual(self.drawn(*objects), names)
+        self.assertNotIn("rigging", self.messages)
+        self.assertEqual(self.drawn(mqo_object("bone:empty", [], []), *objects), names)
+
+    def test_skeleton_may_come_before_or_after_its_anchors(self):
+        helpers = [cube("anchor1", each="M(1)"), cube("MCS:helper")]
+        for objects in ([self.SKELETON, *helpers], [*helpers, self.SKELETON]):
+            self.assertEqual(self.drawn(*objects), [])
+            self.assertRegex(self.messages, r"note: left out 3 rigging objects")
+
+    def test_hidden_skeleton_still_has_anchors(self):
+        skeleton = mqo_object("bone:body", SQUARE_POINTS, [(0, 1, 2)], "visible 0", each="M(1)")
+        self.assertEqual(self.drawn(skeleton, cube("anchor1", each="M(1)")), [])
+
+    def test_anchor_with_no_material_of_a_bone_is_art(self):
+        for material in ("M(0)", "", "M(7)"):
+            self.assertEqual(self.drawn(self.SKELETON, cube("anchor_chain", each=material)), ["anchor_chain"], material)
+
+    def test_having_no_material_does_not_tie_an_anchor_to_a_bone(self):
+        skeleton = mqo_object("bone:body", SQUARE_POINTS, [(0, 1, 2)])
+        self.assertEqual(self.drawn(skeleton, cube("anchor_chain")), ["anchor_chain"])
+
+    def test_one_face_with_the_material_of_a_bone_makes_an_anchor(self):
+        anchor = mqo_object("anchor1", SQUARE_POINTS, [((0, 1, 2), "M(0)"), ((0, 2, 3), "M(1)")])
+        self.assertEqual(self.drawn(self.SKELETON, anchor), [])
+
+    def test_anchor_that_names_its_skin_is_rigging_in_any_material(self):
+        self.assertEqual(self.drawn(self.SKELETON, cube("anchor|hull", each="M(0)")), [])
+
+    def test_other_objects_may_share_the_material_of_a_bone(self):
+        self.assertEqual(self.drawn(self.SKELETON, cube("sdef:arm|left", each="M(1)")), ["sdef:arm|left"])
+
+    def test_include_keeps_an_anchor(self):
+        anchor = cube("anchor1", each="M(1)")
+        self.assertEqual(self.drawn(self.SKELETON, anchor, options=("--include", "anchor*")), ["anchor1"])
+
+
 class SameAsCleanTest(MeshcTest):
     def test_forms_that_real_files_take(self):
         text_points = PLAIN[PLAIN.index("\tvertex") : PLAIN.index("\tface")]
