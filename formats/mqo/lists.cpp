@@ -416,6 +416,8 @@ void read_binary_points(Scanner& scanner, Mesh& mesh) {
             read_point_attribute(scanner, name, mesh);
     }
     check_count(header, declared, mesh.points.size(), "vertex");
+    for (Channel& channel : mesh.point_channels) // A list may come before the points.
+        channel.pad_to(mesh.points.size());
 }
 
 std::string_view read_point_attributes(Scanner& scanner, Mesh& mesh) {

@@ -30,15 +30,13 @@ std::optional<std::string> escape_for_depfile(const std::string& path, Diagnosti
     return text;
 }
 
-/// To Make, a target with a bare % is a pattern.
-std::string escape_percent_signs(std::string_view target) {
-    std::string text;
-    for (const char letter : target) {
-        if (letter == '%')
-            text += '\\';
-        text += letter;
-    }
-    return text;
+/// Make takes a target with a % for a pattern. Ninja does not read Make's escape for it, nor does CMake pass that on.
+void warn_of_pattern(const std::string& target, Diagnostics& diagnostics) {
+    if (target.find('%') != std::string::npos)
+        diagnostics.warn("depfile-name",
+                         fmt::format("Make takes \"{}\" for a pattern, so it will miss changes to that pack's side "
+                                     "files, though Ninja will not; name the pack without %",
+                                     target));
 }
 
 /// Escaped, in the order of their paths.
@@ -70,15 +68,15 @@ std::string make_depfile(const Plan& plan, std::span<const JobResult> results, D
         const std::optional<std::string> target = escape_for_depfile(plan.jobs[job].output, diagnostics);
         if (results[job].outcome == Outcome::failed || !target)
             continue;
-        text += escape_percent_signs(*target) + ":";
+        warn_of_pattern(plan.jobs[job].output, diagnostics);
+        text += *target + ":";
         for (const std::string& name : prerequisites_of(plan, plan.jobs[job], results[job], diagnostics)) {
             text += " \\\n  " + name;
             all_prerequisites.insert(name);
         }
         text += "\n";
     }
-    // With a rule of its own, a file that has been deleted makes Make rebuild, and not stop. A name with a % gets none,
-    // since Ninja would take its escaped form for a second output.
+    // With a rule of its own, a file that has been deleted makes Make rebuild, and not stop. A % would be a pattern.
     for (const std::string& name : all_prerequisites)
         if (name.find('%') == std::string::npos)
             text += name + ":\n";

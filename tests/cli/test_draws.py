@@ -124,6 +124,12 @@ class SharingTest(MeshcTest):
         self.assertEqual(stored, {"g": b"\0\xff\0\xff", "b": b"\xff\0\0\xff"})
         self.assertEqual(len(json.loads((self.folder / "r.json").read_text())["files"][0]["read"]), 3)
 
+    def test_color_variant_with_nothing_visible_gives_an_empty_pack(self):
+        model = self.painted("a.mqo", 0)
+        for layout in ("fixed", "tangent", "compact", "fvf:0x042"):
+            self.assertEqual(self.build(model, "--colors", model, "--exclude", "*", "--layout", layout).parts, [])
+            self.assertIn("[nothing-visible]", self.messages)
+
     def test_variant_with_other_geometry_names_the_object(self):
         messages = self.meshc("build", self.painted("a.mqo", 0), "--colors", self.painted("b.mqo", 0, 2), status=1).stderr
         self.assertRegex(messages, r'b.mqo:7: error: object "hull" has other vertices.*\[variant-differs\]')

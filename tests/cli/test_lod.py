@@ -5,8 +5,10 @@ import math
 from collections import Counter
 
 import numpy as np
+import scenes
+from cli.test_textures import gradient, saved
 from packfile import Semantic
-from support import TESTDATA, MeshcTest, area_vector, ball, corners_of, cube, land, mqo, mqo_object, triangles_of
+from support import TESTDATA, MeshcTest, area_vector, ball, corners_of, cube, land, mqo, mqo_object, square, triangles_of, volume, zipped
 
 KINDS = ("index", "vertex", "rebuilt")
 TWO_MATERIALS = ['"a"', '"b"']

@@ -179,6 +179,7 @@ class SameAsCleanTest(MeshcTest):
             ("\tface", "\tvertexattr {\n\tweit {\n\t0 -0.5\n\t}\n\t}\n\tface"),
             ("Material", 'Blob 2 {\n"}" {\n}\nData [3]\n}{"\n}\nMaterial'),
             (text_points, f"\tBVertex 8 {{\n\t\tVector 8 [96]\n{payload}\n\t}}\n"),
+            (text_points, f"\tBVertex 8 {{\ncolor {{\n}}\nweit {{\n}}\nVector 8 [96]\n{payload}\n\t}}\n"),
         ]  # fmt: skip
         clean = self.build(PLAIN).checksum
         for old, new in changes:

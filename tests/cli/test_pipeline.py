@@ -10,7 +10,7 @@ PROJECT = """
 cmake_minimum_required(VERSION 3.20)
 project(game NONE)
 find_package(meshc 1 REQUIRED)
-meshc_add_packs(art SOURCES "絵 art/木 100% tree.obj" "絵 art/sub/box.mqo" OPTIONS --config meshc.toml OUTPUT_DIR "出力 packs")
+meshc_add_packs(art SOURCES "絵 art/木 tree.obj" "絵 art/sub/box.mqo" OPTIONS --config meshc.toml OUTPUT_DIR "出力 packs")
 """
 
 
@@ -32,16 +32,14 @@ class PipelineTest(MeshcTest):
             self.save(mtl, f"newmtl paint\nKd {number} 1 0\n")
             self.assertIn("1 triangle", self.tool(tool))
 
-    def test_percent_sign_in_a_packs_name(self):
+    def test_percent_sign_in_a_packs_name_suits_ninja_and_gets_a_warning_for_make(self):
         self.write("100%.obj", TRIANGLE_OBJ)
         command = f"'{MESHC}' build 100%.obj --depfile a.d"
-        self.write("Makefile", f"100\\%.meshpack:\n\t@{command} && touch $@\n-include a.d\n")
-        self.write("build.ninja", f"rule m\n command = {command}\n depfile = a.d\n deps = gcc\n restat = 1\nbuild 100%.meshpack: m\n")
-        for number, tool in enumerate((["make", "100%.meshpack"], ["ninja"])):
-            for green in (0, 1):
-                self.save("paint.mtl", f"newmtl paint\nKd {number} {green} 0\n")
-                self.assertIn("1 triangle", self.tool(*tool))
-                self.assertNotIn("1 triangle", self.tool(*tool))
+        self.write("build.ninja", f"rule m\n command = {command}\n depfile = a.d\n restat = 1\nbuild 100%.meshpack: m\n")
+        for green in (0, 1):
+            self.save("paint.mtl", f"newmtl paint\nKd 0 {green} 0\n")
+            self.assertRegex(self.tool("ninja"), r"warning: Make takes .*100%.meshpack.*\[depfile-name\]")
+            self.assertIn("no work to do", self.tool("ninja"))
 
     def test_a_name_cannot_add_to_a_makefile(self):
         self.write("a;touch b.mtl", "newmtl paint\n")
@@ -52,7 +50,7 @@ class PipelineTest(MeshcTest):
     def test_installed_cmake_package(self):
         self.tool("cmake", "--install", MESHC.parents[1], "--prefix", "the prefix")
         self.write("my game/CMakeLists.txt", PROJECT)
-        self.write("my game/絵 art/木 100% tree.obj", TRIANGLE_OBJ)
+        self.write("my game/絵 art/木 tree.obj", TRIANGLE_OBJ)
         self.write("my game/絵 art/sub/box.mqo", mqo(cube()))
         for generator in ("Ninja", "Unix Makefiles"):
             self.write("my game/絵 art/paint.mtl", "newmtl paint\nKd 1 0 0\n")
@@ -63,7 +61,7 @@ class PipelineTest(MeshcTest):
                 return self.tool("cmake", "--build", generator).count("Compiling")
 
             self.assertEqual([compiled(), compiled()], [2, 0])
-            self.assertEqual(self.files(generator), ["出力 packs/sub/box.meshpack", "出力 packs/木 100% tree.meshpack"])
+            self.assertEqual(self.files(generator), ["出力 packs/sub/box.meshpack", "出力 packs/木 tree.meshpack"])
             self.save("my game/絵 art/paint.mtl", "newmtl paint\nKd 0 1 0\n")
             self.assertEqual([compiled(), compiled()], [1, 0])
             self.save("my game/meshc.toml", "scale = 2 # the same packs")

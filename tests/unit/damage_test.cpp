@@ -3,6 +3,8 @@
 #include "tests/fuzz/targets.h"
 #include "tests/unit/shapes.h"
 
+#include <map>
+
 namespace meshc::test {
 namespace {
 

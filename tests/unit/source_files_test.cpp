@@ -53,7 +53,7 @@ TEST_CASE("importers: every row's extensions lead to its reader, and to a search
     for (const Importer& importer : importers()) {
         for (const std::string& extension : importer.extensions) {
             CAPTURE(extension);
-            CHECK(importer_for("dir/model" + extension).import_model == importer.import_model);
+            CHECK((importer_for("dir/model" + extension).import_model == importer.import_model));
             CHECK((looks_like_model("model" + extension) || !importer.ambiguous_extensions.empty()));
         }
     }
