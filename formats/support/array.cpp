@@ -12,7 +12,9 @@ constexpr std::size_t large_array_bytes = std::size_t{1} << 20;
 } // namespace
 
 void* allocate_array(std::size_t bytes) {
-    return bytes < large_array_bytes ? ::operator new(bytes) : os::allocate_pages(bytes);
+    if (bytes < large_array_bytes)
+        return ::operator new(bytes);
+    return os::allocate_pages(bytes);
 }
 
 void free_array(void* memory, std::size_t bytes) noexcept {
@@ -29,13 +31,17 @@ Array<Index> numbers_below(std::size_t count) {
 }
 
 Groups group_by(std::span<const Index> keys, std::size_t key_count) {
-    // Counts go two places up, so that filling moves each group's start into its own place.
-    Groups groups{Array<Index>(key_count + 2, 0), Array<Index>(keys.size())};
+    // Key k is counted in `starts[k + 2]`, so the prefix sum leaves its start in `starts[k + 1]`. Filling advances that
+    // to its end, which is the start of key k + 1. This saves a separate array of cursors.
+    Groups groups{.starts = Array<Index>(key_count + 2, 0), .members = Array<Index>(keys.size())};
     for (const Index key : keys)
         ++groups.starts[key + 2];
     std::partial_sum(groups.starts.begin(), groups.starts.end(), groups.starts.begin());
-    for (Index member = 0; member < keys.size(); ++member)
-        groups.members[groups.starts[keys[member] + 1]++] = member;
+    for (Index member = 0; member < keys.size(); ++member) {
+        Index& cursor = groups.starts[keys[member] + 1];
+        const Index slot = cursor++;
+        groups.members[slot] = member;
+    }
     groups.starts.pop_back();
     return groups;
 }

@@ -11,6 +11,7 @@
 
 namespace meshc {
 
+/// Large arrays get huge pages where the system has them. Free with the size that was allocated.
 void* allocate_array(std::size_t bytes);
 void free_array(void* memory, std::size_t bytes) noexcept;
 
@@ -50,14 +51,14 @@ void append(Container& container, const Other& more) {
     container.insert(container.end(), more.begin(), more.end());
 }
 
-/// Asks for memory that a loop will need soon.
+/// Starts loading memory that a loop will need soon into the cache.
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
     __builtin_prefetch(address);
 #endif
 }
 
-/// As `std::partition`, with no branch to mispredict. Gives how many pass.
+/// As `std::partition`, with no branch to mispredict. Returns how many pass.
 template <class T, class Test>
 std::size_t move_to_front(std::span<T> items, const Test& test) {
     std::size_t count = 0;
@@ -72,7 +73,7 @@ std::size_t move_to_front(std::span<T> items, const Test& test) {
 /// 0, 1, 2 and so on.
 Array<Index> numbers_below(std::size_t count);
 
-/// The numbers 0 to n-1, sorted into groups by a key; each group keeps its numbers in rising order.
+/// The numbers 0 to n-1, sorted into groups by a key; each group keeps its numbers in ascending order.
 struct Groups {
     Array<Index> starts;
     Array<Index> members;

@@ -5,33 +5,50 @@
 namespace meshc {
 namespace {
 
-constexpr int most_listed_of_a_code = 20;
+/// For each file.
+constexpr int max_listed_per_code = 20;
 
 } // namespace
 
 const char* name_of(Severity severity) {
-    return severity == Severity::note ? "note" : severity == Severity::warning ? "warning" : "error";
+    if (severity == Severity::note)
+        return "note";
+    if (severity == Severity::warning)
+        return "warning";
+    return "error";
 }
 
 std::string to_line(const Diagnostic& diagnostic) {
-    const std::string line = diagnostic.line > 0 ? fmt::format(":{}", diagnostic.line) : "";
-    const std::string repeats = diagnostic.count > 1 ? fmt::format(" (and {} more)", diagnostic.count - 1) : "";
-    return printable(fmt::format("{}{}: {}: {}{} [{}]", diagnostic.file, line, name_of(diagnostic.severity),
-                                 diagnostic.message, repeats, diagnostic.code));
+    std::string text = diagnostic.file;
+    if (diagnostic.line > 0)
+        text += fmt::format(":{}", diagnostic.line);
+    text += fmt::format(": {}: {}", name_of(diagnostic.severity), diagnostic.message);
+    if (diagnostic.count > 1)
+        text += fmt::format(" (and {} more)", diagnostic.count - 1);
+    text += fmt::format(" [{}]", diagnostic.code);
+    return printable(text);
 }
 
 std::string with_commas(std::uint64_t number) {
-    return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
+    if (number < 1000)
+        return std::to_string(number);
+    return fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
-    if (count != 1 && noun == "vertex")
+    if (count == 1)
+        return fmt::format("1 {}", noun);
+    if (noun == "vertex")
         return with_commas(count) + " vertices";
-    return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+    return fmt::format("{} {}s", with_commas(count), noun);
 }
 
 Diagnostic to_diagnostic(const Error& error, const std::string& file) {
-    return {Severity::error, error.file.empty() ? file : error.file, error.line, error.what(), error.code};
+    return {.severity = Severity::error,
+            .file = error.file.empty() ? file : error.file,
+            .line = error.line,
+            .message = error.what(),
+            .code = error.code};
 }
 
 void Diagnostics::note(const char* code, std::string message, std::uint32_t line) {
@@ -49,8 +66,11 @@ void Diagnostics::add(const Error& error) {
 void Diagnostics::add(Diagnostic diagnostic) {
     int listed = 0;
     for (Diagnostic& earlier : all_) {
-        if (earlier.code == diagnostic.code && earlier.file == diagnostic.file &&
-            (earlier.message == diagnostic.message || ++listed == most_listed_of_a_code)) {
+        if (earlier.code != diagnostic.code || earlier.file != diagnostic.file)
+            continue;
+        ++listed;
+        const bool is_repeat = earlier.message == diagnostic.message;
+        if (is_repeat || listed == max_listed_per_code) {
             ++earlier.count;
             return;
         }

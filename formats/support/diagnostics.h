@@ -37,7 +37,7 @@ public:
 /// `file` stands in if the error names none.
 Diagnostic to_diagnostic(const Error& error, const std::string& file);
 
-/// Collects what there is to say about one file. For one thread only.
+/// Collects the diagnostics of one file. For one thread only.
 class Diagnostics {
 public:
     explicit Diagnostics(std::string file) : file_(std::move(file)) {}
@@ -46,7 +46,7 @@ public:
     void warn(const char* code, std::string message, std::uint32_t line = 0);
     void add(const Error& error);
 
-    /// Counts a repeat, and anything past the first few of its code, in place of listing it.
+    /// A repeat, or one past the first few of its code, only adds to the `count` of an earlier diagnostic.
     void add(Diagnostic diagnostic);
 
     const std::vector<Diagnostic>& all() const { return all_; }

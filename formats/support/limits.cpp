@@ -5,12 +5,12 @@
 namespace meshc::limits {
 
 void check_corners(double corners, const char* cause, std::uint32_t line) {
-    if (corners > static_cast<double>(model_corners))
-        throw Error("too-many-corners",
-                    fmt::format("{} gives {:.0f} polygon corners, past the limit of 100 million a model; "
-                                "reduce it or split the model",
-                                cause, corners),
-                    line);
+    if (corners > static_cast<double>(model_corners)) {
+        const std::string message = fmt::format(
+            "{} gives {:.0f} polygon corners, past the limit of 100 million a model; reduce it or split the model",
+            cause, corners);
+        throw Error("too-many-corners", message, line);
+    }
 }
 
 } // namespace meshc::limits

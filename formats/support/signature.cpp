@@ -29,47 +29,78 @@ constexpr std::array signatures = {
 };
 
 // These have no fixed start.
-constexpr Signature collada{"", "a COLLADA file", ".dae .xml"}, gltf{"", "a glTF file", ".gltf .vrm"},
-    obj{"", "an OBJ file", ".obj"};
+constexpr Signature collada_signature{"", "a COLLADA file", ".dae .xml"};
+constexpr Signature gltf_signature{"", "a glTF file", ".gltf .vrm"};
+constexpr Signature obj_signature{"", "an OBJ file", ".obj"};
 
-/// Whether only comments and names come before the first vertex. NFF files start alike, but go on with a view.
-bool is_obj(std::string_view start) {
+/// How much of a file is searched.
+constexpr std::size_t max_signature_bytes = 4096;
+
+bool contains_text(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+bool looks_like_collada(std::string_view start) {
+    return start.starts_with('<') && contains_text(start, "<COLLADA");
+}
+
+bool looks_like_gltf(std::string_view start) {
+    if (!start.starts_with('{'))
+        return false;
+    return contains_text(start, "\"asset\"") || contains_text(start, "\"accessors\"");
+}
+
+/// Whether only comments and names come before the first vertex. NFF files start alike, but their `v` is a view,
+/// which has no coordinates.
+bool looks_like_obj(std::string_view start) {
     for (const std::string_view line : split(start, "\r\n")) {
         const std::vector<std::string_view> words = split(line, " \t");
-        if (!words.empty() && !words[0].starts_with('#') && words[0] != "mtllib" && words[0] != "o" && words[0] != "g")
-            return words[0] == "v" && words.size() > 3;
+        if (words.empty())
+            continue;
+        const std::string_view keyword = words[0];
+        const bool is_comment = keyword.starts_with('#');
+        const bool is_name = keyword == "mtllib" || keyword == "o" || keyword == "g";
+        if (!is_comment && !is_name)
+            return keyword == "v" && words.size() > 3;
     }
     return false;
+}
+
+/// Assimp reads UTF-16 in every format but OBJ.
+bool may_be_utf16(std::string_view extension) {
+    return extension != ".mqo" && extension != ".mqoz" && extension != ".obj";
 }
 
 } // namespace
 
 const Signature* find_signature(std::string_view contents) {
-    const std::string_view start = trim(without_byte_order_mark(contents).substr(0, 4096));
+    const std::string_view start = trim(without_byte_order_mark(contents).substr(0, max_signature_bytes));
     for (const Signature& signature : signatures)
         if (equal_ignoring_case(start.substr(0, signature.start.size()), signature.start))
             return &signature;
-
-    const auto has = [&](std::string_view text) { return start.find(text) != std::string_view::npos; };
-    if (start.starts_with('<') && has("<COLLADA"))
-        return &collada;
-    if (start.starts_with('{') && (has("\"asset\"") || has("\"accessors\"")))
-        return &gltf;
-    return is_obj(start) ? &obj : nullptr;
+    if (looks_like_collada(start))
+        return &collada_signature;
+    if (looks_like_gltf(start))
+        return &gltf_signature;
+    if (looks_like_obj(start))
+        return &obj_signature;
+    return nullptr;
 }
 
 void reject_misnamed_file(std::string_view contents, std::string_view extension) {
     const Signature* signature = find_signature(contents);
     if (signature == nullptr || extension.empty())
         return;
-    // Assimp reads UTF-16 in the formats that are not OBJ.
-    const std::vector<std::string_view> extensions = split(signature->extensions, " ");
-    if (std::find(extensions.begin(), extensions.end(), extension) != extensions.end() ||
-        (signature->is_utf16 && extension != ".mqo" && extension != ".mqoz" && extension != ".obj"))
+    if (signature->is_utf16 && may_be_utf16(extension))
         return;
-    const std::string remedy = extensions.empty() ? "" : fmt::format("; rename it to {}", extensions[0]);
-    throw Error("wrong-extension",
-                fmt::format("the name says {}, but this is {}{}", extension, signature->description, remedy), 1);
+    const std::vector<std::string_view> extensions = split(signature->extensions, " ");
+    if (std::find(extensions.begin(), extensions.end(), extension) != extensions.end())
+        return;
+
+    std::string message = fmt::format("the name says {}, but this is {}", extension, signature->description);
+    if (!extensions.empty())
+        message += fmt::format("; rename it to {}", extensions[0]);
+    throw Error("wrong-extension", message, 1);
 }
 
 } // namespace meshc

@@ -4,15 +4,15 @@
 
 namespace meshc {
 
-/// A kind of file that its first bytes give away.
+/// A kind of file that can be recognised by its first bytes.
 struct Signature {
     std::string_view start;
     std::string_view description; ///< With its article: "a DirectX .x file".
-    std::string_view extensions;  ///< With spaces between. None if no name would make it a model that can be read.
+    std::string_view extensions;  ///< Separated by spaces. Empty if meshc cannot read it under any name.
     bool is_utf16 = false;
 };
 
-/// Null if the contents are of no kind that is easy to tell.
+/// Null if the contents are not recognised.
 const Signature* find_signature(std::string_view contents);
 
 /// Throws an Error that says what the file really is, if that is known and is not what `extension` says.

@@ -8,7 +8,8 @@
 namespace meshc {
 
 constexpr char to_lower(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
+    const bool is_upper = letter >= 'A' && letter <= 'Z';
+    return is_upper ? static_cast<char>(letter + ('a' - 'A')) : letter;
 }
 
 /// Lowers ASCII letters alone, so that the locale plays no part.
@@ -25,7 +26,7 @@ constexpr bool equal_ignoring_case(std::string_view a, std::string_view b) {
 
 std::string_view trim(std::string_view text);
 std::string_view without_byte_order_mark(std::string_view text);
-/// Without the double quotes round it, if it has them.
+/// Without its enclosing double quotes, if it has them.
 std::string_view unquoted(std::string_view text);
 
 /// The pieces between any of the `separators`; empty ones are left out.
@@ -48,7 +49,7 @@ std::string to_valid_utf8(std::string_view bytes);
 /// The text of a URI, in which `%20` stands for a space.
 std::string percent_decoded(std::string_view uri);
 
-/// Writes control characters and ill-formed bytes as `\xNN`, so that a name cannot steer a terminal or start a line.
+/// Writes control characters and ill-formed bytes as `\xNN`, so that a name cannot control a terminal or start a line.
 std::string printable(std::string_view bytes);
 
 } // namespace meshc

@@ -18,6 +18,9 @@ namespace meshc::os {
 namespace {
 
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+constexpr mode_t new_file_mode = 0666; // The umask narrows it.
+constexpr unsigned default_terminal_columns = 80;
+constexpr std::size_t max_utf8_bytes_per_character = 4;
 
 [[noreturn]] void throw_errno() {
     throw std::system_error(errno, std::generic_category());
@@ -49,17 +52,19 @@ private:
 void write_all(int descriptor, std::string_view bytes) {
     while (!bytes.empty()) {
         const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-        if (written < 0 && errno != EINTR)
+        if (written >= 0)
+            bytes.remove_prefix(static_cast<std::size_t>(written));
+        else if (errno != EINTR)
             throw_errno();
-        bytes.remove_prefix(written < 0 ? 0 : static_cast<std::size_t>(written));
     }
 }
 
-/// Writes a file that has no name until it is whole, so that a kill leaves nothing. False where that cannot be done.
+/// Writes a file that has no name until it is complete, so that a killed process leaves no partial file. Returns false
+/// where the system cannot do that.
 bool write_then_name([[maybe_unused]] const std::filesystem::path& path, [[maybe_unused]] std::string_view contents) {
 #ifdef O_TMPFILE
     const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
-    const Descriptor file(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+    const Descriptor file(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode));
     if (!file.is_open())
         return false;
     write_all(file.checked(), contents);
@@ -70,15 +75,30 @@ bool write_then_name([[maybe_unused]] const std::filesystem::path& path, [[maybe
 #endif
 }
 
-std::size_t whole_huge_pages(std::size_t bytes) {
+void write_new_file(const std::filesystem::path& path, std::string_view contents) {
+    const Descriptor file(open(path.c_str(), O_CREAT | O_TRUNC | O_NOFOLLOW | O_WRONLY | O_CLOEXEC, new_file_mode));
+    write_all(file.checked(), contents);
+}
+
+/// A name in the same folder that no other thread or process uses.
+std::filesystem::path temporary_path_beside(const std::filesystem::path& path) {
+    static std::atomic<unsigned> next_serial = 0;
+    const unsigned serial = next_serial++;
+    const std::string name = ".meshc-" + std::to_string(getpid()) + "-" + std::to_string(serial) + ".tmp";
+    return path.parent_path() / name;
+}
+
+std::size_t round_up_to_huge_pages(std::size_t bytes) {
     return (bytes + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
 }
 
 using Converter = std::unique_ptr<void, decltype(&iconv_close)>;
 
+/// To UTF-8. Null for an unknown encoding.
 Converter open_converter(const std::string& encoding) {
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-    return {reinterpret_cast<std::intptr_t>(converter) == -1 ? nullptr : converter, iconv_close};
+    const bool failed = reinterpret_cast<std::intptr_t>(converter) == -1;
+    return {failed ? nullptr : converter, iconv_close};
 }
 
 } // namespace
@@ -90,7 +110,8 @@ std::vector<std::string> start_program(int argc, char** argv) {
 
 unsigned core_count() {
 #ifdef __linux__
-    if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0)
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
         return static_cast<unsigned>(CPU_COUNT(&cores));
 #endif
     return std::max(std::thread::hardware_concurrency(), 1U);
@@ -102,18 +123,21 @@ std::filesystem::path program_path() {
 }
 
 unsigned terminal_columns() {
-    const char* const kind = std::getenv("TERM");
-    winsize size{};
-    if (isatty(STDOUT_FILENO) == 0 || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 ||
-        (kind != nullptr && kind == std::string_view("dumb")))
+    const char* const terminal_type = std::getenv("TERM");
+    const bool is_dumb = terminal_type != nullptr && terminal_type == std::string_view("dumb");
+    if (is_dumb || isatty(STDOUT_FILENO) == 0)
         return 0;
-    return size.ws_col > 0 ? size.ws_col : 80;
+    winsize size{};
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col > 0 ? size.ws_col : default_terminal_columns;
 }
 
 void* allocate_pages(std::size_t bytes) {
-    void* memory = ::operator new (whole_huge_pages(bytes), std::align_val_t{huge_page_bytes});
+    const std::size_t rounded_bytes = round_up_to_huge_pages(bytes);
+    void* memory = ::operator new (rounded_bytes, std::align_val_t{huge_page_bytes});
 #ifdef MADV_HUGEPAGE
-    madvise(memory, whole_huge_pages(bytes), MADV_HUGEPAGE);
+    madvise(memory, rounded_bytes, MADV_HUGEPAGE);
 #endif
     return memory;
 }
@@ -164,18 +188,15 @@ std::shared_ptr<const char> map_file(const std::filesystem::path& path, std::siz
     void* memory = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, file.checked(), 0);
     if (memory == MAP_FAILED) // NOLINT(performance-no-int-to-ptr): the system's own macro
         throw_errno();
-    return {static_cast<const char*>(memory), [memory, length](const char*) { munmap(memory, length); }};
+    const auto unmap = [memory, length](const char*) { munmap(memory, length); };
+    return {static_cast<const char*>(memory), unmap};
 }
 
 void replace_file(const std::filesystem::path& path, std::string_view contents) {
-    static std::atomic<unsigned> serial = 0;
-    const std::filesystem::path temporary =
-        path.parent_path() / (".meshc-" + std::to_string(getpid()) + "-" + std::to_string(serial++) + ".tmp");
+    const std::filesystem::path temporary = temporary_path_beside(path);
     try {
-        if (!write_then_name(temporary, contents)) {
-            const Descriptor file(open(temporary.c_str(), O_CREAT | O_TRUNC | O_NOFOLLOW | O_WRONLY | O_CLOEXEC, 0666));
-            write_all(file.checked(), contents);
-        }
+        if (!write_then_name(temporary, contents))
+            write_new_file(temporary, contents);
         if (rename(temporary.c_str(), path.c_str()) != 0)
             throw_errno();
     } catch (const std::system_error&) {
@@ -190,12 +211,15 @@ bool knows_encoding(const std::string& encoding) {
 
 std::optional<std::string> decode_text(std::string_view bytes, const std::string& encoding) {
     const Converter converter = open_converter(encoding);
-    std::string text(bytes.size() * 4, '\0');
+    if (!converter)
+        return std::nullopt;
+    std::string text(bytes.size() * max_utf8_bytes_per_character, '\0');
     char* in = const_cast<char*>(bytes.data());
     char* out = text.data();
     std::size_t in_left = bytes.size();
     std::size_t out_left = text.size();
-    if (!converter || iconv(converter.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1))
+    const std::size_t result = iconv(converter.get(), &in, &in_left, &out, &out_left);
+    if (result == static_cast<std::size_t>(-1))
         return std::nullopt;
     text.resize(text.size() - out_left);
     return text;

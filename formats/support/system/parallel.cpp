@@ -10,29 +10,27 @@ namespace {
 /// Threads that the budget in force may still start.
 thread_local std::atomic<int>* spare_threads = nullptr;
 
-bool take_thread(std::atomic<int>& spare) {
+/// Takes one thread from the budget, unless none is left.
+bool try_take_thread(std::atomic<int>& spare) {
     int count = spare.load();
-    while (count > 0 && !spare.compare_exchange_weak(count, count - 1)) {
-    }
-    return count > 0;
+    while (count > 0)
+        if (spare.compare_exchange_weak(count, count - 1)) // A failure reloads `count`.
+            return true;
+    return false;
 }
 
-/// Hands out tasks in rising order, and keeps the failure of the lowest.
+/// Hands out tasks in ascending order, and keeps the exception of the lowest one that fails.
 class TaskQueue {
 public:
     TaskQueue(std::size_t count, const std::function<void(Index)>& task) : count_(count), task_(task) {}
 
+    /// Runs tasks until none is left. Several threads may call it at once.
     void drain() {
         for (std::size_t index = next_++; index < count_; index = next_++) {
             try {
                 task_(static_cast<Index>(index));
             } catch (...) {
-                const std::scoped_lock lock(mutex_);
-                if (!failure_ || index < failed_index_) {
-                    failure_ = std::current_exception();
-                    failed_index_ = index;
-                }
-                next_ = count_;
+                record_failure(index, std::current_exception());
             }
         }
     }
@@ -43,6 +41,15 @@ public:
     }
 
 private:
+    void record_failure(std::size_t index, std::exception_ptr failure) {
+        const std::scoped_lock lock(mutex_);
+        if (!failure_ || index < failed_index_) {
+            failure_ = std::move(failure);
+            failed_index_ = index;
+        }
+        next_ = count_; // No more tasks start.
+    }
+
     std::size_t count_;
     const std::function<void(Index)>& task_;
     std::atomic<std::size_t> next_ = 0;
@@ -50,6 +57,26 @@ private:
     std::exception_ptr failure_;
     std::size_t failed_index_ = 0;
 };
+
+/// Starts up to `max_threads` threads that drain the queue, as far as the budget in force allows.
+std::vector<std::jthread> start_threads(TaskQueue& queue, std::size_t max_threads) {
+    std::vector<std::jthread> threads;
+    std::atomic<int>* const spare = spare_threads;
+    if (spare == nullptr)
+        return threads;
+    const auto work = [&queue, spare] {
+        spare_threads = spare; // Nested loops draw on the same budget.
+        queue.drain();
+        ++*spare;
+    };
+    try {
+        while (threads.size() < max_threads && try_take_thread(*spare))
+            threads.emplace_back(work);
+    } catch (const std::system_error&) {
+        // The system has no more threads to give; those that did start do the work.
+    }
+    return threads;
+}
 
 } // namespace
 
@@ -62,25 +89,16 @@ ThreadBudget::~ThreadBudget() {
 }
 
 void parallel_tasks(std::size_t count, const std::function<void(Index)>& task) {
+    if (count == 0)
+        return;
     TaskQueue queue(count, task);
-    std::atomic<int>* const spare = spare_threads;
-    std::vector<std::jthread> helpers;
-    try {
-        while (helpers.size() + 1 < count && spare != nullptr && take_thread(*spare)) {
-            helpers.emplace_back([&] {
-                spare_threads = spare;
-                queue.drain();
-                ++*spare;
-            });
-        }
-    } catch (const std::system_error&) {
-        // The system has no more threads to give; those that did start do the work.
-    }
+    std::vector<std::jthread> threads = start_threads(queue, count - 1);
     queue.drain();
-    if (!helpers.empty()) {
-        ++*spare; // While this thread waits, a nested loop may use its place.
-        helpers.clear();
-        --*spare;
+    if (!threads.empty()) {
+        ++*spare_threads; // While this thread waits, a nested loop may start another.
+        for (std::jthread& thread : threads)
+            thread.join();
+        --*spare_threads;
     }
     queue.rethrow();
 }

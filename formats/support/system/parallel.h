@@ -1,4 +1,4 @@
-// Loops on several threads. Work is cut the same way whatever the thread count, so results never depend on it.
+// Loops on several threads. Work is divided the same way whatever the thread count, so results never depend on it.
 #pragma once
 
 #include "formats/support/array.h"
@@ -23,17 +23,20 @@ private:
     std::atomic<int>* outer_;
 };
 
-/// Calls `task(0)` to `task(count - 1)`. If some throw, the exception of the lowest is passed on.
+/// Calls `task(0)` to `task(count - 1)`. If some throw, the exception of the lowest is rethrown.
 void parallel_tasks(std::size_t count, const std::function<void(Index)>& task);
 
 /// Enough cheap items that they outweigh starting a thread.
 inline constexpr std::size_t items_per_task = 16384;
 
-/// Calls `body(begin, end)` on runs that together cover 0 to `count`.
+/// Calls `body(begin, end)` on ranges that together cover 0 to `count`.
 template <class Body>
 void parallel_runs(std::size_t count, const Body& body) {
-    parallel_tasks((count + items_per_task - 1) / items_per_task, [&](std::size_t run) {
-        body(static_cast<Index>(run * items_per_task), static_cast<Index>(std::min(count, (run + 1) * items_per_task)));
+    const std::size_t task_count = (count + items_per_task - 1) / items_per_task;
+    parallel_tasks(task_count, [&](std::size_t task) {
+        const std::size_t begin = task * items_per_task;
+        const std::size_t end = std::min(begin + items_per_task, count);
+        body(static_cast<Index>(begin), static_cast<Index>(end));
     });
 }
 

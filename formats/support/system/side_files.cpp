@@ -3,24 +3,35 @@
 #include "formats/support/text.h"
 
 #include <algorithm>
+#include <span>
 
 namespace meshc {
 namespace {
 
-/// No folder tree is deeper, and each tail costs a look at the disk.
-constexpr std::size_t most_tail_names = 16;
+/// No folder tree is deeper, and each tail costs a search of the disk.
+constexpr std::size_t max_tail_names = 16;
 
 /// Also true of `C:name` and `file://host/name`.
 bool is_absolute(std::string_view path) {
-    return path.starts_with('/') || path.starts_with('\\') || (path.size() > 1 && path[1] == ':') ||
-           path.find(":/") != std::string_view::npos;
+    const bool starts_at_root = path.starts_with('/') || path.starts_with('\\');
+    const bool has_drive = path.size() > 1 && path[1] == ':';
+    const bool has_scheme = path.find(":/") != std::string_view::npos;
+    return starts_at_root || has_drive || has_scheme;
 }
 
-/// Without a drive or a scheme, and with `..` only at the start.
-std::vector<std::string> names_in(std::string_view path) {
+std::string_view without_drive_or_scheme(std::string_view path) {
+    const std::size_t colon = path.rfind(':');
+    if (colon == std::string_view::npos || !is_absolute(path))
+        return path;
+    return path.substr(colon + 1);
+}
+
+/// The path's folder and file names, with no `.`, and with `..` only at the start.
+std::vector<std::string> normalized_names(std::string_view path) {
     std::vector<std::string> names;
-    for (const std::string_view name : split(is_absolute(path) ? path.substr(path.rfind(':') + 1) : path, "/\\")) {
-        if (name == ".." && !names.empty() && names.back() != "..")
+    for (const std::string_view name : split(without_drive_or_scheme(path), "/\\")) {
+        const bool can_go_up = !names.empty() && names.back() != "..";
+        if (name == ".." && can_go_up)
             names.pop_back();
         else if (name != ".")
             names.emplace_back(name);
@@ -28,20 +39,25 @@ std::vector<std::string> names_in(std::string_view path) {
     return names;
 }
 
-/// Longest first.
+/// The relative paths to try, longest first: `a/b/c` gives `a/b/c`, `b/c` and `c`.
 std::vector<std::string> tails_of(std::string_view written) {
-    const std::vector<std::string> names = names_in(written);
+    const std::vector<std::string> names = normalized_names(written);
     std::vector<std::string> tails;
-    for (std::size_t first = 0; first < names.size(); ++first)
-        if ((first == 0 && !is_absolute(written)) || (names[first] != ".." && names.size() - first <= most_tail_names))
-            tails.push_back(join({names.begin() + static_cast<std::ptrdiff_t>(first), names.end()}, "/"));
+    for (std::size_t first = 0; first < names.size(); ++first) {
+        const std::span<const std::string> tail = std::span(names).subspan(first);
+        const bool is_whole_relative_path = first == 0 && !is_absolute(written);
+        const bool is_likely_tail = tail[0] != ".." && tail.size() <= max_tail_names;
+        if (is_whole_relative_path || is_likely_tail)
+            tails.push_back(join({tail.begin(), tail.end()}, "/"));
+    }
     return tails;
 }
 
-/// As many of the last names of `found` as `tail` has.
-std::string respelled(const std::string& tail, const Path& found) {
+/// `tail` in the letter case that it has on disk, where it is the end of the path `found`.
+std::string spelled_as_on_disk(const std::string& tail, const Path& found) {
     const std::string text = to_text(found);
-    return to_valid_utf8(text.substr(text.size() - std::min(tail.size(), text.size())));
+    const std::size_t length = std::min(tail.size(), text.size());
+    return to_valid_utf8(text.substr(text.size() - length));
 }
 
 } // namespace
@@ -52,19 +68,26 @@ void SideFiles::add_archived(const std::string& name, std::function<FileContents
 
 std::optional<SideFiles::Found> SideFiles::open(std::string_view written) {
     const std::vector<std::string> tails = tails_of(written);
-    for (const std::string& tail : tails)
-        if (const auto entry = archived_.find(to_lower(tail)); entry != archived_.end())
-            return Found{tail, entry->second()};
-    for (const std::string& tail : tails)
-        for (const Path& folder : folders_)
-            if (const std::optional<Path> found = files_.find(folder / to_path(tail)))
-                return Found{respelled(tail, *found), files_.read(*found), *found};
+    for (const std::string& tail : tails) {
+        const auto entry = archived_.find(to_lower(tail));
+        if (entry != archived_.end())
+            return Found{.name = tail, .contents = entry->second()};
+    }
+    for (const std::string& tail : tails) {
+        for (const Path& folder : folders_) {
+            const std::optional<Path> path = files_.find(folder / to_path(tail));
+            if (path)
+                return Found{.name = spelled_as_on_disk(tail, *path), .contents = files_.read(*path), .path = *path};
+        }
+    }
     return std::nullopt;
 }
 
 std::string portable_name(std::string_view written) {
-    const std::vector<std::string> names = names_in(written);
-    return is_absolute(written) && !names.empty() ? names.back() : join(names, "/");
+    const std::vector<std::string> names = normalized_names(written);
+    if (is_absolute(written) && !names.empty())
+        return names.back();
+    return join(names, "/");
 }
 
 } // namespace meshc

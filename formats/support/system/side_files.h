@@ -10,7 +10,7 @@ namespace meshc {
 class SideFiles {
 public:
     struct Found {
-        std::string name; ///< Relative, with forward slashes, and spelled as on disk. It tells nothing of this machine.
+        std::string name; ///< Relative, with forward slashes, and spelled as on disk. It has no part of a host path.
         FileContents contents;
         Path path{}; ///< Empty for an entry of an archive.
     };

@@ -2,6 +2,7 @@
 
 #include <windows.h>
 
+#include <algorithm>
 #include <memory>
 #include <system_error>
 
@@ -13,7 +14,7 @@ namespace meshc::os {
 
 using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
 
-/// Takes what a call has just returned, or throws the reason that it failed.
+/// Takes ownership of the handle that a call has just returned, or throws the reason that the call failed.
 inline Handle own(HANDLE handle) {
     if (handle == nullptr || handle == INVALID_HANDLE_VALUE) // NOLINT(performance-no-int-to-ptr): the system's macro
         throw_last_error();
@@ -25,11 +26,13 @@ inline constexpr std::size_t max_transfer_bytes = std::size_t{16} << 20;
 
 /// Repeats a `ReadFile` or a `WriteFile` until all the bytes have gone through. False if they cannot.
 template <class Byte, class Call>
-bool transfer(HANDLE handle, Byte* bytes, std::size_t size, const Call& call) {
-    for (std::size_t done = 0; done < size;) {
+bool transfer_all(HANDLE handle, Byte* bytes, std::size_t size, const Call& call) {
+    std::size_t done = 0;
+    while (done < size) {
         const auto wanted = static_cast<DWORD>(std::min(size - done, max_transfer_bytes));
         DWORD count = 0;
-        if (!call(handle, bytes + done, wanted, &count, nullptr) || count == 0)
+        const BOOL succeeded = call(handle, bytes + done, wanted, &count, nullptr);
+        if (!succeeded || count == 0)
             return false;
         done += count;
     }

@@ -31,11 +31,12 @@ public:
 
     void send(std::string_view request);
 
-    /// Waits for the answer. Nothing means that the process has ended; `ending` then says how.
+    /// Waits for the answer. Nothing means that the process has ended.
     std::optional<std::string> receive();
+    /// The signal or exit status that ended the process, as words for a message.
     std::string ending();
 
-    /// The place of a worker whose `receive` is ready, or nothing once `timeout` has passed.
+    /// The index of a worker whose `receive` is ready, or nothing once `timeout` has passed.
     static std::optional<std::size_t> wait_for_any(std::span<Worker* const> workers, std::chrono::milliseconds timeout);
 
 private:

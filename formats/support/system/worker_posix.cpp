@@ -12,6 +12,7 @@
 #endif
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <system_error>
@@ -22,23 +23,37 @@ namespace {
 
 /// Repeats a `send` or a `recv` until all the bytes have gone through. False if the other end has closed.
 template <class Byte, class Call>
-bool transfer(int socket, Byte* bytes, std::size_t size, const Call& call) {
-    for (std::size_t done = 0; done < size;) {
+bool transfer_all(int socket, Byte* bytes, std::size_t size, const Call& call) {
+    std::size_t done = 0;
+    while (done < size) {
         const ssize_t count = call(socket, bytes + done, size - done, MSG_NOSIGNAL);
-        if (count == 0 || (count < 0 && errno != EINTR))
+        const bool was_interrupted = count < 0 && errno == EINTR;
+        if (was_interrupted)
+            continue;
+        if (count <= 0)
             return false;
-        done += count < 0 ? 0 : static_cast<std::size_t>(count);
+        done += static_cast<std::size_t>(count);
     }
     return true;
 }
 
+/// A failure shows at the next `receive_message`.
 void send_message(int socket, std::string_view message) {
     const std::string bytes = framed(message);
-    transfer(socket, bytes.data(), bytes.size(), send);
+    transfer_all(socket, bytes.data(), bytes.size(), send);
 }
 
 std::optional<std::string> receive_message(int socket) {
-    return read_framed([&](char* bytes, std::size_t size) { return transfer(socket, bytes, size, recv); });
+    return read_framed([&](char* bytes, std::size_t size) { return transfer_all(socket, bytes, size, recv); });
+}
+
+/// Returns the status that the child ended with.
+int wait_for_exit(pid_t id) {
+    int status = 0;
+    while (waitpid(id, &status, 0) < 0)
+        if (errno != EINTR)
+            break;
+    return status;
 }
 
 [[noreturn]] void serve_forever(int socket, Serve serve) noexcept {
@@ -67,17 +82,15 @@ void limit_memory([[maybe_unused]] std::uint64_t bytes) {
 }
 
 struct Worker::Process {
-    pid_t id;
+    pid_t id; ///< 0 once it has been ended.
     int socket;
 
-    /// Gives the status that it ended with.
+    /// Kills the process, and returns the status that it ended with. Returns 0 if called again.
     int end() {
-        int status = 0;
-        if (id > 0) {
-            kill(id, SIGKILL);
-            while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
-            }
-        }
+        if (id == 0)
+            return 0;
+        kill(id, SIGKILL);
+        const int status = wait_for_exit(id);
         id = 0;
         return status;
     }
@@ -87,16 +100,21 @@ Worker::Worker(Serve serve) {
     std::array<int, 2> sockets{};
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets.data()) != 0)
         throw std::system_error(errno, std::generic_category());
+    const int parent_socket = sockets[0];
+    const int child_socket = sockets[1];
+
     const pid_t id = fork();
-    const int fault = errno;
-    close(sockets[id == 0 ? 0 : 1]);
-    if (id == 0)
-        serve_forever(sockets[1], serve);
-    if (id < 0) {
-        close(sockets[0]);
-        throw std::system_error(fault, std::generic_category());
+    const int fork_error = errno;
+    if (id == 0) {
+        close(parent_socket);
+        serve_forever(child_socket, serve);
     }
-    process_ = std::make_unique<Process>(Process{id, sockets[0]});
+    close(child_socket);
+    if (id < 0) {
+        close(parent_socket);
+        throw std::system_error(fork_error, std::generic_category());
+    }
+    process_ = std::make_unique<Process>(Process{.id = id, .socket = parent_socket});
 }
 
 Worker::~Worker() {
@@ -114,17 +132,19 @@ std::optional<std::string> Worker::receive() {
 
 std::string Worker::ending() {
     const int status = process_->end();
-    return WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit status " + std::to_string(WEXITSTATUS(status));
+    if (WIFSIGNALED(status))
+        return strsignal(WTERMSIG(status));
+    return "exit status " + std::to_string(WEXITSTATUS(status));
 }
 
 std::optional<std::size_t> Worker::wait_for_any(std::span<Worker* const> workers, std::chrono::milliseconds timeout) {
     std::vector<pollfd> sockets;
     for (const Worker* worker : workers)
-        sockets.push_back({worker->process_->socket, POLLIN, 0});
+        sockets.push_back({.fd = worker->process_->socket, .events = POLLIN, .revents = 0});
     poll(sockets.data(), sockets.size(), static_cast<int>(timeout.count()));
-    for (std::size_t place = 0; place < sockets.size(); ++place)
-        if (sockets[place].revents != 0)
-            return place;
+    for (std::size_t index = 0; index < sockets.size(); ++index)
+        if (sockets[index].revents != 0)
+            return index;
     return std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-// A pipe cannot be waited for among others, so each request has a thread that waits for its answer.
+// Windows cannot wait on several anonymous pipes at once, so each request has a thread that waits for its answer.
 #include "formats/support/system/worker.h"
 
 #include "formats/support/system/framing.h"
@@ -15,15 +15,15 @@ namespace meshc::os {
 namespace {
 
 std::mutex answers_mutex;
-std::condition_variable answer_came;
+std::condition_variable answer_arrived;
 
 void send_message(HANDLE pipe, std::string_view message) {
     const std::string bytes = framed(message);
-    transfer(pipe, bytes.data(), bytes.size(), WriteFile);
+    transfer_all(pipe, bytes.data(), bytes.size(), WriteFile);
 }
 
 std::optional<std::string> receive_message(HANDLE pipe) {
-    return read_framed([&](char* bytes, std::size_t size) { return transfer(pipe, bytes, size, ReadFile); });
+    return read_framed([&](char* bytes, std::size_t size) { return transfer_all(pipe, bytes, size, ReadFile); });
 }
 
 struct Pipe {
@@ -32,16 +32,32 @@ struct Pipe {
 };
 
 Pipe make_pipe() {
-    HANDLE reader = nullptr, writer = nullptr;
+    HANDLE reader = nullptr;
+    HANDLE writer = nullptr;
     if (!CreatePipe(&reader, &writer, nullptr, 0))
         throw_last_error();
     return {own(reader), own(writer)};
 }
 
-/// Lets a child inherit the handle, and gives its number as an argument.
-std::wstring hand_down(const Handle& handle) {
+/// Lets a child inherit the handle, and returns its value as a command-line argument.
+std::wstring inheritable_argument(const Handle& handle) {
     SetHandleInformation(handle.get(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-    return L" " + std::to_wstring(HandleToLong(handle.get()));
+    return std::to_wstring(HandleToLong(handle.get()));
+}
+
+/// Starts this program again as a worker, with its ends of the two pipes.
+Handle start_worker_process(const Handle& requests, const Handle& answers) {
+    std::wstring command = L"meshc --worker " + inheritable_argument(requests) + L" " + inheritable_argument(answers);
+    STARTUPINFOW startup{};
+    startup.cb = sizeof startup;
+    PROCESS_INFORMATION started{};
+    const BOOL inherit_handles = TRUE;
+    const std::filesystem::path program = program_path();
+    if (!CreateProcessW(program.c_str(), command.data(), nullptr, nullptr, inherit_handles, 0, nullptr, nullptr,
+                        &startup, &started))
+        throw_last_error();
+    CloseHandle(started.hThread);
+    return own(started.hProcess);
 }
 
 void limit_job(HANDLE job, DWORD flags, std::uint64_t memory) {
@@ -54,10 +70,12 @@ void limit_job(HANDLE job, DWORD flags, std::uint64_t memory) {
 } // namespace
 
 void serve_if_worker(std::span<const std::string> arguments, Serve serve) {
+    // A worker is started as `meshc --worker REQUESTS ANSWERS`, with the handles of its pipes.
     if (arguments.size() != 4 || arguments[1] != "--worker")
         return;
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX); // A crash must not wait for a click.
-    const HANDLE requests = LongToHandle(std::stol(arguments[2])), answers = LongToHandle(std::stol(arguments[3]));
+    const HANDLE requests = LongToHandle(std::stol(arguments[2]));
+    const HANDLE answers = LongToHandle(std::stol(arguments[3]));
     while (const std::optional<std::string> request = receive_message(requests))
         send_message(answers, serve(*request));
     ExitProcess(0);
@@ -80,20 +98,16 @@ struct Worker::Process {
 };
 
 Worker::Worker(Serve /*serve*/) {
-    Pipe requests = make_pipe(), answers = make_pipe();
+    Pipe requests = make_pipe();
+    Pipe answers = make_pipe();
     Handle job = own(CreateJobObjectW(nullptr, nullptr));
     limit_job(job.get(), JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, 0);
-    std::wstring command = L"meshc --worker" + hand_down(requests.reader) + hand_down(answers.writer);
-    STARTUPINFOW startup{};
-    startup.cb = sizeof startup;
-    PROCESS_INFORMATION started{};
-    if (!CreateProcessW(program_path().c_str(), command.data(), nullptr, nullptr, TRUE, 0, nullptr, nullptr, &startup,
-                        &started))
-        throw_last_error();
-    CloseHandle(started.hThread);
-    AssignProcessToJobObject(job.get(), started.hProcess);
-    process_ = std::make_unique<Process>(
-        Process{std::move(job), own(started.hProcess), std::move(requests.writer), std::move(answers.reader)});
+    Handle process = start_worker_process(requests.reader, answers.writer);
+    AssignProcessToJobObject(job.get(), process.get());
+    process_ = std::make_unique<Process>(Process{.job = std::move(job),
+                                                 .process = std::move(process),
+                                                 .requests = std::move(requests.writer),
+                                                 .answers = std::move(answers.reader)});
 }
 
 Worker::~Worker() {
@@ -107,7 +121,7 @@ void Worker::send(std::string_view request) {
         process.answer = receive_message(process.answers.get());
         const std::scoped_lock lock(answers_mutex);
         process.is_ready = true;
-        answer_came.notify_all();
+        answer_arrived.notify_all();
     });
 }
 
@@ -126,15 +140,15 @@ std::string Worker::ending() {
 }
 
 std::optional<std::size_t> Worker::wait_for_any(std::span<Worker* const> workers, std::chrono::milliseconds timeout) {
-    std::optional<std::size_t> ready;
+    const auto find_ready = [&]() -> std::optional<std::size_t> {
+        for (std::size_t index = 0; index < workers.size(); ++index)
+            if (workers[index]->process_->is_ready)
+                return index;
+        return std::nullopt;
+    };
     std::unique_lock lock(answers_mutex);
-    answer_came.wait_for(lock, timeout, [&] {
-        for (std::size_t place = 0; place < workers.size() && !ready; ++place)
-            if (workers[place]->process_->is_ready)
-                ready = place;
-        return ready.has_value();
-    });
-    return ready;
+    answer_arrived.wait_for(lock, timeout, [&] { return find_ready().has_value(); });
+    return find_ready();
 }
 
 } // namespace meshc::os
