@@ -18,10 +18,10 @@ struct CompiledTexture {
 struct CompiledMaterial {
     std::string name;
     pack::Material record{};                ///< Without its name and slots.
-    std::vector<pack::TextureSlot> slots{}; ///< They count the model's own textures.
+    std::vector<pack::TextureSlot> slots{}; ///< They index the model's own textures.
 };
 
-/// Finds and encodes the materials' images into `textures`, and settles how each material is blended. An image that
+/// Finds and encodes the materials' images into `textures`, and chooses each blend class. An image that
 /// is missing or damaged is a warning; one past the limit is an Error.
 std::vector<CompiledMaterial> compile_materials(const Scene& scene, const Settings& settings,
                                                 std::vector<CompiledTexture>& textures, Diagnostics& diagnostics);

@@ -1,0 +1,121 @@
+#include "lib/compile/textures/loaded_images.h"
+
+#include "formats/image/alpha.h"
+#include "formats/image/resample.h"
+#include "formats/support/system/parallel.h"
+
+namespace meshc {
+namespace {
+
+/// Looks beside the model file that named the image, and then beside the main model that this one adds to.
+void find_image_file(const ImageSource& source, LoadedImage& image) {
+    for (ModelFile* model = source.named_by.get(); model != nullptr; model = model->main_model.get()) {
+        const std::optional<SideFiles::Found> found = model->side_files.open(source.path);
+        if (!found)
+            continue;
+        const bool is_in_archive = found->path.empty();
+        image.name = found->name;
+        image.file = found->contents;
+        image.location = is_in_archive ? model->path : to_text(found->path);
+        return;
+    }
+}
+
+/// Reads the file, but does not decode it.
+LoadedImage open_image(const ImageSource& source) {
+    LoadedImage image{.name = portable_name(source.path),
+                      .file = source.embedded,
+                      .is_embedded = source.embedded.has_value(),
+                      .named_by = source.named_by->path};
+    if (image.is_embedded)
+        return image;
+    try {
+        find_image_file(source, image);
+    } catch (const Error& error) {
+        image.error = error;
+    }
+    return image;
+}
+
+void decode_and_classify(LoadedImage& image) {
+    try {
+        if (image.file)
+            image.decoded = decode_image(image.file->bytes);
+        image.alpha_class = classify_alpha(image.decoded.image);
+    } catch (const Error& error) {
+        image.error = error;
+    }
+}
+
+Image white_image() {
+    Image white(1, 1);
+    white.texels[0] = {255, 255, 255, 255};
+    return white;
+}
+
+/// The result has the larger width and the larger height of the two.
+LoadedImage merge_images(const std::string& name, const Image& color, const Image& opacity) {
+    const Index width = std::max(color.width, opacity.width);
+    const Index height = std::max(color.height, opacity.height);
+    LoadedImage merged{.name = name, .is_embedded = true};
+    merged.decoded.image = resample(color, width, height, /*srgb=*/true);
+    merge_opacity(resample(opacity, width, height, /*srgb=*/false), merged.decoded.image);
+    merged.alpha_class = classify_alpha(merged.decoded.image);
+    return merged;
+}
+
+} // namespace
+
+LoadedImages::LoadedImages(const Scene& scene) : by_scene_image_(scene.images.size(), no_index) {
+    for (const Material& material : scene.materials) {
+        for (const TextureUse& use : material.textures) {
+            MESHC_ASSERT(use.image < scene.images.size());
+            if (by_scene_image_[use.image] == no_index)
+                by_scene_image_[use.image] = find_or_open(scene.images[use.image]);
+        }
+    }
+    parallel_tasks(images_.size(), [&](Index index) { decode_and_classify(images_[index]); });
+}
+
+Index LoadedImages::find_or_open(const ImageSource& source) {
+    MESHC_ASSERT(source.named_by != nullptr);
+    const Index next_index = count_of(images_);
+    if (source.embedded) {
+        images_.push_back(open_image(source));
+        return next_index;
+    }
+
+    const std::pair written_path(source.named_by->path, source.path);
+    const auto earlier = by_written_path_.find(written_path);
+    if (earlier != by_written_path_.end())
+        return earlier->second;
+
+    LoadedImage image = open_image(source);
+    const auto [entry, is_new_file] = by_file_.try_emplace({image.location, image.name}, next_index);
+    if (is_new_file)
+        images_.push_back(std::move(image));
+    by_written_path_[written_path] = entry->second;
+    return entry->second;
+}
+
+Index LoadedImages::index_of(const TextureUse& use) const {
+    MESHC_ASSERT(use.image < by_scene_image_.size() && by_scene_image_[use.image] != no_index);
+    return by_scene_image_[use.image];
+}
+
+Index LoadedImages::find_or_merge(Index color, Index opacity) {
+    MESHC_ASSERT(color == no_index || images_[color].is_usable());
+    MESHC_ASSERT(images_[opacity].is_usable());
+    const auto [entry, is_new] = merged_.try_emplace({color, opacity}, count_of(images_));
+    if (!is_new)
+        return entry->second;
+
+    const Image& opacity_texels = images_[opacity].decoded.image;
+    if (color == no_index)
+        images_.push_back(merge_images(images_[opacity].name, white_image(), opacity_texels));
+    else
+        images_.push_back(merge_images(images_[color].name, images_[color].decoded.image, opacity_texels));
+    return entry->second;
+}
+
+} // namespace meshc
