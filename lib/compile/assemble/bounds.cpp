@@ -1,66 +1,105 @@
 #include "lib/compile/assemble/bounds.h"
 
 #include <bit>
-#include <tuple>
 
 namespace meshc {
 namespace {
 
-/// Past this many vertices over all uses of a mesh, each use bounds the mesh's box in place of its vertices.
-constexpr std::size_t most_exact_vertices = 1 << 24;
+/// Past this many vertices over all uses of a mesh, each use bounds the mesh's box instead of its vertices.
+constexpr std::size_t max_exact_vertices = std::size_t{1} << 24;
 
-pack::Bounds to_bounds(const Box& box, double radius) {
-    const auto stored = [](Vec3 point) { return std::bit_cast<pack::Float3>(point + 0.0F); };
-    const float rounded_up = std::nextafter(static_cast<float>(radius), std::numeric_limits<float>::max());
-    return {stored(box.min), stored(box.max), stored(box.center()), radius > 0 ? rounded_up : 0};
+/// Covers the rounding of a box's size and centre to floats.
+constexpr double box_radius_margin = 1.000001;
+
+pack::Float3 stored_point(Vec3 point) {
+    return std::bit_cast<pack::Float3>(point + 0.0F); // Adding 0 turns -0 into 0.
 }
 
-pack::Bounds bounds_of(std::span<const Vec3> points) {
+/// Rounds up, so that the sphere still contains everything.
+float stored_radius(double radius) {
+    if (radius > 0)
+        return std::nextafter(static_cast<float>(radius), std::numeric_limits<float>::max());
+    return 0;
+}
+
+/// The sphere has the box's centre.
+pack::Bounds to_bounds(const Box& box, double radius) {
+    return {.min = stored_point(box.min),
+            .max = stored_point(box.max),
+            .center = stored_point(box.center()),
+            .radius = stored_radius(radius)};
+}
+
+pack::Bounds bounds_of_points(std::span<const Vec3> points) {
     const Box box = box_of(points);
     const Vec3d center = box.center();
-    double farthest = 0;
+    double max_squared_distance = 0;
     for (const Vec3d point : points)
-        farthest = std::max(farthest, squared_length(point - center));
-    return to_bounds(box, std::sqrt(farthest));
+        max_squared_distance = std::max(max_squared_distance, squared_length(point - center));
+    return to_bounds(box, std::sqrt(max_squared_distance));
+}
+
+pack::Bounds bounds_of_moved_points(const Transform& transform, const Array<Vec3>& points) {
+    if (transform == identity_transform)
+        return bounds_of_points(points);
+    Array<Vec3> moved = points;
+    apply_transform(transform, moved);
+    return bounds_of_points(moved);
+}
+
+/// Subtracts from 0, since plain negation would turn 0 into -0.
+void negate_bounds_z(pack::Bounds& bounds) {
+    const pack::Bounds old = bounds;
+    bounds.min[2] = 0 - old.max[2];
+    bounds.max[2] = 0 - old.min[2];
+    bounds.center[2] = 0 - old.center[2];
+}
+
+/// The radius that a sphere at `center` needs to contain either the box or the sphere of `bounds`.
+double radius_to_contain(Vec3d center, const pack::Bounds& bounds) {
+    const Vec3d min = std::bit_cast<Vec3>(bounds.min);
+    const Vec3d max = std::bit_cast<Vec3>(bounds.max);
+    const Vec3d sphere_center = std::bit_cast<Vec3>(bounds.center);
+    const double radius_for_box = glm::length(glm::max(center - min, max - center));
+    const double radius_for_sphere = glm::distance(center, sphere_center) + bounds.radius;
+    return std::min(radius_for_box, radius_for_sphere);
 }
 
 } // namespace
 
-Array<Vec3> corners_of(const Box& box) {
-    Array<Vec3> corners;
-    for (int corner = 0; corner < 8; ++corner)
-        corners.push_back(glm::mix(box.min, box.max, glm::bvec3(corner & 1, corner & 2, corner & 4)));
-    return corners;
+BoxCorners corners_of(const Box& box) {
+    const Vec3 min = box.min;
+    const Vec3 max = box.max;
+    return {Vec3(min.x, min.y, min.z), Vec3(max.x, min.y, min.z), Vec3(min.x, max.y, min.z), Vec3(max.x, max.y, min.z),
+            Vec3(min.x, min.y, max.z), Vec3(max.x, min.y, max.z), Vec3(min.x, max.y, max.z), Vec3(max.x, max.y, max.z)};
 }
 
-pack::Bounds bounds_of(const Box& box) {
-    return box.empty() ? pack::Bounds{} : to_bounds(box, glm::length(Vec3d(box.size())) / 2 * 1.000001);
+pack::Bounds bounds_of_box(const Box& box) {
+    if (box.empty())
+        return {};
+    const double half_diagonal = glm::length(Vec3d(box.size())) / 2;
+    return to_bounds(box, half_diagonal * box_radius_margin);
 }
 
-std::vector<pack::Bounds> bounds_of(const CompiledMesh& mesh, std::span<const Index> vertices,
-                                    std::uint32_t conventions) {
+std::vector<pack::Bounds> bounds_of_uses(const CompiledMesh& mesh, std::span<const Index> vertices, bool right_handed) {
+    MESHC_ASSERT(!vertices.empty());
     Array<Vec3> points = gather(mesh.vertices.positions, vertices);
-    if (mesh.uses.size() > 1 && points.size() * mesh.uses.size() > most_exact_vertices)
-        points = corners_of(box_of(points));
-
-    std::vector<pack::Bounds> bounds;
-    for (const Use& use : mesh.uses) {
-        if (use.transform == identity_transform) {
-            bounds.push_back(bounds_of(points));
-            continue;
-        }
-        Array<Vec3> placed = points;
-        apply_transform(use.transform, placed);
-        bounds.push_back(bounds_of(placed));
+    if (mesh.uses.size() > 1 && points.size() * mesh.uses.size() > max_exact_vertices) {
+        const BoxCorners corners = corners_of(box_of(points));
+        points.assign(corners.begin(), corners.end());
     }
-    if ((conventions & pack::Model::right_handed) != 0)
-        for (pack::Bounds& each : bounds)
-            std::tie(each.min[2], each.max[2], each.center[2]) =
-                std::tuple(0 - each.max[2], 0 - each.min[2], 0 - each.center[2]);
-    return bounds;
+
+    std::vector<pack::Bounds> all;
+    for (const Use& use : mesh.uses) {
+        pack::Bounds bounds = bounds_of_moved_points(use.transform, points);
+        if (right_handed)
+            negate_bounds_z(bounds);
+        all.push_back(bounds);
+    }
+    return all;
 }
 
-pack::Bounds enclose(std::span<const pack::Bounds> all) {
+pack::Bounds enclosing_bounds(std::span<const pack::Bounds> all) {
     if (all.empty())
         return {};
     Box box;
@@ -68,12 +107,8 @@ pack::Bounds enclose(std::span<const pack::Bounds> all) {
         box.add(Box{std::bit_cast<Vec3>(bounds.min), std::bit_cast<Vec3>(bounds.max)});
     const Vec3d center = box.center();
     double radius = 0;
-    for (const pack::Bounds& bounds : all) {
-        const Vec3d min = std::bit_cast<Vec3>(bounds.min), max = std::bit_cast<Vec3>(bounds.max);
-        const double past_box = glm::length(glm::max(center - min, max - center));
-        const double past_sphere = glm::distance(center, Vec3d(std::bit_cast<Vec3>(bounds.center))) + bounds.radius;
-        radius = std::max(radius, std::min(past_box, past_sphere));
-    }
+    for (const pack::Bounds& bounds : all)
+        radius = std::max(radius, radius_to_contain(center, bounds));
     return to_bounds(box, radius);
 }
 

@@ -15,20 +15,34 @@ void store_indices(std::span<const Index> indices, unsigned char* out) {
     parallel_for(indices.size(), [=](Index at) { stored[at] = static_cast<Stored>(indices[at]); });
 }
 
+bool are_same_elements(std::span<const pack::Element> a, std::span<const pack::Element> b) {
+    return a.size() == b.size() && std::memcmp(a.data(), b.data(), a.size_bytes()) == 0;
+}
+
+/// `no_index` if the layout does not store the attribute.
+Index stream_with(const Layout& layout, pack::Semantic semantic) {
+    const pack::Attribute* attribute = layout.find(semantic);
+    if (attribute == nullptr)
+        return no_index;
+    return layout.element_of(*attribute).stream;
+}
+
 } // namespace
 
-Index Buffers::add_declaration(const Layout& layout) {
-    const Index count = count_of(layout.elements);
-    pack::Declaration declaration{{count_of(writer_.elements), count},
-                                  pack::fvf_code(layout.elements.data(), count, layout.strides[0]),
-                                  count_of(layout.strides),
-                                  {}};
+Index Buffers::find_or_add_declaration(const Layout& layout) {
+    MESHC_ASSERT(!layout.strides.empty() && layout.strides.size() <= pack::max_streams);
+    const Index element_count = count_of(layout.elements);
+    pack::Declaration declaration{};
+    declaration.elements = {count_of(writer_.elements), element_count};
+    declaration.fvf = pack::fvf_code(layout.elements.data(), element_count, layout.strides[0]);
+    declaration.stream_count = count_of(layout.strides);
     std::copy(layout.strides.begin(), layout.strides.end(), declaration.strides.begin());
+
     for (Index index = 0; index < writer_.declarations.size(); ++index) {
         const pack::Declaration& earlier = writer_.declarations[index];
-        if (earlier.strides == declaration.strides && earlier.elements.count == count &&
-            std::memcmp(&writer_.elements[earlier.elements.first], layout.elements.data(),
-                        count * sizeof(pack::Element)) == 0)
+        const std::span<const pack::Element> elements(&writer_.elements[earlier.elements.first],
+                                                      earlier.elements.count);
+        if (earlier.strides == declaration.strides && are_same_elements(elements, layout.elements))
             return index;
     }
     append(writer_.elements, layout.elements);
@@ -40,110 +54,152 @@ Index Buffers::add_declaration(const Layout& layout) {
 void Buffers::start_model(const CompiledModel& model) {
     model_ = &model;
     const Layout& layout = model.layout;
-    shape_ = {add_declaration(layout), std::vector<Index>(layout.strides.size(), 1), no_index,
-              model.max_buffer_vertices};
+    format_ = {.declaration = find_or_add_declaration(layout),
+               .layer_counts = std::vector<Index>(layout.strides.size(), 1),
+               .color_stream = no_index,
+               .max_vertices = model.max_buffer_vertices};
     if (!model.variant_names.empty()) {
-        shape_.color_stream = layout.element_of(*layout.find(pack::Semantic::color)).stream;
-        shape_.layers[shape_.color_stream] += count_of(model.variant_names);
+        format_.color_stream = stream_with(layout, pack::Semantic::color);
+        MESHC_ASSERT(format_.color_stream != no_index);
+        format_.layer_counts[format_.color_stream] += count_of(model.variant_names);
     }
-    for (const pack::Semantic semantic : {pack::Semantic::next_position, pack::Semantic::next_normal})
-        if (const pack::Attribute* target = layout.find(semantic);
-            target != nullptr && layout.element_of(*target).stream != shape_.color_stream)
-            shape_.layers[layout.element_of(*target).stream] = model.geomorph_layers;
+    for (const pack::Semantic target : {pack::Semantic::next_position, pack::Semantic::next_normal}) {
+        const Index stream = stream_with(layout, target);
+        if (stream != no_index && stream != format_.color_stream)
+            format_.layer_counts[stream] = model.geomorph_layers;
+    }
 }
 
-Index Buffers::pool_with_room(std::size_t vertex_count) {
-    for (Index pool = 0; pool < vertex_pools_.size(); ++pool)
-        if (vertex_pools_[pool].shape == shape_ &&
-            vertex_pools_[pool].vertex_count + vertex_count <= shape_.most_vertices)
-            return pool;
-    VertexPool& pool = vertex_pools_.emplace_back(VertexPool{shape_});
-    for (const Index layers : shape_.layers) {
-        pool.first_buffers.push_back(count_of(writer_.vertex_buffers));
-        writer_.vertex_buffers.resize(writer_.vertex_buffers.size() + layers);
+/// The pool has the current model's format, and room for this many more vertices.
+Index Buffers::find_or_add_vertex_pool(std::size_t vertex_count) {
+    for (Index index = 0; index < vertex_pools_.size(); ++index) {
+        const VertexPool& pool = vertex_pools_[index];
+        if (pool.format == format_ && pool.vertex_count + vertex_count <= format_.max_vertices)
+            return index;
     }
+    VertexPool pool{.format = format_};
+    for (const Index layer_count : format_.layer_counts) {
+        pool.first_buffers.push_back(count_of(writer_.vertex_buffers));
+        writer_.vertex_buffers.resize(writer_.vertex_buffers.size() + layer_count);
+    }
+    vertex_pools_.push_back(std::move(pool));
     return count_of(vertex_pools_) - 1;
 }
 
 VertexPlace Buffers::add_vertices(const Vertices& vertices, const Batch& batch) {
-    const Index number = pool_with_room(batch.vertices.size());
-    VertexPool& pool = vertex_pools_[number];
+    MESHC_ASSERT(model_ != nullptr);
+    const Index pool_index = find_or_add_vertex_pool(batch.vertices.size());
+    VertexPool& pool = vertex_pools_[pool_index];
     const auto base_vertex = static_cast<Index>(pool.vertex_count);
     pool.runs.push_back({&model_->layout, &vertices, &batch, base_vertex});
     pool.vertex_count += batch.vertices.size();
-    return {shape_.declaration, number, base_vertex};
+    return {.declaration = format_.declaration, .pool = pool_index, .base_vertex = base_vertex};
 }
 
 pack::Range Buffers::streams_of(const VertexPlace& place, Index level) {
     VertexPool& pool = vertex_pools_[place.pool];
-    std::vector<Index> layers;
-    for (Index stream = 0; stream < pool.shape.layers.size(); ++stream)
-        layers.push_back(stream == pool.shape.color_stream ? 0 : std::min(level, pool.shape.layers[stream] - 1));
-    const auto [entry, is_new] = pool.streams.try_emplace(*std::max_element(layers.begin(), layers.end()),
-                                                          pack::Range{count_of(writer_.streams), count_of(layers)});
-    for (Index stream = 0; is_new && stream < layers.size(); ++stream)
-        writer_.streams.push_back({pool.first_buffers[stream] + layers[stream], 0, model_->layout.strides[stream]});
+    MESHC_ASSERT(pool.format == format_);
+    pack::Records<pack::Stream> streams;
+    Index geomorph_layer = 0;
+    for (Index stream = 0; stream < format_.layer_counts.size(); ++stream) {
+        Index layer = 0; // A variant's colours are bound through its swaps.
+        if (stream != format_.color_stream)
+            layer = std::min(level, format_.layer_counts[stream] - 1);
+        geomorph_layer = std::max(geomorph_layer, layer);
+        streams.push_back(
+            {.buffer = pool.first_buffers[stream] + layer, .offset = 0, .stride = model_->layout.strides[stream]});
+    }
+    const auto [entry, is_new] = pool.stream_ranges.try_emplace(geomorph_layer);
+    if (is_new)
+        entry->second = pack::add_records(writer_.streams, streams);
     return entry->second;
 }
 
 pack::Records<pack::BufferSwap> Buffers::swaps_of(Index variant) const {
+    MESHC_ASSERT(variant < model_->variant_names.size());
     pack::Records<pack::BufferSwap> swaps;
-    for (const VertexPool& pool : vertex_pools_)
-        if (pool.shape == shape_)
-            swaps.push_back(
-                {pool.first_buffers[shape_.color_stream], pool.first_buffers[shape_.color_stream] + 1 + variant});
+    for (const VertexPool& pool : vertex_pools_) {
+        if (pool.format != format_)
+            continue;
+        const Index base_colors = pool.first_buffers[format_.color_stream];
+        swaps.push_back({.from = base_colors, .to = base_colors + 1 + variant});
+    }
     return swaps;
 }
 
+/// A pack has at most one index buffer of each index size.
+Index Buffers::find_or_add_index_buffer(Index index_size) {
+    for (Index buffer = 0; buffer < index_pools_.size(); ++buffer)
+        if (writer_.index_buffers[buffer].index_size == index_size)
+            return buffer;
+    writer_.index_buffers.push_back({.offset = 0, .size = 0, .index_size = index_size});
+    index_pools_.emplace_back();
+    return count_of(index_pools_) - 1;
+}
+
 IndexPlace Buffers::add_indices(const Array<Index>& indices, Index index_size) {
-    if (const auto earlier = index_places_.find(&indices); earlier != index_places_.end())
+    MESHC_ASSERT(index_size == 2 || index_size == 4);
+    const auto earlier = index_places_.find(&indices);
+    if (earlier != index_places_.end())
         return earlier->second;
-    Index buffer = 0;
-    while (buffer < index_pools_.size() && writer_.index_buffers[buffer].index_size != index_size)
-        ++buffer;
-    if (buffer == index_pools_.size()) {
-        writer_.index_buffers.push_back({0, 0, index_size});
-        index_pools_.emplace_back();
-    }
+
+    const Index buffer = find_or_add_index_buffer(index_size);
     IndexPool& pool = index_pools_[buffer];
-    const auto start = static_cast<Index>(pool.index_count);
-    pool.runs.emplace_back(start, indices);
+    const IndexPlace place{.buffer = buffer, .start = static_cast<Index>(pool.index_count)};
+    pool.runs.push_back({place.start, indices});
     pool.index_count += indices.size();
-    return index_places_[&indices] = {buffer, start};
+    index_places_[&indices] = place;
+    return place;
+}
+
+void Buffers::reserve_vertex_pool(const VertexPool& pool) {
+    MESHC_ASSERT(!pool.runs.empty());
+    const Layout& layout = *pool.runs[0].layout; // All its runs have the same strides.
+    for (Index stream = 0; stream < pool.first_buffers.size(); ++stream) {
+        const std::uint64_t size = pool.vertex_count * layout.strides[stream];
+        for (Index layer = 0; layer < pool.format.layer_counts[stream]; ++layer) {
+            pack::VertexBuffer& buffer = writer_.vertex_buffers[pool.first_buffers[stream] + layer];
+            buffer.offset = writer_.reserve_data(size);
+            buffer.size = static_cast<std::uint32_t>(size);
+        }
+    }
 }
 
 void Buffers::reserve() {
-    const auto place = [&](auto& buffer, std::uint64_t size) {
+    MESHC_ASSERT(index_pools_.size() == writer_.index_buffers.size());
+    for (const VertexPool& pool : vertex_pools_)
+        reserve_vertex_pool(pool);
+    for (Index index = 0; index < index_pools_.size(); ++index) {
+        pack::IndexBuffer& buffer = writer_.index_buffers[index];
+        const std::uint64_t size = index_pools_[index].index_count * buffer.index_size;
         buffer.offset = writer_.reserve_data(size);
         buffer.size = static_cast<std::uint32_t>(size);
-    };
-    for (const VertexPool& pool : vertex_pools_)
-        for (Index stream = 0; stream < pool.first_buffers.size(); ++stream)
-            for (Index layer = 0; layer < pool.shape.layers[stream]; ++layer)
-                place(writer_.vertex_buffers[pool.first_buffers[stream] + layer],
-                      pool.vertex_count * pool.runs[0].layout->strides[stream]);
-    for (Index buffer = 0; buffer < index_pools_.size(); ++buffer)
-        place(writer_.index_buffers[buffer],
-              index_pools_[buffer].index_count * writer_.index_buffers[buffer].index_size);
+    }
+}
+
+void Buffers::fill_vertex_run(const VertexPool& pool, const VertexRun& run, unsigned char* data) const {
+    for (Index stream = 0; stream < pool.first_buffers.size(); ++stream) {
+        const std::size_t run_offset = std::size_t{run.base_vertex} * run.layout->strides[stream];
+        for (Index layer = 0; layer < pool.format.layer_counts[stream]; ++layer) {
+            const pack::VertexBuffer& buffer = writer_.vertex_buffers[pool.first_buffers[stream] + layer];
+            encode_stream(*run.layout, stream, layer, *run.vertices, *run.batch, data + buffer.offset + run_offset);
+        }
+    }
 }
 
 void Buffers::fill(unsigned char* data) const {
-    for (const VertexPool& pool : vertex_pools_) {
-        for (const VertexRun& run : pool.runs) {
-            for (Index stream = 0; stream < pool.first_buffers.size(); ++stream) {
-                const std::size_t start = std::size_t{run.base_vertex} * run.layout->strides[stream];
-                for (Index layer = 0; layer < pool.shape.layers[stream]; ++layer)
-                    encode_stream(*run.layout, stream, layer, *run.vertices, *run.batch,
-                                  data + writer_.vertex_buffers[pool.first_buffers[stream] + layer].offset + start);
-            }
-        }
-    }
-    for (Index number = 0; number < index_pools_.size(); ++number) {
-        const pack::IndexBuffer& buffer = writer_.index_buffers[number];
-        for (const auto& [start, indices] : index_pools_[number].runs) {
-            unsigned char* const out = data + buffer.offset + std::size_t{start} * buffer.index_size;
-            buffer.index_size == 2 ? store_indices<std::uint16_t>(indices, out)
-                                   : store_indices<std::uint32_t>(indices, out);
+    for (const VertexPool& pool : vertex_pools_)
+        for (const VertexRun& run : pool.runs)
+            fill_vertex_run(pool, run, data);
+
+    for (Index index = 0; index < index_pools_.size(); ++index) {
+        const pack::IndexBuffer& buffer = writer_.index_buffers[index];
+        for (const IndexRun& run : index_pools_[index].runs) {
+            unsigned char* const out = data + buffer.offset + std::size_t{run.start} * buffer.index_size;
+            if (buffer.index_size == sizeof(std::uint16_t))
+                store_indices<std::uint16_t>(run.indices, out);
+            else
+                store_indices<std::uint32_t>(run.indices, out);
         }
     }
 }

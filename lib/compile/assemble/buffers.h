@@ -5,21 +5,21 @@
 
 namespace meshc {
 
-/// Where a batch lies.
+/// Where a batch's vertices are stored.
 struct VertexPlace {
     Index declaration;
     Index pool;
     Index base_vertex;
 };
 
-/// Where a draw's indices lie.
+/// Where a draw's indices are stored.
 struct IndexPlace {
     Index buffer;
     Index start;
 };
 
 /// Gathers the batches and draws of all models into as few buffers as their layouts allow. It refers to what it is
-/// given until it has been filled.
+/// given until `fill` has run.
 class Buffers {
 public:
     explicit Buffers(pack::Writer& writer) : writer_(writer) {}
@@ -28,12 +28,12 @@ public:
     void start_model(const CompiledModel& model);
 
     VertexPlace add_vertices(const Vertices& vertices, const Batch& batch);
-    /// The same array is stored once.
+    /// `index_size` is 2 or 4 bytes. An array that is added again, as the same object, is stored once.
     IndexPlace add_indices(const Array<Index>& indices, Index index_size);
 
-    /// What a draw of this level binds.
+    /// The stream records that a draw of this level binds.
     pack::Range streams_of(const VertexPlace& place, Index level);
-    /// What takes the model's buffers to those of one of its colour variants.
+    /// The buffers to exchange to draw the model in one of its colour variants.
     pack::Records<pack::BufferSwap> swaps_of(Index variant) const;
 
     /// Call once everything is added: gives each buffer its bytes in the data section.
@@ -41,14 +41,16 @@ public:
     void fill(unsigned char* data) const;
 
 private:
-    /// A stream has a layer for each set of colours, or for each level's geomorph targets; most have one.
-    struct Shape {
+    /// What batches must agree in to share vertex buffers.
+    struct PoolFormat {
         Index declaration = no_index;
-        std::vector<Index> layers{};
-        Index color_stream = no_index; ///< The one whose layers are variants.
-        Index most_vertices = 0;
+        /// For each stream. A layer is a copy of the stream with one variant's colours, or with one level's geomorph
+        /// targets. Most streams have one layer.
+        std::vector<Index> layer_counts{};
+        Index color_stream = no_index; ///< The stream whose layers are colour variants.
+        Index max_vertices = 0;
 
-        bool operator==(const Shape&) const = default;
+        bool operator==(const PoolFormat&) const = default;
     };
 
     struct VertexRun {
@@ -58,26 +60,34 @@ private:
         Index base_vertex;
     };
 
-    /// A buffer for each layer of each stream, all with the same vertices.
+    /// A vertex buffer for each layer of each stream, all with the same vertices.
     struct VertexPool {
-        Shape shape;
-        std::vector<Index> first_buffers{};     ///< For each stream.
-        std::map<Index, pack::Range> streams{}; ///< By layer.
+        PoolFormat format;
+        std::vector<Index> first_buffers{};           ///< For each stream. Its other layers follow.
+        std::map<Index, pack::Range> stream_ranges{}; ///< By geomorph layer.
         std::uint64_t vertex_count = 0;
         std::vector<VertexRun> runs{};
     };
 
-    struct IndexPool {
-        std::uint64_t index_count = 0;
-        std::vector<std::pair<Index, std::span<const Index>>> runs{}; ///< Each with its start.
+    struct IndexRun {
+        Index start;
+        std::span<const Index> indices;
     };
 
-    Index add_declaration(const Layout& layout);
-    Index pool_with_room(std::size_t vertex_count);
+    struct IndexPool {
+        std::uint64_t index_count = 0;
+        std::vector<IndexRun> runs{};
+    };
+
+    Index find_or_add_declaration(const Layout& layout);
+    Index find_or_add_vertex_pool(std::size_t vertex_count);
+    Index find_or_add_index_buffer(Index index_size);
+    void reserve_vertex_pool(const VertexPool& pool);
+    void fill_vertex_run(const VertexPool& pool, const VertexRun& run, unsigned char* data) const;
 
     pack::Writer& writer_;
     const CompiledModel* model_ = nullptr;
-    Shape shape_;
+    PoolFormat format_; ///< That of `model_`.
     std::vector<VertexPool> vertex_pools_;
     std::vector<IndexPool> index_pools_; ///< One for each of the writer's index buffers.
     std::map<const Array<Index>*, IndexPlace> index_places_;

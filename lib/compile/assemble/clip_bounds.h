@@ -4,7 +4,7 @@
 
 namespace meshc {
 
-/// For each of the model's clips, a box that holds the model throughout it.
+/// For each of the model's clips, a model-space box that contains the model throughout the clip.
 std::vector<Box> clip_boxes(const CompiledModel& model);
 
 } // namespace meshc

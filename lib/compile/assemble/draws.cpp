@@ -6,6 +6,20 @@
 namespace meshc {
 namespace {
 
+bool is_blended(const CompiledMaterial& material) {
+    return material.record.blend == pack::Blend::blended;
+}
+
+void keep_order_of_blended_blocks(std::span<const CompiledMaterial> materials, IndexedMesh& mesh) {
+    if (mesh.levels.empty())
+        return;
+    for (Block& block : mesh.levels[0].blocks) {
+        MESHC_ASSERT(block.material < materials.size());
+        block.keeps_order = is_blended(materials[block.material]);
+    }
+}
+
+/// Optimises the triangle order of every block that is not blended.
 void order_blocks(const Settings& settings, std::span<const CompiledMaterial> materials, IndexedMesh& mesh) {
     for (const pack::Blend blend : {pack::Blend::opaque, pack::Blend::masked}) {
         std::vector<Block*> blocks;
@@ -13,26 +27,76 @@ void order_blocks(const Settings& settings, std::span<const CompiledMaterial> ma
             for (Block& block : level.blocks)
                 if (materials[block.material].record.blend == blend)
                     blocks.push_back(&block);
-        order_for_cache(blocks, mesh.vertices.positions,
-                        {settings.primitive == Topology::strip, settings.overdraw && blend == pack::Blend::opaque});
+        const OrderGoals goals{.long_strips = settings.primitive == Topology::strip,
+                               .less_overdraw = settings.overdraw && blend == pack::Blend::opaque};
+        order_for_cache(blocks, mesh.vertices.positions, goals);
     }
 }
 
-/// Copies the batches of level 0 for each level that only moves its vertices.
+/// What the settings and the device allow one mesh's draws.
+struct DrawRules {
+    bool indexed = true;
+    BatchLimits batch_limits;
+    Index max_primitives = 0; ///< In one draw.
+};
+
+DrawRules draw_rules(const Settings& settings, Index corners_per_primitive) {
+    const pack::DeviceLimits device = settings.device_limits();
+    const Index max_vertices = device.max_vertex_index + 1;
+    DrawRules rules;
+    rules.indexed = settings.indexed && corners_per_primitive > 1; // Direct3D cannot draw indexed points.
+    rules.batch_limits.bones = settings.max_bones.value_or(device.max_bones);
+    rules.max_primitives = device.max_primitive_count;
+    if (!rules.indexed) // Each corner becomes a vertex, and each draw a batch.
+        rules.max_primitives = std::min(rules.max_primitives, max_vertices / corners_per_primitive);
+    else if (settings.index == IndexWidth::bits_16)
+        rules.batch_limits.vertices = std::min(max_vertices, max_16_bit_vertices);
+    else
+        rules.batch_limits.vertices = max_vertices;
+    return rules;
+}
+
+void apply_winding_and_topology(const Settings& settings, std::span<const CompiledMaterial> materials, Batch& batch) {
+    for (Draw& draw : batch.draws) {
+        if (settings.flip_winding)
+            flip_winding(draw);
+        if (settings.primitive == Topology::strip) {
+            const bool keep_order = is_blended(materials[draw.material]);
+            make_strip(draw, count_of(batch.vertices), keep_order);
+        }
+    }
+}
+
+void split_long_draws(Index max_primitives, std::span<const Vec3> positions, Batch& batch) {
+    const std::size_t old_draw_count = batch.draws.size();
+    cut_draws(batch, max_primitives);
+    if (batch.draws.size() > old_draw_count)
+        count_triangles(batch, positions);
+}
+
+/// A copy of the batch's level 0 that draws `level`, with the same indices and the level's own vertices.
+Batch moved_batch(const IndexedMesh& mesh, Index level, Batch batch) {
+    std::erase_if(batch.draws, [](const Draw& draw) { return draw.level > 0; });
+    for (Draw& draw : batch.draws)
+        draw.level = level;
+    const Array<Index>& moved = mesh.levels[level].moved;
+    for (Index& vertex : batch.vertices)
+        if (vertex < moved.size())
+            vertex = moved[vertex];
+    count_triangles(batch, mesh.vertices.positions);
+    return batch;
+}
+
+/// Adds batches for each level that only moves the vertices of level 0.
 void add_moved_levels(const IndexedMesh& mesh, std::vector<Batch>& batches) {
-    const std::size_t unmoved = batches.size();
+    const std::size_t original_count = batches.size();
     for (Index level = 1; level < mesh.levels.size(); ++level) {
-        const Array<Index>& moved = mesh.levels[level].moved;
-        for (std::size_t original = 0; original < unmoved && !moved.empty(); ++original) {
-            Batch copy = batches[original];
-            std::erase_if(copy.draws, [](const Draw& draw) { return draw.level > 0; });
-            for (Index& vertex : copy.vertices)
-                vertex = vertex < moved.size() ? moved[vertex] : vertex;
-            for (Draw& draw : copy.draws)
-                draw.level = level;
-            count_triangles(copy, mesh.vertices.positions);
-            if (!copy.draws.empty())
-                batches.push_back(std::move(copy));
+        if (mesh.levels[level].moved.empty())
+            continue;
+        for (std::size_t original = 0; original < original_count; ++original) {
+            Batch batch = moved_batch(mesh, level, batches[original]);
+            if (!batch.draws.empty())
+                batches.push_back(std::move(batch));
         }
     }
 }
@@ -41,32 +105,17 @@ void add_moved_levels(const IndexedMesh& mesh, std::vector<Batch>& batches) {
 
 std::vector<Batch> make_draws(const Settings& settings, std::span<const CompiledMaterial> materials,
                               IndexedMesh& mesh) {
-    for (Block& block : mesh.levels.empty() ? std::span<Block>{} : mesh.levels[0].blocks)
-        block.keeps_order = materials[block.material].record.blend == pack::Blend::blended;
+    MESHC_ASSERT(mesh.corners_per_primitive >= 1 && mesh.corners_per_primitive <= 3);
+    keep_order_of_blended_blocks(materials, mesh);
     if (mesh.corners_per_primitive == 3)
         order_blocks(settings, materials, mesh);
-    const pack::DeviceLimits limits = settings.device_limits();
-    const bool indexed = settings.indexed && mesh.corners_per_primitive > 1; // Direct3D cannot draw indexed points.
-    const Index most_vertices =
-        std::min(limits.max_vertex_index + 1, settings.index == IndexWidth::bits_16 ? max_16_bit_vertices : no_index);
-    const Index most_primitives = std::min(
-        limits.max_primitive_count, indexed ? no_index : (limits.max_vertex_index + 1) / mesh.corners_per_primitive);
 
+    const DrawRules rules = draw_rules(settings, mesh.corners_per_primitive);
     std::vector<Batch> batches;
-    for (Batch& batch :
-         make_batches(mesh, {indexed ? most_vertices : no_index, settings.max_bones.value_or(limits.max_bones)})) {
-        for (Draw& draw : batch.draws) {
-            if (settings.flip_winding)
-                flip_winding(draw);
-            if (settings.primitive == Topology::strip)
-                make_strip(draw, count_of(batch.vertices),
-                           materials[draw.material].record.blend == pack::Blend::blended);
-        }
-        const std::size_t whole_draws = batch.draws.size();
-        cut_draws(batch, most_primitives);
-        if (batch.draws.size() > whole_draws)
-            count_triangles(batch, mesh.vertices.positions);
-        if (indexed)
+    for (Batch& batch : make_batches(mesh, rules.batch_limits)) {
+        apply_winding_and_topology(settings, materials, batch);
+        split_long_draws(rules.max_primitives, mesh.vertices.positions, batch);
+        if (rules.indexed)
             batches.push_back(std::move(batch));
         else
             append(batches, without_indices(batch));
@@ -80,13 +129,18 @@ std::vector<Batch> make_draws(const Settings& settings, std::span<const Compiled
 
 void repeat_in_levels(Index first, Index last, std::vector<Batch>& batches) {
     for (Batch& batch : batches) {
-        for (Draw draw : std::exchange(batch.draws, {})) {
-            if (draw.level > 0)
-                batch.draws.push_back(draw);
-            else
-                for (draw.level = first; draw.level <= last; ++draw.level)
-                    batch.draws.push_back(draw);
+        std::vector<Draw> draws;
+        for (const Draw& draw : batch.draws) {
+            if (draw.level > 0) {
+                draws.push_back(draw);
+                continue;
+            }
+            for (Index level = first; level <= last; ++level) {
+                draws.push_back(draw);
+                draws.back().level = level;
+            }
         }
+        batch.draws = std::move(draws);
     }
 }
 

@@ -8,7 +8,7 @@ namespace meshc {
 /// profile ask for. The triangles of a blended material keep the artist's order.
 std::vector<Batch> make_draws(const Settings& settings, std::span<const CompiledMaterial> materials, IndexedMesh& mesh);
 
-/// Has the draws of level 0 drawn in this range of levels instead.
+/// Replaces each draw of level 0 by a copy in each level from `first` to `last`, inclusive.
 void repeat_in_levels(Index first, Index last, std::vector<Batch>& batches);
 
 } // namespace meshc

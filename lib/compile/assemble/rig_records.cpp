@@ -6,75 +6,132 @@
 #include "lib/compile/assemble/clip_bounds.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace meshc {
+namespace {
+
+constexpr double max_clip_diagonal = 1e30;
+
+void check_clip_box(const Clip& clip, const Box& box) {
+    const bool is_in_range = box.empty() || glm::length(Vec3d(box.size())) < max_clip_diagonal; // False for NaN.
+    if (!is_in_range)
+        throw Error("not-finite",
+                    fmt::format("clip \"{}\" takes the model past 1e30; correct it, or pass --static", clip.name));
+}
+
+Box box_with_z_negated(const Box& box) {
+    Box mirrored = box;
+    mirrored.min.z = -box.max.z;
+    mirrored.max.z = -box.min.z;
+    return mirrored;
+}
+
+bool moves_any_vertex(const Channel& position_offsets, const Batch& batch) {
+    const std::span<const Vec3> offsets = position_offsets.as<Vec3>();
+    return std::any_of(batch.vertices.begin(), batch.vertices.end(),
+                       [&](Index vertex) { return offsets[vertex] != Vec3(0); });
+}
+
+pack::Float3 stored_offset(Vec3 offset, bool right_handed) {
+    if (right_handed)
+        offset.z = -offset.z;
+    return std::bit_cast<pack::Float3>(offset + 0.0F); // Adding 0 turns -0 into 0.
+}
+
+} // namespace
 
 void RigRecords::start_model(const CompiledModel& model, pack::Model& record) {
     model_ = &model;
     palettes_.clear();
-    record.morphs = {count_of(writer_.morphs), count_of(model.rig.morphs)};
-    for (const Morph& morph : model.rig.morphs)
+    const Rig& rig = model.rig;
+
+    record.morphs = {count_of(writer_.morphs), count_of(rig.morphs)};
+    for (const Morph& morph : rig.morphs)
         writer_.morphs.push_back({writer_.add_string(morph.name), morph.rest_weight});
 
-    record.clips = {count_of(writer_.clips), count_of(model.rig.clips)};
+    record.clips = {count_of(writer_.clips), count_of(rig.clips)};
     const std::vector<Box> boxes = clip_boxes(model);
-    for (Index index = 0; index < boxes.size(); ++index) {
-        const Clip& clip = model.rig.clips[index];
-        Box box = boxes[index];
-        if (!box.empty() && !(glm::length(Vec3d(box.size())) < 1e30))
-            throw Error("not-finite",
-                        fmt::format("clip \"{}\" takes the model past 1e30; correct it, or pass --static", clip.name));
-        if (is_right_handed())
-            std::tie(box.min.z, box.max.z) = std::pair(-box.max.z, -box.min.z);
-        writer_.clips.push_back({writer_.add_string(clip.name),
-                                 clip.duration,
-                                 {count_of(writer_.tracks), count_of(clip.tracks)},
-                                 bounds_of(box)});
-        for (const Track& track : clip.tracks) {
-            writer_.tracks.push_back({track.property, track.target, {count_of(writer_.keys), count_of(track.keys)}});
-            for (const pack::Key& key : track.keys)
-                writer_.keys.push_back(
-                    {key.time, is_right_handed() ? pack::in_other_hand(track.property, key.value) : key.value});
-        }
+    for (Index clip = 0; clip < rig.clips.size(); ++clip)
+        add_clip(rig.clips[clip], boxes[clip]);
+}
+
+void RigRecords::add_clip(const Clip& clip, const Box& box) {
+    check_clip_box(clip, box);
+    pack::Clip record{};
+    record.name = writer_.add_string(clip.name);
+    record.duration = clip.duration;
+    record.tracks = {count_of(writer_.tracks), count_of(clip.tracks)};
+    record.bounds = bounds_of_box(model_->is_right_handed() ? box_with_z_negated(box) : box);
+    writer_.clips.push_back(record);
+    for (const Track& track : clip.tracks)
+        add_track(track);
+}
+
+void RigRecords::add_track(const Track& track) {
+    MESHC_ASSERT(!track.keys.empty());
+    const pack::Range keys{count_of(writer_.keys), count_of(track.keys)};
+    writer_.tracks.push_back({track.property, track.target, keys});
+    for (pack::Key key : track.keys) {
+        if (model_->is_right_handed())
+            key.value = pack::in_other_hand(track.property, key.value);
+        writer_.keys.push_back(key);
     }
 }
 
 pack::Range RigRecords::add_palette(const std::vector<Index>& palette) {
-    const auto [entry, is_new] =
-        palettes_.try_emplace(palette, pack::Range{count_of(writer_.joints), count_of(palette)});
-    for (const Index number : is_new ? palette : std::span<const Index>{}) {
-        const Joint& joint = model_->rig.joints[number];
-        writer_.joints.push_back(
-            {joint.node, pack::to_matrix(is_right_handed() ? with_z_negated(joint.inverse_bind) : joint.inverse_bind)});
+    const auto earlier = palettes_.find(palette);
+    if (earlier != palettes_.end())
+        return earlier->second;
+
+    const pack::Range range{count_of(writer_.joints), count_of(palette)};
+    for (const Index index : palette) {
+        MESHC_ASSERT(index < model_->rig.joints.size());
+        const Joint& joint = model_->rig.joints[index];
+        writer_.joints.push_back({joint.node, stored_matrix(*model_, joint.inverse_bind)});
     }
-    return entry->second;
+    palettes_[palette] = range;
+    return range;
 }
 
-pack::Range RigRecords::add_morph_streams(const Vertices& vertices, const Batch& batch) {
-    const auto [entry, is_new] = morph_streams_.try_emplace(&batch, pack::Range{count_of(writer_.morph_streams), 0});
-    const Vec3 hand(1, 1, is_right_handed() ? -1 : 1);
-    for (const Channel& offsets : is_new ? vertices.channels : std::span<const Channel>{}) {
-        const auto moves = [&](Index vertex) { return offsets.as<Vec3>()[vertex] != Vec3(0); };
-        if (offsets.kind != ChannelKind::morph_position ||
-            std::none_of(batch.vertices.begin(), batch.vertices.end(), moves))
-            continue;
-        if (morph_buffer_ == no_index) {
-            morph_buffer_ = count_of(writer_.vertex_buffers);
-            writer_.vertex_buffers.emplace_back();
-        }
-        writer_.morph_streams.push_back(
-            {offsets.set, morph_buffer_, static_cast<Index>(morph_vertices_.size() * sizeof(pack::MorphVertex))});
-        ++entry->second.count;
-        const Channel* normals = find_channel(vertices.channels, ChannelKind::morph_normal, offsets.set);
-        for (const Index vertex : batch.vertices)
-            morph_vertices_.push_back({offsets.as<Vec3>()[vertex] * hand + 0.0F,
-                                       (normals != nullptr ? normals->as<Vec3>()[vertex] : Vec3(0)) * hand + 0.0F});
+void RigRecords::add_morph_stream(const Vertices& vertices, const Channel& position_offsets, const Batch& batch) {
+    if (morph_buffer_ == no_index) {
+        morph_buffer_ = count_of(writer_.vertex_buffers);
+        writer_.vertex_buffers.emplace_back();
     }
-    return entry->second;
+    const Index morph = position_offsets.set;
+    const auto byte_offset = static_cast<Index>(morph_vertices_.size() * sizeof(pack::MorphVertex));
+    writer_.morph_streams.push_back({.morph = morph, .buffer = morph_buffer_, .offset = byte_offset});
+
+    const bool right_handed = model_->is_right_handed();
+    const Channel* normal_offsets = find_channel(vertices.channels, ChannelKind::morph_normal, morph);
+    for (const Index vertex : batch.vertices) {
+        pack::MorphVertex record{};
+        record.position = stored_offset(position_offsets.as<Vec3>()[vertex], right_handed);
+        if (normal_offsets != nullptr)
+            record.normal = stored_offset(normal_offsets->as<Vec3>()[vertex], right_handed);
+        morph_vertices_.push_back(record);
+    }
+}
+
+/// One stream for each morph that moves a vertex of the batch.
+pack::Range RigRecords::add_morph_streams(const Vertices& vertices, const Batch& batch) {
+    const auto earlier = morph_streams_.find(&batch);
+    if (earlier != morph_streams_.end())
+        return earlier->second;
+
+    const Index first_stream = count_of(writer_.morph_streams);
+    for (const Channel& channel : vertices.channels)
+        if (channel.kind == ChannelKind::morph_position && moves_any_vertex(channel, batch))
+            add_morph_stream(vertices, channel, batch);
+    const pack::Range range{first_stream, count_of(writer_.morph_streams) - first_stream};
+    morph_streams_[&batch] = range;
+    return range;
 }
 
 void RigRecords::add_part(const Vertices& vertices, const Batch& batch, pack::Part& part) {
+    MESHC_ASSERT(model_ != nullptr);
     if (!batch.palette.empty())
         part.joints = add_palette(batch.palette);
     if (!model_->rig.morphs.empty())
@@ -82,15 +139,19 @@ void RigRecords::add_part(const Vertices& vertices, const Batch& batch, pack::Pa
 }
 
 void RigRecords::reserve() {
+    if (morph_vertices_.empty())
+        return;
     const std::size_t size = morph_vertices_.size() * sizeof(pack::MorphVertex);
-    if (size > 0)
-        writer_.vertex_buffers[morph_buffer_] = {writer_.reserve_data(size), static_cast<Index>(size)};
+    pack::VertexBuffer& buffer = writer_.vertex_buffers[morph_buffer_];
+    buffer.offset = writer_.reserve_data(size);
+    buffer.size = static_cast<Index>(size);
 }
 
 void RigRecords::fill(unsigned char* data) const {
-    if (!morph_vertices_.empty())
-        std::memcpy(data + writer_.vertex_buffers[morph_buffer_].offset, morph_vertices_.data(),
-                    writer_.vertex_buffers[morph_buffer_].size);
+    if (morph_vertices_.empty())
+        return;
+    const pack::VertexBuffer& buffer = writer_.vertex_buffers[morph_buffer_];
+    std::memcpy(data + buffer.offset, morph_vertices_.data(), buffer.size);
 }
 
 } // namespace meshc

@@ -10,25 +10,28 @@ class RigRecords {
 public:
     explicit RigRecords(pack::Writer& writer) : writer_(writer) {}
 
-    /// Adds the morphs and clips. The parts that follow are this model's.
+    /// Adds the morphs and clips, and sets their ranges in `record`. The parts that follow are this model's.
     void start_model(const CompiledModel& model, pack::Model& record);
     /// Gives the part its palette and its morph streams, which the draws of one batch share.
     void add_part(const Vertices& vertices, const Batch& batch, pack::Part& part);
 
+    /// Call once everything is added: gives the morph buffer its bytes in the data section.
     void reserve();
     void fill(unsigned char* data) const;
 
 private:
+    void add_clip(const Clip& clip, const Box& box);
+    void add_track(const Track& track);
     pack::Range add_palette(const std::vector<Index>& palette);
     pack::Range add_morph_streams(const Vertices& vertices, const Batch& batch);
-    bool is_right_handed() const { return (model_->layout.conventions & pack::Model::right_handed) != 0; }
+    void add_morph_stream(const Vertices& vertices, const Channel& position_offsets, const Batch& batch);
 
     pack::Writer& writer_;
     const CompiledModel* model_ = nullptr;
     std::map<std::vector<Index>, pack::Range> palettes_; ///< Of the model being added.
     std::map<const Batch*, pack::Range> morph_streams_;
     Index morph_buffer_ = no_index;
-    Array<std::array<Vec3, 2>> morph_vertices_;
+    Array<pack::MorphVertex> morph_vertices_;
 };
 
 } // namespace meshc

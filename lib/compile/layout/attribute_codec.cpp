@@ -6,30 +6,38 @@ namespace meshc {
 
 AttributeCodec::AttributeCodec(const Layout& layout, const pack::Attribute& attribute)
     : attribute_(attribute), type_(layout.element_of(attribute).type), change_(layout.conventions, attribute.semantic) {
+    MESHC_ASSERT(attribute.first_component + attribute.component_count <= Vec4::length());
 }
 
 void AttributeCodec::put(Vec4 value, pack::Float4& components) const {
-    value = change_(value);
-    for (Index at = 0; at < attribute_.component_count; ++at)
-        components[attribute_.first_component + at] =
-            (value[static_cast<int>(at)] - attribute_.offset[at]) / attribute_.scale[at];
+    const Vec4 converted = change_(value);
+    for (Index index = 0; index < attribute_.component_count; ++index) {
+        const float from_origin = converted[static_cast<int>(index)] - attribute_.offset[index];
+        components[attribute_.first_component + index] = from_origin / attribute_.scale[index];
+    }
+}
+
+Vec4 AttributeCodec::get(const pack::Float4& components) const {
+    Vec4 converted(0);
+    for (Index index = 0; index < attribute_.component_count; ++index) {
+        const float stored = components[attribute_.first_component + index];
+        converted[static_cast<int>(index)] = stored * attribute_.scale[index] + attribute_.offset[index];
+    }
+    return change_(converted);
 }
 
 Vec4 AttributeCodec::round(Vec4 value) const {
     pack::Float4 components{};
-    std::array<unsigned char, 16> bytes;
     put(value, components);
+    std::array<unsigned char, sizeof(pack::Float4)> bytes; // The largest type.
     pack::encode_element(type_, components, bytes.data());
-    components = pack::decode_element(type_, bytes.data());
-    Vec4 restored(0);
-    for (Index at = 0; at < attribute_.component_count; ++at)
-        restored[static_cast<int>(at)] =
-            components[attribute_.first_component + at] * attribute_.scale[at] + attribute_.offset[at];
-    return change_(restored);
+    return get(pack::decode_element(type_, bytes.data()));
 }
 
 bool AttributeCodec::is_exact(Index width) const {
-    return type_ <= pack::ElementType::float4 && attribute_.component_count >= width && change_.shift == Vec4(0);
+    const bool stores_every_component = attribute_.component_count >= width;
+    const bool has_shift = change_.shift != Vec4(0); // Negation is exact, but addition rounds.
+    return is_32_bit_float(type_) && stores_every_component && !has_shift;
 }
 
 } // namespace meshc

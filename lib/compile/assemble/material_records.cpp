@@ -1,0 +1,64 @@
+#include "lib/compile/assemble/material_records.h"
+
+#include <algorithm>
+
+namespace meshc {
+namespace {
+
+/// The records have no padding, so equal materials have equal bytes.
+std::string material_key(const pack::Material& record, std::span<const pack::TextureSlot> slots) {
+    std::string key(reinterpret_cast<const char*>(&record), sizeof record);
+    key.append(reinterpret_cast<const char*>(slots.data()), slots.size_bytes());
+    return key;
+}
+
+} // namespace
+
+Index MaterialRecords::add_texture(const CompiledTexture& texture) {
+    const Index next_index = count_of(writer_.textures);
+    const auto [entry, is_new] = texture_indices_.try_emplace({texture.storage, texture.identity}, next_index);
+    if (!is_new)
+        return entry->second;
+
+    const MipChain& chain = texture.chain;
+    pack::Texture record{};
+    record.name = writer_.add_string(texture.name);
+    record.storage = texture.storage;
+    record.flags = texture.srgb ? pack::Texture::srgb : 0;
+    record.format = chain.format;
+    record.width = chain.width;
+    record.height = chain.height;
+    record.mip_count = chain.mip_count;
+    if (texture.storage == pack::TextureStorage::embedded) {
+        record.offset = writer_.reserve_data(chain.bytes.size());
+        record.size = count_of(chain.bytes);
+        embedded_.push_back({record.offset, chain.bytes});
+    }
+    writer_.textures.push_back(record);
+    return next_index;
+}
+
+Index MaterialRecords::add_material(const CompiledMaterial& material, std::span<const CompiledTexture> textures) {
+    pack::Material record = material.record;
+    record.name = writer_.add_string(material.name);
+    pack::Records<pack::TextureSlot> slots = material.slots;
+    for (pack::TextureSlot& slot : slots) {
+        MESHC_ASSERT(slot.texture < textures.size());
+        slot.texture = add_texture(textures[slot.texture]);
+    }
+
+    const Index next_index = count_of(writer_.materials);
+    const auto [entry, is_new] = material_indices_.try_emplace(material_key(record, slots), next_index);
+    if (is_new) {
+        record.slots = pack::add_records(writer_.slots, slots);
+        writer_.materials.push_back(record);
+    }
+    return entry->second;
+}
+
+void MaterialRecords::fill(unsigned char* data) const {
+    for (const EmbeddedTexels& texels : embedded_)
+        std::copy(texels.bytes.begin(), texels.bytes.end(), data + texels.offset);
+}
+
+} // namespace meshc
