@@ -2,128 +2,168 @@
 
 #include "formats/support/text.h"
 #include "lib/compile/levels/level_builder.h"
-
 #include "lib/process/surface_distance.h"
+
+#include <cmath>
 
 namespace meshc {
 namespace {
 
-// `--lod auto` halves the triangles until they are too few, or the shape too far gone, to be worth a level.
-constexpr std::size_t most_automatic_levels = 5;
-constexpr double fewest_automatic_triangles = 32;
-constexpr float most_automatic_error = 0.1F; ///< As a share of the model's diagonal.
+// `--lod auto` halves the triangle count until too few triangles remain, or the error is too large.
+constexpr std::size_t max_automatic_levels = 5;
+constexpr double min_automatic_triangles = 32;
+constexpr float max_automatic_error = 0.1F; ///< As a fraction of the model's diagonal.
 
-std::vector<float> automatic_shares(double triangles) {
-    std::vector<float> shares;
-    for (float share = 0.5F; shares.size() < most_automatic_levels && triangles * share >= fewest_automatic_triangles;
-         share /= 2)
-        shares.push_back(share);
-    return shares;
+// The simplifier only estimates distances. So with `--lod-error` each result is measured, and if its error is too
+// large the simplifier runs again with smaller tolerances.
+constexpr int max_attempts = 12;
+constexpr int local_attempts = 7;         ///< These shrink tolerances only where the error was too large.
+constexpr float initial_tolerance = 2;    ///< As a multiple of the allowed error.
+constexpr float tolerance_decay = 0.4F;   ///< The factor that shrinks a tolerance.
+constexpr float locked_tolerance = -1.0F; ///< Keeps the point from moving at all.
+
+std::vector<float> automatic_ratios(double triangle_count) {
+    std::vector<float> ratios;
+    float ratio = 0.5F;
+    while (ratios.size() < max_automatic_levels && triangle_count * ratio >= min_automatic_triangles) {
+        ratios.push_back(ratio);
+        ratio /= 2;
+    }
+    return ratios;
 }
 
-class Chain {
+/// Once local changes have failed, the points with too large an error are locked, and all other tolerances shrink.
+float next_tolerance(float tolerance, bool exceeds_error, int attempt) {
+    if (attempt < local_attempts)
+        return exceeds_error ? tolerance * tolerance_decay : tolerance;
+    return exceeds_error ? locked_tolerance : tolerance * tolerance_decay;
+}
+
+/// Simplifies a model one level after another, and measures each against level 0.
+class LevelSimplifier {
 public:
-    Chain(const Settings& settings, const ModelSurface& model, const LevelBuilder& builder)
+    LevelSimplifier(const Settings& settings, const ModelSurface& model, const LevelBuilder& builder)
         : settings_(settings), model_(model), builder_(builder), state_(start_simplifying(model.surface)),
-          full_(model.surface.points, state_.corner_points), places_(model.surface.points) {}
+          original_(model.surface.points, state_.corner_points), measurement_{model.surface.points, 0} {}
 
     const Simplification& state() const { return state_; }
-    const Array<Vec3>& places() const { return places_; }
-    /// In model units.
-    float error() const { return error_; }
+    std::uint64_t triangle_count() const { return state_.triangle_count; }
+    const Array<Vec3>& positions() const { return measurement_.positions; }
+    /// In model units. It never decreases.
+    float error() const { return measurement_.error; }
 
-    void reduce_to(std::uint64_t goal) {
-        if (!settings_.lod_error) {
-            simplify(state_, goal);
-            std::tie(places_, error_) = measure(state_);
+    void reduce_to(std::uint64_t target_count) {
+        if (settings_.lod_error) {
+            reduce_within(static_cast<float>(*settings_.lod_error), target_count);
             return;
         }
-        // The simplifier only estimates distances, so it is held tighter where the measured one is past the cap. If
-        // that does not settle it, those places are held still, and all others tighter.
-        constexpr int gentle_tries = 7, most_tries = 12;
-        constexpr float tighter = 0.4F, still = -1;
-        const auto cap = static_cast<float>(*settings_.lod_error);
-        Array<float> leeway(places_.size(), 2 * cap / model_.size);
-        for (int tries = 0; tries < most_tries; ++tries) {
-            Simplification trial = state_;
-            simplify(trial, goal, leeway);
-            auto [places, error] = measure(trial);
-            if (error <= cap) {
-                state_ = std::move(trial);
-                places_ = std::move(places);
-                error_ = error;
-                return;
-            }
-            const Array<unsigned char> strays = NearSurface::strays(full_, {std::move(places), trial.corner_points},
-                                                                    trial.point_fates, cap / model_.size);
-            for (Index point = 0; point < leeway.size(); ++point) {
-                const bool strayed = strays[trial.point_fates[point]] != 0;
-                if (tries < gentle_tries)
-                    leeway[point] *= strayed ? tighter : 1;
-                else
-                    leeway[point] = strayed ? still : tighter * leeway[point];
-            }
-        }
+        simplify(state_, target_count);
+        measurement_ = measure(state_);
     }
 
 private:
-    std::pair<Array<Vec3>, float> measure(const Simplification& state) const {
-        Array<Vec3> places = builder_.places_of(state);
-        const float distance =
-            NearSurface::distance_between(full_, {places, state.corner_points}, state.point_fates) * model_.size;
-        return {std::move(places), std::max(distance, error_)};
+    struct Measurement {
+        Array<Vec3> positions; ///< Of each point, in the surface's space.
+        float error;           ///< In model units.
+    };
+
+    Measurement measure(const Simplification& state) const {
+        Array<Vec3> positions = builder_.point_positions(state);
+        const NearSurface reduced(positions, state.corner_points);
+        const float distance = NearSurface::distance_between(original_, reduced, state.point_fates) * model_.size;
+        return {std::move(positions), std::max(distance, error())};
+    }
+
+    /// `max_error` is in model units. Changes nothing if no attempt stays within it.
+    void reduce_within(float max_error, std::uint64_t target_count) {
+        Array<float> tolerances(model_.surface.points.size(), initial_tolerance * max_error / model_.size);
+        for (int attempt = 0; attempt < max_attempts; ++attempt) {
+            Simplification trial = state_;
+            simplify(trial, target_count, tolerances);
+            Measurement measurement = measure(trial);
+            if (measurement.error <= max_error) {
+                state_ = std::move(trial);
+                measurement_ = std::move(measurement);
+                return;
+            }
+            const NearSurface reduced(std::move(measurement.positions), trial.corner_points);
+            const Array<unsigned char> is_too_far =
+                NearSurface::strays(original_, reduced, trial.point_fates, max_error / model_.size);
+            for (Index point = 0; point < tolerances.size(); ++point) {
+                const bool exceeds_error = is_too_far[trial.point_fates[point]] != 0;
+                tolerances[point] = next_tolerance(tolerances[point], exceeds_error, attempt);
+            }
+        }
     }
 
     const Settings& settings_;
     const ModelSurface& model_;
     const LevelBuilder& builder_;
     Simplification state_;
-    NearSurface full_;
-    Array<Vec3> places_;
-    float error_ = 0;
+    NearSurface original_;
+    Measurement measurement_; ///< Of `state_`.
 };
 
-void report_missed_count(const Settings& settings, std::size_t level, std::uint64_t reached, std::uint64_t goal,
-                         Diagnostics& diagnostics) {
-    std::vector<std::string> causes;
+/// An automatic level must remove a fifth of the previous level's triangles. Each one but the first must also keep the
+/// model's shape.
+bool is_worth_a_level(Index level, const LevelSimplifier& simplifier, std::uint64_t previous_count, float model_size) {
+    const bool saves_too_little = 5 * simplifier.triangle_count() > 4 * previous_count;
+    const bool loses_shape = level > 1 && simplifier.error() > max_automatic_error * model_size;
+    return !saves_too_little && !loses_shape;
+}
+
+std::string why_count_was_missed(const Settings& settings) {
+    std::vector<std::string> options;
     if (settings.lod_error)
-        causes.emplace_back("--lod-error");
+        options.emplace_back("--lod-error");
     if (!settings.lod_keep.empty())
-        causes.emplace_back("--lod-keep");
+        options.emplace_back("--lod-keep");
     if (settings.lod_weights)
-        causes.emplace_back("--lod-weights");
-    diagnostics.warn("lod-count-missed", fmt::format("level {} has {} where {} were asked for: {}", level,
-                                                     counted(reached, "triangle"), with_commas(goal),
-                                                     causes.empty() ? "any fewer would leave nothing"
-                                                                    : join(causes, " or ") + " stopped it"));
+        options.emplace_back("--lod-weights");
+    if (options.empty())
+        return "any fewer would leave nothing";
+    return join(options, " or ") + " stopped it";
+}
+
+void warn_of_missed_count(const Settings& settings, Index level, std::uint64_t count, std::uint64_t target_count,
+                          Diagnostics& diagnostics) {
+    diagnostics.warn("lod-count-missed",
+                     fmt::format("level {} has {} where {} were asked for: {}", level, counted(count, "triangle"),
+                                 with_commas(target_count), why_count_was_missed(settings)));
+}
+
+/// For each material, whether `--lod-keep` names it.
+std::vector<bool> find_kept_materials(const Settings& settings, std::span<const CompiledMaterial> materials) {
+    std::vector<bool> kept;
+    for (const CompiledMaterial& material : materials)
+        kept.push_back(matches_any_wildcards(settings.lod_keep, material.name));
+    return kept;
 }
 
 } // namespace
 
 Levels generate_levels(const Settings& settings, const Layout& layout, std::span<const CompiledMaterial> materials,
                        std::span<const PlacedMesh> placed, std::vector<IndexedMesh>& meshes, Diagnostics& diagnostics) {
-    Levels levels(meshes.size());
-    std::vector<bool> kept_materials;
-    for (const CompiledMaterial& material : materials)
-        kept_materials.push_back(matches_any_wildcards(settings.lod_keep, material.name));
-    const ModelSurface surface = make_model_surface(meshes, placed, kept_materials);
-    LevelBuilder builder(settings, layout, surface, meshes);
-    Chain chain(settings, surface, builder);
+    MESHC_ASSERT(placed.size() == meshes.size());
+    const ModelSurface model = make_model_surface(meshes, placed, find_kept_materials(settings, materials));
+    LevelBuilder builder(settings, layout, model, meshes);
+    LevelSimplifier simplifier(settings, model, builder);
 
-    const bool automatic = settings.lod_ratios.empty();
-    const auto full = static_cast<double>(chain.state().triangle_count);
-    for (const float share : automatic ? automatic_shares(full) : settings.lod_ratios) {
-        const std::uint64_t before = chain.state().triangle_count,
-                            goal = std::max<std::uint64_t>(std::llround(full * share), 1);
-        chain.reduce_to(goal);
-        const std::uint64_t reached = chain.state().triangle_count;
-        if (automatic &&
-            (5 * reached > 4 * before || (chain.error() > most_automatic_error * surface.size && levels.count() > 1)))
+    const auto full_count = static_cast<double>(simplifier.triangle_count());
+    const bool is_automatic = settings.lod_ratios.empty();
+    const std::vector<float> ratios = is_automatic ? automatic_ratios(full_count) : settings.lod_ratios;
+    Levels levels(meshes.size());
+    for (const float ratio : ratios) {
+        const Index level = levels.count();
+        const std::uint64_t previous_count = simplifier.triangle_count();
+        const std::uint64_t target_count = std::max<std::uint64_t>(std::llround(full_count * ratio), 1);
+        simplifier.reduce_to(target_count);
+        if (is_automatic && !is_worth_a_level(level, simplifier, previous_count, model.size))
             break;
-        if (reached > goal)
-            report_missed_count(settings, levels.count(), reached, goal, diagnostics);
-        builder.add_level(chain.state(), chain.places());
-        levels.errors.push_back(chain.error());
+        if (simplifier.triangle_count() > target_count)
+            warn_of_missed_count(settings, level, simplifier.triangle_count(), target_count, diagnostics);
+        builder.add_level(simplifier.state(), simplifier.positions());
+        levels.errors.push_back(simplifier.error());
     }
     if (settings.geomorph && settings.lod_kind == LodKind::index)
         levels.geomorph_layers = levels.count();
@@ -131,9 +171,11 @@ Levels generate_levels(const Settings& settings, const Layout& layout, std::span
         diagnostics.note("no-levels", "no level was worth making; name the shares, as in --lod 0.5, to force one");
 
     // Lines and points are not simplified, so they stay in every level.
-    for (Index mesh = 0; mesh < meshes.size(); ++mesh)
-        if (meshes[mesh].levels.size() > 1)
+    for (Index mesh = 0; mesh < meshes.size(); ++mesh) {
+        const bool is_simplified = meshes[mesh].levels.size() > 1;
+        if (is_simplified)
             levels.mesh_ranges[mesh].last = 0;
+    }
     return levels;
 }
 

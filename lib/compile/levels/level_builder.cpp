@@ -1,6 +1,7 @@
 #include "lib/compile/levels/level_builder.h"
 
 #include "formats/support/system/parallel.h"
+#include "lib/compile/layout/attribute_codec.h"
 #include "lib/compile/layout/quantize.h"
 #include "lib/compile/levels/geomorph.h"
 
@@ -10,161 +11,232 @@ namespace meshc {
 namespace {
 
 /// A fit that would move a unit normal farther than this rests on too little of the surface.
-constexpr float most_turn = 0.5F;
+constexpr float max_normal_change = 0.5F;
 
-/// Moves the normal, UV and tangent of a copied vertex to what fits the surface round it best.
-void fit_values(const WedgeValues& change, Index vertex, Channels& channels) {
+Vec3 limit_normal_change(Vec3 change) {
+    constexpr float epsilon = 1e-9F; // Avoids dividing by 0.
+    return change * std::min(1.0F, max_normal_change / (glm::length(change) + epsilon));
+}
+
+/// Applies a fitted change to a vertex's normal and UV, and keeps its tangent frame perpendicular to the normal.
+void apply_fitted_change(const WedgeValues& change, Index vertex, Channels& channels) {
     Vec3 normal(0);
     if (Channel* normals = find_channel(channels, ChannelKind::normal)) {
-        const Vec3 turn(change[0], change[1], change[2]);
-        normal = normals->as<Vec3>()[vertex] =
-            unit_or_up(normals->as<Vec3>()[vertex] + turn * std::min(1.0F, most_turn / (glm::length(turn) + 1e-9F)));
+        Vec3& stored = normals->as<Vec3>()[vertex];
+        normal = unit_or_up(stored + limit_normal_change(wedge_normal(change)));
+        stored = normal;
     }
     if (Channel* uvs = find_channel(channels, ChannelKind::uv))
-        uvs->as<Vec2>()[vertex] += Vec2(change[3], change[4]) / ModelSurface::uv_scale;
+        uvs->as<Vec2>()[vertex] += wedge_uv(change);
     for (const ChannelKind kind : {ChannelKind::tangent, ChannelKind::binormal}) {
-        if (Channel* directions = find_channel(channels, kind)) {
-            const Vec4 old = directions->get(vertex);
-            directions->put(vertex, {unit_or_up(Vec3(old) - normal * glm::dot(Vec3(old), normal)), old.w});
-        }
+        Channel* directions = find_channel(channels, kind);
+        if (directions == nullptr)
+            continue;
+        const Vec4 old = directions->get(vertex);
+        const Vec3 direction(old);
+        const Vec3 perpendicular = direction - normal * glm::dot(direction, normal);
+        directions->put(vertex, {unit_or_up(perpendicular), old.w});
     }
+}
+
+/// The inverse of the transform without its translation, or zero if it has none.
+glm::dmat3 linear_inverse_or_zero(const Transform& transform) {
+    const glm::dmat3 linear(transform);
+    if (glm::determinant(linear) == 0)
+        return glm::dmat3(0);
+    return glm::inverse(linear);
+}
+
+/// The wedges at the corners of one of the surface's triangles.
+std::span<const Index, 3> triangle_wedges(const WedgeSurface& surface, Index triangle) {
+    return std::span<const Index, 3>(&surface.corner_wedges[3 * triangle], 3);
 }
 
 } // namespace
 
 LevelBuilder::LevelBuilder(const Settings& settings, const Layout& layout, const ModelSurface& model,
                            std::vector<IndexedMesh>& meshes)
-    : settings_(settings), layout_(layout), model_(model), meshes_(meshes), point_wedges_(model.surface.points.size()),
-      latest_vertices_(model.wedge_vertices), latest_triangles_(numbers_below(model.surface.triangle_uses.size())) {
-    for (Index wedge = count_of(model.wedge_vertices); wedge-- > 0;)
-        point_wedges_[model.surface.wedge_points[wedge]] = wedge;
+    : settings_(settings), layout_(layout), model_(model), meshes_(meshes),
+      first_wedges_(model.surface.points.size(), no_index), previous_vertices_(model.wedge_vertices),
+      previous_triangles_(numbers_below(model.surface.triangle_uses.size())) {
+    MESHC_ASSERT(model.frames.size() == meshes.size());
+    for (Index wedge = 0; wedge < model.wedge_vertices.size(); ++wedge) {
+        Index& first = first_wedges_[model.surface.wedge_points[wedge]];
+        first = std::min(first, wedge);
+    }
 }
 
-Array<Vec3> LevelBuilder::places_of(const Simplification& state) const {
-    Array<Vec3> places = model_.surface.points;
+Array<Vec3> LevelBuilder::point_positions(const Simplification& state) const {
+    MESHC_ASSERT(state.surface == &model_.surface);
+    Array<Vec3> positions = model_.surface.points;
     if (settings_.lod_kind != LodKind::rebuilt)
-        return places;
-    // Integer positions can hold nothing outside the model's box.
-    const Box grid = box_of(places);
-    const bool on_grid = layout_.element_of(*layout_.find(pack::Semantic::position)).type > pack::ElementType::float4;
-    parallel_for(places.size(), [&](Index point) {
-        if (state.point_fates[point] == point)
-            places[point] += best_step(state, point);
-        if (on_grid)
-            places[point] = glm::clamp(places[point], grid.min, grid.max);
+        return positions;
+
+    // Quantised positions can hold nothing outside the model's box.
+    const pack::Attribute* attribute = layout_.find(pack::Semantic::position);
+    MESHC_ASSERT(attribute != nullptr);
+    const bool is_quantized = !is_32_bit_float(layout_.element_of(*attribute).type);
+    const Box box = box_of(positions);
+    parallel_for(positions.size(), [&](Index point) {
+        const bool remains = state.point_fates[point] == point;
+        if (remains)
+            positions[point] += best_step(state, point);
+        if (is_quantized)
+            positions[point] = glm::clamp(positions[point], box.min, box.max);
     });
-    return places;
+    return positions;
 }
 
-void LevelBuilder::add_level(const Simplification& state, const Array<Vec3>& places) {
-    Array<Index> vertices(model_.wedge_vertices.size());
-    assign_vertices(state, places, vertices);
+void LevelBuilder::add_level(const Simplification& state, std::span<const Vec3> positions) {
+    MESHC_ASSERT(state.surface == &model_.surface && positions.size() == model_.surface.points.size());
+    Array<Index> level_vertices = assign_vertices(state, positions);
     for (IndexedMesh& mesh : meshes_)
         if (mesh.corners_per_primitive == 3)
             mesh.levels.emplace_back();
     if (settings_.lod_kind == LodKind::vertex)
-        add_moves(state, vertices);
+        add_moves(state, level_vertices);
     else
-        add_blocks(state, vertices);
+        add_blocks(state, level_vertices);
     if (settings_.geomorph)
-        add_targets(vertices);
-    latest_vertices_ = std::move(vertices);
-    latest_triangles_ = state.triangles;
+        add_geomorph_targets(level_vertices);
+    previous_vertices_ = std::move(level_vertices);
+    previous_triangles_ = state.triangles;
     ++level_count_;
 }
 
-/// Finds the vertex that stands for each wedge, and makes one where the pool has none that will do.
-void LevelBuilder::assign_vertices(const Simplification& state, const Array<Vec3>& places, Array<Index>& vertices) {
-    const WedgeSurface& surface = model_.surface;
-    // A geomorph's targets differ from level to level. Only the index kind keeps them in layers.
-    const bool all_new =
-        settings_.lod_kind == LodKind::rebuilt || (settings_.lod_kind == LodKind::vertex && settings_.geomorph);
-    Array<Index> made_for(all_new ? vertices.size() : 0, no_index);
-    std::vector<NewVertex> added;
-    for (Index wedge = 0; wedge < vertices.size(); ++wedge) {
-        const Index mesh = model_.wedge_meshes[wedge], point = state.point_fates[surface.wedge_points[wedge]];
-        Index fate = state.wedge_fates[wedge];
-        fate = surface.wedge_points[fate] == point ? fate : point_wedges_[point];
-        const bool is_foreign = model_.wedge_meshes[fate] != mesh;
-        if (!is_foreign && (!all_new || made_for[fate] != no_index)) {
-            vertices[wedge] = all_new ? made_for[fate] : model_.wedge_vertices[fate];
-        } else {
-            vertices[wedge] = meshes_[mesh].vertices.size() + count_of(added);
-            added.push_back({wedge, is_foreign ? wedge : fate, point});
-            if (!is_foreign)
-                made_for[fate] = vertices[wedge];
-        }
-        if (wedge + 1 == vertices.size() || model_.wedge_meshes[wedge + 1] != mesh)
-            append_new_vertices(state, places, mesh, std::exchange(added, {}));
-    }
+/// The wedge that this one collapsed into. One that lost its triangles before its point moved was left behind, so it
+/// takes the first wedge at the point's target.
+Index LevelBuilder::target_wedge(const Simplification& state, Index wedge) const {
+    const Array<Index>& wedge_points = model_.surface.wedge_points;
+    const Index target_point = state.point_fates[wedge_points[wedge]];
+    const Index target = state.wedge_fates[wedge];
+    return wedge_points[target] == target_point ? target : first_wedges_[target_point];
 }
 
-void LevelBuilder::append_new_vertices(const Simplification& state, const Array<Vec3>& places, Index mesh,
+/// The point's position in level 0, in the space of the meshes that have it.
+Vec3 LevelBuilder::original_position(Index point) const {
+    const Index wedge = first_wedges_[point];
+    const IndexedMesh& mesh = meshes_[model_.wedge_meshes[wedge]];
+    return mesh.vertices.positions[model_.wedge_vertices[wedge]];
+}
+
+/// Returns each wedge's vertex in the new level. Appends vertices to a mesh where it has none that will do.
+Array<Index> LevelBuilder::assign_vertices(const Simplification& state, std::span<const Vec3> positions) {
+    const Index wedge_count = count_of(model_.wedge_vertices);
+    // Geomorph targets differ from level to level, and only the index kind keeps them in layers.
+    const bool needs_own_targets = settings_.lod_kind == LodKind::vertex && settings_.geomorph;
+    const bool copies_vertices = settings_.lod_kind == LodKind::rebuilt || needs_own_targets;
+    Array<Index> copies(copies_vertices ? wedge_count : 0, no_index); // By target wedge.
+
+    Array<Index> level_vertices(wedge_count);
+    std::vector<NewVertex> added; // To the current mesh.
+    for (Index wedge = 0; wedge < wedge_count; ++wedge) {
+        const Index mesh = model_.wedge_meshes[wedge];
+        const Index target = target_wedge(state, wedge);
+        const Index point = model_.surface.wedge_points[target];
+        const Index next_vertex = meshes_[mesh].vertices.size() + count_of(added);
+        if (model_.wedge_meshes[target] != mesh) {
+            // A mesh cannot use another's vertex, so the wedge takes its own attributes to the new position.
+            added.push_back({.source_wedge = wedge, .point = point});
+            level_vertices[wedge] = next_vertex;
+        } else if (copies_vertices) {
+            if (copies[target] == no_index) {
+                added.push_back({.source_wedge = target, .point = point});
+                copies[target] = next_vertex;
+            }
+            level_vertices[wedge] = copies[target];
+        } else {
+            level_vertices[wedge] = model_.wedge_vertices[target];
+        }
+
+        const bool is_last_of_mesh = wedge + 1 == wedge_count || model_.wedge_meshes[wedge + 1] != mesh;
+        if (is_last_of_mesh) {
+            append_new_vertices(state, positions, mesh, added);
+            added.clear();
+        }
+    }
+    return level_vertices;
+}
+
+void LevelBuilder::append_new_vertices(const Simplification& state, std::span<const Vec3> positions, Index mesh,
                                        std::span<const NewVertex> added) {
+    const WedgeSurface& surface = model_.surface;
+    Vertices& mesh_vertices = meshes_[mesh].vertices;
     Array<Index> sources;
     for (const NewVertex& vertex : added)
-        sources.push_back(model_.wedge_vertices[vertex.source]);
-    Vertices vertices = gather(meshes_[mesh].vertices, sources);
-    const glm::dmat3 frame(model_.frames[mesh]),
-        from_surface = glm::determinant(frame) != 0 ? glm::inverse(frame) : glm::dmat3(0);
-    parallel_for(added.size(), [&](Index at) {
-        const auto [wedge, source, point] = added[at];
-        const Index there = point_wedges_[point];
-        const Vec3 step = places[point] - model_.surface.points[point];
-        vertices.positions[at] = meshes_[model_.wedge_meshes[there]].vertices.positions[model_.wedge_vertices[there]] +
-                                 Vec3(from_surface * Vec3d(step));
-        if (settings_.lod_kind == LodKind::rebuilt && model_.surface.wedge_points[source] == point &&
-            model_.surface.importance[point] < 1)
-            fit_values(state.wedge_quadrics[source].best_change(step), at, vertices.channels);
+        sources.push_back(model_.wedge_vertices[vertex.source_wedge]);
+    Vertices vertices = gather(mesh_vertices, sources);
+
+    const glm::dmat3 surface_to_mesh = linear_inverse_or_zero(model_.frames[mesh]);
+    parallel_for(added.size(), [&](Index vertex) {
+        const Index source = added[vertex].source_wedge;
+        const Index point = added[vertex].point;
+        // Only the step is converted, so that a point that has not moved keeps its exact position.
+        const Vec3 step = positions[point] - surface.points[point];
+        vertices.positions[vertex] = original_position(point) + Vec3(surface_to_mesh * Vec3d(step));
+
+        const bool is_source_at_point = surface.wedge_points[source] == point;
+        const bool is_locked = surface.importance[point] >= 1;
+        if (settings_.lod_kind == LodKind::rebuilt && is_source_at_point && !is_locked)
+            apply_fitted_change(state.wedge_quadrics[source].best_change(step), vertex, vertices.channels);
     });
+
+    // The copied targets are those of the sources. A new vertex starts as its own target, in every layer.
     erase_channels(vertices.channels, {ChannelKind::next_position, ChannelKind::next_normal});
     snap_to_layout(layout_, vertices.positions, vertices.channels);
     if (settings_.geomorph)
-        for (Index layer = 0;
-             find_channel(meshes_[mesh].vertices.channels, ChannelKind::next_position, layer) != nullptr; ++layer)
+        for (Index layer = 0; has_geomorph_layer(mesh_vertices, layer); ++layer)
             add_geomorph_layer(vertices, layer);
-    append_vertices(meshes_[mesh].vertices, vertices);
+    append_vertices(mesh_vertices, vertices);
 }
 
-void LevelBuilder::add_blocks(const Simplification& state, const Array<Index>& vertices) {
-    auto triangle = state.triangles.begin();
-    for (const ModelSurface::Stretch& stretch : model_.stretches) {
-        Block block{stretch.material, {}};
-        for (; triangle != state.triangles.end() && *triangle < stretch.end_triangle; ++triangle)
-            for (Index corner = 3 * *triangle; corner < 3 * *triangle + 3; ++corner)
-                block.indices.push_back(vertices[model_.surface.corner_wedges[corner]]);
+/// Gives the new level the triangles that remain.
+void LevelBuilder::add_blocks(const Simplification& state, std::span<const Index> level_vertices) {
+    auto first = state.triangles.begin();
+    for (const ModelSurface::BlockRange& range : model_.blocks) {
+        const auto end = std::lower_bound(first, state.triangles.end(), range.end_triangle);
+        Block block{.material = range.material, .indices = {}};
+        for (const Index triangle : std::span(first, end))
+            for (const Index wedge : triangle_wedges(model_.surface, triangle))
+                block.indices.push_back(level_vertices[wedge]);
         if (!block.indices.empty())
-            meshes_[stretch.mesh].levels.back().blocks.push_back(std::move(block));
+            meshes_[range.mesh].levels.back().blocks.push_back(std::move(block));
+        first = end;
     }
 }
 
-void LevelBuilder::add_moves(const Simplification& state, const Array<Index>& vertices) {
-    const auto move = [&](Index wedge) {
+/// Gives the new level a replacement for each vertex of level 0, whose indices it shares.
+void LevelBuilder::add_moves(const Simplification& state, std::span<const Index> level_vertices) {
+    const auto set_move = [&](Index wedge) {
         Array<Index>& moved = meshes_[model_.wedge_meshes[wedge]].levels.back().moved;
-        moved.resize(std::max<std::size_t>(moved.size(), model_.wedge_vertices[wedge] + 1), 0);
-        moved[model_.wedge_vertices[wedge]] = vertices[wedge];
+        const Index vertex = model_.wedge_vertices[wedge];
+        if (vertex >= moved.size())
+            moved.resize(vertex + 1, 0);
+        moved[vertex] = level_vertices[wedge];
     };
-    for (Index wedge = 0; wedge < vertices.size(); ++wedge)
-        move(wedge);
-    // Two materials' wedges may be one vertex. One that is still seen decides its values.
+    for (Index wedge = 0; wedge < level_vertices.size(); ++wedge)
+        set_move(wedge);
+    // The wedges of two materials may share a vertex. One that still has a triangle goes last, so that it wins.
     for (const Index triangle : state.triangles)
-        for (Index corner = 3 * triangle; corner < 3 * triangle + 3; ++corner)
-            move(model_.surface.corner_wedges[corner]);
+        for (const Index wedge : triangle_wedges(model_.surface, triangle))
+            set_move(wedge);
 }
 
-void LevelBuilder::add_targets(const Array<Index>& vertices) {
+/// Makes the previous level's vertices morph into the new level's.
+void LevelBuilder::add_geomorph_targets(std::span<const Index> level_vertices) {
     const Index layer = settings_.lod_kind == LodKind::index ? level_count_ - 1 : 0;
     for (IndexedMesh& mesh : meshes_)
         add_geomorph_layer(mesh.vertices, layer);
-    const auto aim = [&](Index wedge) {
-        aim_at_vertex(meshes_[model_.wedge_meshes[wedge]].vertices, layer, latest_vertices_[wedge], vertices[wedge]);
+    const auto set_target = [&](Index wedge) {
+        Vertices& vertices = meshes_[model_.wedge_meshes[wedge]].vertices;
+        aim_at_vertex(vertices, layer, previous_vertices_[wedge], level_vertices[wedge]);
     };
-    for (Index wedge = 0; wedge < vertices.size(); ++wedge)
-        aim(wedge);
-    // Of the wedges that one vertex stood for, those that were still seen say best where its normal goes.
-    for (const Index triangle : latest_triangles_)
-        for (Index corner = 3 * triangle; corner < 3 * triangle + 3; ++corner)
-            aim(model_.surface.corner_wedges[corner]);
+    for (Index wedge = 0; wedge < level_vertices.size(); ++wedge)
+        set_target(wedge);
+    // Many wedges may share a vertex. Those that still had a triangle give the best target normal, so they go last.
+    for (const Index triangle : previous_triangles_)
+        for (const Index wedge : triangle_wedges(model_.surface, triangle))
+            set_target(wedge);
 }
 
 } // namespace meshc
