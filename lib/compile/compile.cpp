@@ -4,6 +4,7 @@
 #include "formats/scene/skin.h"
 #include "formats/support/system/parallel.h"
 #include "lib/compile/assemble/draws.h"
+#include "lib/compile/clips.h"
 #include "lib/compile/layout/choose_layout.h"
 #include "lib/compile/layout/quantize.h"
 #include "lib/compile/levels/authored_levels.h"
@@ -85,14 +86,14 @@ private:
 
     void select() {
         why_empty_ = select_objects(settings_, scene_, diagnostics_);
-        settle_importance(settings_, scene_);
+        set_lod_importance(settings_, scene_);
         drop_rig_unless_kept(settings_, scene_, diagnostics_);
         count_source(scene_, statistics_);
         is_small_ = check_modifiers(scene_, diagnostics_) < min_corners_for_threads;
     }
 
     void apply_all_modifiers() {
-        const std::vector<Vec3> joints = joint_places(scene_);
+        const std::vector<Vec3> joints = joint_positions(scene_);
         loose_meshes_.resize(scene_.objects.size());
         run_stage("modifiers", scene_.objects.size(),
                   [&](Index object) { loose_meshes_[object] = apply_modifiers(joints, scene_.objects[object]); });

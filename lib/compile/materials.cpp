@@ -4,64 +4,88 @@ namespace meshc {
 namespace {
 
 /// Anything less would not be stored as 255.
-constexpr float least_opaque = 0.998F;
+constexpr float min_opaque_alpha = 0.998F;
 
+/// What the faces of one material have.
 struct MaterialUse {
-    bool used = false;
-    bool painted = false;
-    float least_alpha = 1; ///< Of its vertex colours.
+    bool is_used = false;
+    bool has_vertex_colors = false;
+    float min_vertex_alpha = 1;
 };
 
-void note_uses(const Mesh& mesh, std::vector<MaterialUse>& uses) {
-    for (const Index material : mesh.face_materials)
-        uses[material].used = true;
-    for (const Channel& colors : mesh.corner_channels) {
-        const bool is_shown =
-            colors.kind == ChannelKind::variant_color || (colors.kind == ChannelKind::color && colors.set == 0);
-        for (Index face = 0; is_shown && face < mesh.face_count(); ++face) {
-            MaterialUse& use = uses[mesh.face_materials[face]];
-            use.painted = true;
-            for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
-                use.least_alpha = std::min(use.least_alpha, colors.row(corner)[3]);
+/// Only colour set 0 and its variants take the place of a material's diffuse colour.
+bool is_displayed_color(const Channel& channel) {
+    const bool is_first_set = channel.kind == ChannelKind::color && channel.set == 0;
+    return is_first_set || channel.kind == ChannelKind::variant_color;
+}
+
+void record_vertex_colors(const Mesh& mesh, const Channel& colors, std::vector<MaterialUse>& uses) {
+    MESHC_ASSERT(colors.size() == mesh.corner_count());
+    for (Index face = 0; face < mesh.face_count(); ++face) {
+        MaterialUse& use = uses[mesh.face_materials[face]];
+        use.has_vertex_colors = true;
+        for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner) {
+            const float alpha = colors.row(corner)[3];
+            use.min_vertex_alpha = std::min(use.min_vertex_alpha, alpha);
         }
     }
+}
+
+std::vector<MaterialUse> find_material_uses(std::size_t material_count, std::span<const PlacedMesh> meshes) {
+    std::vector<MaterialUse> uses(material_count);
+    for (const PlacedMesh& placed : meshes) {
+        const Mesh& mesh = placed.mesh;
+        for (const Index material : mesh.face_materials)
+            uses[material].is_used = true;
+        for (const Channel& channel : mesh.corner_channels)
+            if (is_displayed_color(channel))
+                record_vertex_colors(mesh, channel, uses);
+    }
+    return uses;
+}
+
+void fit_material_to_use(const MaterialUse& use, Material& material) {
+    if (!use.has_vertex_colors)
+        material.vertex_colors = false;
+    float min_alpha = material.lighting.diffuse[3];
+    if (material.vertex_colors)
+        min_alpha *= use.min_vertex_alpha;
+    if (!material.blend && min_alpha < min_opaque_alpha)
+        material.blend = pack::Blend::blended;
 }
 
 } // namespace
 
 void keep_used_materials(std::vector<Material>& materials, std::vector<PlacedMesh>& meshes) {
-    std::vector<MaterialUse> uses(materials.size());
-    for (const PlacedMesh& placed : meshes)
-        note_uses(placed.mesh, uses);
-
-    std::vector<Index> numbers(materials.size());
+    const std::vector<MaterialUse> uses = find_material_uses(materials.size(), meshes);
+    std::vector<Index> remap(materials.size(), no_index);
     std::vector<Material> kept;
     for (Index index = 0; index < materials.size(); ++index) {
-        Material& material = materials[index];
-        numbers[index] = count_of(kept);
-        material.vertex_colors &= uses[index].painted;
-        const float alpha = material.lighting.diffuse[3] * (material.vertex_colors ? uses[index].least_alpha : 1);
-        if (!material.blend && alpha < least_opaque)
-            material.blend = pack::Blend::blended;
-        if (uses[index].used)
-            kept.push_back(std::move(material));
+        if (!uses[index].is_used)
+            continue;
+        fit_material_to_use(uses[index], materials[index]);
+        remap[index] = count_of(kept);
+        kept.push_back(std::move(materials[index]));
     }
     materials = std::move(kept);
     for (PlacedMesh& placed : meshes)
         for (Index& material : placed.mesh.face_materials)
-            material = numbers[material];
+            material = remap[material];
 }
 
 void fit_materials_to_layout(const Layout& layout, std::vector<Material>& materials, Diagnostics& diagnostics) {
+    const bool stores_colors = layout.find(pack::Semantic::color) != nullptr;
     for (Material& material : materials) {
-        if (material.vertex_colors && layout.find(pack::Semantic::color) == nullptr) {
+        if (material.vertex_colors && !stores_colors) {
             diagnostics.warn("attribute-lost", "a material shows vertex colours, but the layout has no color0");
             material.vertex_colors = false;
         }
-        for (const TextureUse& use : material.textures)
-            if (use.role == pack::TextureRole::diffuse && layout.find(pack::Semantic::uv, use.uv_set) == nullptr)
+        for (const TextureUse& use : material.textures) {
+            const bool stores_uvs = layout.find(pack::Semantic::uv, use.uv_set) != nullptr;
+            if (use.role == pack::TextureRole::diffuse && !stores_uvs)
                 diagnostics.warn("attribute-lost",
                                  fmt::format("a material has a texture, but the pack has no uv{}", use.uv_set));
+        }
     }
 }
 

@@ -8,7 +8,7 @@
 namespace meshc {
 
 /// Drops the materials that no face uses, and renumbers the rest. A material keeps `vertex_colors` only if a mesh
-/// that uses it has colours. One whose blending is open becomes blended if its colours are not all opaque.
+/// that uses it has colours. One with no blend class of its own becomes blended if any colour is not opaque.
 void keep_used_materials(std::vector<Material>& materials, std::vector<PlacedMesh>& meshes);
 
 /// Warns where the layout leaves out the colours or UVs that a material shows, and clears `vertex_colors` there.

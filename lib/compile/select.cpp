@@ -3,66 +3,132 @@
 #include "formats/support/text.h"
 
 namespace meshc {
+namespace {
+
+/// Whether a node's objects are drawn, or else why not.
+enum class Selection { drawn, filtered, hidden, rigging };
+
+/// Counts the nodes that have objects.
+struct SelectionCounts {
+    Index drawn = 0;
+    Index filtered = 0;
+    Index hidden = 0;
+    Index rigging = 0;
+
+    void add(Selection selection) {
+        switch (selection) {
+        case Selection::drawn: ++drawn; break;
+        case Selection::filtered: ++filtered; break;
+        case Selection::hidden: ++hidden; break;
+        case Selection::rigging: ++rigging; break;
+        }
+    }
+};
+
+/// The flags say whether `--include` and `--exclude` match the node.
+Selection select_node(const Settings& settings, const Node& node, bool is_included, bool is_excluded) {
+    const bool misses_include = !settings.include.empty() && !is_included;
+    if (is_excluded || misses_include)
+        return Selection::filtered;
+    if (!node.visible && !settings.include_hidden)
+        return Selection::hidden;
+    if (node.is_rigging && !is_included)
+        return Selection::rigging;
+    return Selection::drawn;
+}
+
+void detach_faceless_objects(Scene& scene) {
+    const auto has_no_faces = [&](Index object) { return scene.objects[object].mesh.face_count() == 0; };
+    for (Node& node : scene.nodes)
+        std::erase_if(node.objects, has_no_faces);
+}
+
+SelectionCounts detach_unselected_objects(const Settings& settings, std::vector<Node>& nodes) {
+    const std::vector<bool> included = match_nodes(nodes, settings.include);
+    const std::vector<bool> excluded = match_nodes(nodes, settings.exclude);
+    SelectionCounts counts;
+    for (Index index = 0; index < nodes.size(); ++index) {
+        Node& node = nodes[index];
+        if (node.objects.empty())
+            continue;
+        const Selection selection = select_node(settings, node, included[index], excluded[index]);
+        counts.add(selection);
+        if (selection != Selection::drawn)
+            node.objects.clear();
+    }
+    return counts;
+}
+
+/// Empties the objects that no node uses.
+void clear_detached_objects(Scene& scene) {
+    std::vector<bool> is_used(scene.objects.size());
+    for (const Node& node : scene.nodes)
+        for (const Index object : node.objects)
+            is_used[object] = true;
+    for (Index object = 0; object < is_used.size(); ++object)
+        if (!is_used[object])
+            scene.objects[object] = {};
+}
+
+std::string why_nothing_is_drawn(const SelectionCounts& counts) {
+    if (counts.hidden > 0)
+        return fmt::format("all faces are in {}; pass --include-hidden to keep them",
+                           counted(counts.hidden, "hidden object"));
+    if (counts.filtered > 0)
+        return "--include and --exclude leave no object";
+    if (counts.rigging > 0)
+        return "the model has only rigging";
+    return "the model has no faces";
+}
+
+/// Keeps levels of detail from moving any point of the mesh.
+void set_full_importance(Mesh& mesh) {
+    Channel& importance = ensure_channel(mesh.point_channels, ChannelKind::importance, 0, 0);
+    importance.values.assign(mesh.points.size(), 1);
+}
+
+} // namespace
 
 std::vector<bool> match_nodes(const std::vector<Node>& nodes, const std::vector<std::string>& patterns) {
-    std::vector<bool> matches(nodes.size()), passes_on(nodes.size());
+    std::vector<bool> matches(nodes.size());
+    std::vector<bool> children_match(nodes.size());
     for (Index index = 0; index < nodes.size(); ++index) {
         const Node& node = nodes[index];
-        const bool named = matches_any_wildcards(patterns, node.name),
-                   inherits = node.parent != no_index && passes_on[node.parent];
-        matches[index] = named || inherits;
-        passes_on[index] = inherits || (named && node.objects.empty());
+        MESHC_ASSERT(node.parent == no_index || node.parent < index);
+        const bool is_named = matches_any_wildcards(patterns, node.name);
+        const bool is_named_group = is_named && node.objects.empty();
+        const bool is_in_named_group = node.parent != no_index && children_match[node.parent];
+        matches[index] = is_named || is_in_named_group;
+        children_match[index] = is_named_group || is_in_named_group;
     }
     return matches;
 }
 
 std::optional<std::string> select_objects(const Settings& settings, Scene& scene, Diagnostics& diagnostics) {
-    for (Node& node : scene.nodes)
-        std::erase_if(node.objects, [&](Index object) { return scene.objects[object].mesh.face_count() == 0; });
-    const std::vector<bool> included = match_nodes(scene.nodes, settings.include),
-                            excluded = match_nodes(scene.nodes, settings.exclude);
+    detach_faceless_objects(scene);
+    const SelectionCounts counts = detach_unselected_objects(settings, scene.nodes);
+    clear_detached_objects(scene);
 
-    std::vector<bool> drawn(scene.objects.size());
-    Index kept = 0, filtered = 0, hidden = 0, rigging = 0;
-    for (Index index = 0; index < scene.nodes.size(); ++index) {
-        Node& node = scene.nodes[index];
-        Index& fate = excluded[index] || (!settings.include.empty() && !included[index]) ? filtered
-                      : !node.visible && !settings.include_hidden                        ? hidden
-                      : node.is_rigging && !included[index]                              ? rigging
-                                                                                         : kept;
-        fate += node.objects.empty() ? 0 : 1;
-        if (&fate != &kept)
-            node.objects.clear();
-        for (const Index object : node.objects)
-            drawn[object] = true;
-    }
-    for (Index object = 0; object < drawn.size(); ++object)
-        if (!drawn[object])
-            scene.objects[object] = {};
-
-    if (rigging > 0)
+    if (counts.rigging > 0)
         diagnostics.note("rigging-left-out",
                          fmt::format("left out {} named bone:, anchor or MCS:; --include '*' keeps them",
-                                     counted(rigging, "rigging object")));
-    if (kept > 0)
+                                     counted(counts.rigging, "rigging object")));
+    if (counts.drawn > 0)
         return std::nullopt;
-    if (hidden > 0)
-        return fmt::format("all faces are in {}; pass --include-hidden to keep them", counted(hidden, "hidden object"));
-    return filtered > 0  ? "--include and --exclude leave no object"
-           : rigging > 0 ? "the model has only rigging"
-                         : "the model has no faces";
+    return why_nothing_is_drawn(counts);
 }
 
-void settle_importance(const Settings& settings, Scene& scene) {
+void set_lod_importance(const Settings& settings, Scene& scene) {
     if (!settings.lod_weights)
         for (Object& object : scene.objects)
             erase_channels(object.mesh.point_channels, {ChannelKind::importance});
-    const std::vector<bool> kept = match_nodes(scene.nodes, settings.lod_keep);
-    for (Index node = 0; node < kept.size(); ++node) {
-        for (const Index object : kept[node] ? scene.nodes[node].objects : std::vector<Index>{}) {
-            Mesh& mesh = scene.objects[object].mesh;
-            ensure_channel(mesh.point_channels, ChannelKind::importance, 0, 0).values.assign(mesh.points.size(), 1);
-        }
+
+    const std::vector<bool> is_kept = match_nodes(scene.nodes, settings.lod_keep);
+    for (Index node = 0; node < scene.nodes.size(); ++node) {
+        if (!is_kept[node])
+            continue;
+        for (const Index object : scene.nodes[node].objects)
+            set_full_importance(scene.objects[object].mesh);
     }
 }
 

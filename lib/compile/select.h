@@ -10,12 +10,12 @@ namespace meshc {
 /// it.
 std::vector<bool> match_nodes(const std::vector<Node>& nodes, const std::vector<std::string>& patterns);
 
-/// Empties the objects that are not to be drawn. Their nodes stay, since others may hang from them.
-/// Gives the reason if that leaves no polygon, else nothing.
+/// Empties the objects that are not to be drawn. Their nodes stay, since they may have children.
+/// Returns the reason if nothing is left to draw.
 std::optional<std::string> select_objects(const Settings& settings, Scene& scene, Diagnostics& diagnostics);
 
-/// Leaves the objects with the `importance` that levels of detail are to respect: 1 all over those that `--lod-keep`
-/// names, and the painted weights only with `--lod-weights`.
-void settle_importance(const Settings& settings, Scene& scene);
+/// Sets the `importance` channels that levels of detail respect. Objects that `--lod-keep` names get 1 at every point,
+/// and painted weights are dropped without `--lod-weights`.
+void set_lod_importance(const Settings& settings, Scene& scene);
 
 } // namespace meshc

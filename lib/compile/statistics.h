@@ -24,7 +24,8 @@ struct Statistics {
     void time(const char* stage, const Work& work) {
         const auto start = std::chrono::steady_clock::now();
         work();
-        add_time(stage, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+        add_time(stage, elapsed.count());
     }
 
     void add(const Statistics& more) {

@@ -3,19 +3,39 @@
 #include "formats/support/diagnostics.h"
 #include "formats/support/text.h"
 
+#include <map>
+
 namespace meshc {
 namespace {
 
-/// What the meshes differ in, apart from their colours; null if nothing.
-const char* difference_of(const Mesh& a, const Mesh& b) {
+bool has_same_uvs(const Mesh& a, const Mesh& b) {
+    const Channel* a_uvs = find_channel(a.corner_channels, ChannelKind::uv);
+    const Channel* b_uvs = find_channel(b.corner_channels, ChannelKind::uv);
+    if (a_uvs == nullptr || b_uvs == nullptr)
+        return a_uvs == nullptr && b_uvs == nullptr;
+    return a_uvs->values == b_uvs->values;
+}
+
+/// How the variant's geometry differs from the object's, as words for a message. Null if it does not.
+const char* describe_difference(const Object& object, const Object& variant) {
+    const Mesh& a = object.mesh;
+    const Mesh& b = variant.mesh;
     if (a.points != b.points)
-        return "vertices";
+        return "has other vertices than the model's";
     if (a.face_starts != b.face_starts || a.corner_points != b.corner_points)
-        return "faces";
-    const Channel *first = find_channel(a.corner_channels, ChannelKind::uv),
-                  *second = find_channel(b.corner_channels, ChannelKind::uv);
-    return (first != nullptr && second != nullptr ? first->values == second->values : first == second) ? nullptr
-                                                                                                       : "UVs";
+        return "has other faces than the model's";
+    if (!has_same_uvs(a, b))
+        return "has other UVs than the model's";
+    if (object.mirror != variant.mirror || object.lathe != variant.lathe || object.patch != variant.patch)
+        return "has another mirror, lathe or patch than the model's";
+    return nullptr;
+}
+
+[[noreturn]] void reject_variant(const std::string& file, std::uint32_t line, const std::string& object_name,
+                                 std::string_view difference) {
+    const std::string message =
+        fmt::format("object \"{}\" {}; a variant may differ only in its vertex colours", object_name, difference);
+    throw Error("variant-differs", message, line, file);
 }
 
 /// The objects that have faces, each under the name of its first node.
@@ -32,40 +52,51 @@ std::multimap<std::string, Index> objects_by_name(const Scene& scene) {
     return objects;
 }
 
+/// Either mesh is white if it has no colours.
+void copy_variant_colors(const Mesh& source, Index variant, Mesh& mesh) {
+    MESHC_ASSERT(source.corner_count() == mesh.corner_count());
+    ensure_channel(mesh.corner_channels, ChannelKind::color, 0, mesh.corner_count());
+    Channel& colors = ensure_channel(mesh.corner_channels, ChannelKind::variant_color, variant, mesh.corner_count());
+    const Channel* source_colors = find_channel(source.corner_channels, ChannelKind::color);
+    if (source_colors != nullptr)
+        colors.values = source_colors->values;
+}
+
+/// Turns on vertex colours for the material of each face that shows them in the variant.
+void enable_vertex_colors(const Scene& painted, const Mesh& source, const Mesh& mesh,
+                          std::vector<Material>& materials) {
+    MESHC_ASSERT(source.face_count() == mesh.face_count());
+    for (Index face = 0; face < mesh.face_count(); ++face)
+        if (painted.materials[source.face_materials[face]].vertex_colors)
+            materials[mesh.face_materials[face]].vertex_colors = true;
+}
+
 } // namespace
 
 void add_color_variant(const Scene& painted, const std::string& file, Scene& scene) {
-    const auto fail = [&](const std::string& name, std::string_view fault, std::uint32_t line) {
-        throw Error("variant-differs",
-                    fmt::format("object \"{}\" {}; a variant may differ only in its vertex colours", name, fault), line,
-                    file);
-    };
+    const Index variant = count_of(scene.variant_names);
     std::multimap<std::string, Index> unpaired = objects_by_name(painted);
     for (const auto& [name, index] : objects_by_name(scene)) {
+        // Objects with one name are paired in order, and `find` need not give the first.
         const auto partner = unpaired.lower_bound(name);
         if (partner == unpaired.end() || partner->first != name)
-            fail(name, "is missing", 0);
+            reject_variant(file, 0, name, "is missing");
         const Object& source = painted.objects[partner->second];
-        Object& object = scene.objects[index];
-        Mesh& mesh = object.mesh;
         unpaired.erase(partner);
-        if (const char* difference = difference_of(mesh, source.mesh))
-            fail(name, fmt::format("has other {} than the model's", difference), source.line);
-        if (source.mirror != object.mirror || source.lathe != object.lathe || source.patch != object.patch)
-            fail(name, "has another mirror, lathe or patch than the model's", source.line);
 
-        ensure_channel(mesh.corner_channels, ChannelKind::color, 0, mesh.corner_count());
-        Channel& colors = ensure_channel(mesh.corner_channels, ChannelKind::variant_color,
-                                         count_of(scene.variant_names), mesh.corner_count());
-        if (const Channel* given = find_channel(source.mesh.corner_channels, ChannelKind::color))
-            colors.values = given->values;
-        for (Index face = 0; face < mesh.face_count(); ++face)
-            scene.materials[mesh.face_materials[face]].vertex_colors |=
-                painted.materials[source.mesh.face_materials[face]].vertex_colors;
+        Object& object = scene.objects[index];
+        const char* const difference = describe_difference(object, source);
+        if (difference != nullptr)
+            reject_variant(file, source.line, name, difference);
+        copy_variant_colors(source.mesh, variant, object.mesh);
+        enable_vertex_colors(painted, source.mesh, object.mesh, scene.materials);
     }
-    if (!unpaired.empty())
-        fail(unpaired.begin()->first, "is not in the model", painted.objects[unpaired.begin()->second].line);
-    scene.variant_names.push_back(to_valid_utf8(to_text(to_path(file).stem())));
+    if (!unpaired.empty()) {
+        const auto& [name, index] = *unpaired.begin();
+        reject_variant(file, painted.objects[index].line, name, "is not in the model");
+    }
+    const Path stem = to_path(file).stem();
+    scene.variant_names.push_back(to_valid_utf8(to_text(stem)));
 }
 
 } // namespace meshc

@@ -13,9 +13,16 @@ const char* version() {
 }
 
 std::string library_versions() {
-    return fmt::format("pack format {}.{}\nAssimp {}\nmeshoptimizer {}.{}\nOpenSubdiv {}\nlibzip {}",
-                       pack::major_version, pack::minor_version, assimp::version(), MESHOPTIMIZER_VERSION / 1000,
-                       MESHOPTIMIZER_VERSION % 1000 / 10, subdivision_version(), mqo::zip_version());
+    // meshoptimizer writes version 1.2 as 1020.
+    constexpr int meshoptimizer_major = MESHOPTIMIZER_VERSION / 1000;
+    constexpr int meshoptimizer_minor = MESHOPTIMIZER_VERSION % 1000 / 10;
+
+    std::string lines = fmt::format("pack format {}.{}\n", pack::major_version, pack::minor_version);
+    lines += fmt::format("Assimp {}\n", assimp::version());
+    lines += fmt::format("meshoptimizer {}.{}\n", meshoptimizer_major, meshoptimizer_minor);
+    lines += fmt::format("OpenSubdiv {}\n", subdivision_version());
+    lines += fmt::format("libzip {}", mqo::zip_version());
+    return lines;
 }
 
 } // namespace meshc

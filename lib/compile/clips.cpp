@@ -1,0 +1,161 @@
+#include "lib/compile/clips.h"
+
+#include "formats/scene/trs.h"
+#include "formats/support/system/parallel.h"
+
+#include <bit>
+#include <optional>
+#include <set>
+
+namespace meshc {
+namespace {
+
+using pack::Property;
+
+/// A longer range of keys is split in the middle instead of at its worst key, which could take quadratic time.
+constexpr std::size_t max_keys_to_split_at_worst = 256;
+
+/// Avoids dividing by 0.
+constexpr double min_parent_scale = 1e-30;
+
+/// Indices of keys. Both ends are included.
+struct KeyRange {
+    std::size_t first;
+    std::size_t last;
+};
+
+/// For rotations, about the angle in radians.
+float key_distance(Property property, const pack::Float4& first, const pack::Float4& second) {
+    const auto a = std::bit_cast<Vec4>(first);
+    const auto b = std::bit_cast<Vec4>(second);
+    if (property != Property::rotation)
+        return glm::distance(a, b);
+    // A quaternion and its negation are the same rotation. Between near ones, the angle is twice the distance.
+    return 2 * std::min(glm::distance(a, b), glm::distance(a, -b));
+}
+
+/// The key that interpolation between the range's ends reproduces worst, or nothing if all are within the tolerance.
+std::optional<std::size_t> find_worst_key(const Track& track, KeyRange range, float tolerance) {
+    const pack::Key& first = track.keys[range.first];
+    const pack::Key& last = track.keys[range.last];
+    std::optional<std::size_t> worst;
+    float max_error = tolerance;
+    for (std::size_t index = range.first + 1; index < range.last; ++index) {
+        const pack::Key& key = track.keys[index];
+        const float t = (key.time - first.time) / (last.time - first.time);
+        const pack::Float4 interpolated = pack::mix(track.property, first.value, last.value, t);
+        const float error = key_distance(track.property, interpolated, key.value);
+        if (error > max_error) {
+            max_error = error;
+            worst = index;
+        }
+    }
+    return worst;
+}
+
+/// The Douglas-Peucker algorithm: keeps the worst key of a range, and repeats on each side of it.
+std::vector<bool> find_needed_keys(const Track& track, float tolerance) {
+    MESHC_ASSERT(!track.keys.empty());
+    std::vector<bool> is_needed(track.keys.size());
+    std::vector<KeyRange> pending{{0, track.keys.size() - 1}};
+    while (!pending.empty()) {
+        const KeyRange range = pending.back();
+        pending.pop_back();
+        is_needed[range.first] = true;
+        is_needed[range.last] = true;
+
+        const std::optional<std::size_t> worst = find_worst_key(track, range, tolerance);
+        if (!worst)
+            continue;
+        const bool is_long = range.last - range.first > max_keys_to_split_at_worst;
+        const std::size_t cut = is_long ? (range.first + range.last) / 2 : *worst;
+        pending.push_back({range.first, cut});
+        pending.push_back({cut, range.last});
+    }
+    return is_needed;
+}
+
+void reduce_keys(float tolerance, Track& track) {
+    const std::vector<bool> is_needed = find_needed_keys(track, tolerance);
+    std::vector<pack::Key> keys;
+    for (std::size_t index = 0; index < track.keys.size(); ++index)
+        if (is_needed[index])
+            keys.push_back(track.keys[index]);
+
+    const bool is_constant =
+        keys.size() == 2 && key_distance(track.property, keys[0].value, keys[1].value) <= tolerance / 2;
+    if (is_constant)
+        keys.pop_back();
+    track.keys = std::move(keys);
+}
+
+std::set<Index> animated_nodes(const Clip& clip) {
+    std::set<Index> nodes;
+    for (const Track& track : clip.tracks)
+        if (track.property != Property::weight)
+            nodes.insert(track.target);
+    return nodes;
+}
+
+/// Adds tracks that hold a node at rest.
+void add_rest_tracks(Index node, const Transform& local, Clip& clip) {
+    const pack::Motion rest = to_motion(local);
+    for (const Property property : {Property::translation, Property::rotation, Property::scale}) {
+        const pack::Key key{.time = 0, .value = rest[static_cast<std::size_t>(property)]};
+        clip.tracks.push_back({.property = property, .target = node, .keys = {key}});
+    }
+}
+
+/// Makes every clip animate the same nodes.
+void add_missing_tracks(const std::vector<Node>& nodes, std::vector<Clip>& clips) {
+    std::set<Index> animated_by_any;
+    for (const Clip& clip : clips)
+        animated_by_any.merge(animated_nodes(clip));
+    for (Clip& clip : clips) {
+        const std::set<Index> animated = animated_nodes(clip);
+        for (const Index node : animated_by_any)
+            if (!animated.contains(node))
+                add_rest_tracks(node, nodes[node].local, clip);
+    }
+}
+
+/// Counts only the first use of each mesh.
+double model_diagonal(std::span<const PlacedMesh> meshes) {
+    Box box;
+    for (const PlacedMesh& placed : meshes)
+        for (const Vec3 point : placed.mesh.points)
+            box.add(transform_point(placed.uses[0].transform, point));
+    return box.empty() ? 0 : glm::length(Vec3d(box.size()));
+}
+
+/// The change in a track's value that can move a vertex by about the model's size.
+double track_unit(const Track& track, const std::vector<Node>& nodes, std::span<const Transform> frames,
+                  double model_size) {
+    if (track.property == Property::weight || track.property == Property::rotation)
+        return 1;
+    const Node& node = nodes[track.target];
+    if (track.property == Property::scale)
+        return glm::length(node.local[0]);
+    // A translation is in the parent's units.
+    const double parent_scale = node.parent == no_index ? 1 : glm::length(frames[node.parent][0]);
+    return model_size / std::max(parent_scale, min_parent_scale);
+}
+
+} // namespace
+
+void reduce_clips(const Settings& settings, const std::vector<Node>& nodes, std::span<const PlacedMesh> meshes,
+                  Rig& rig) {
+    if (rig.clips.empty())
+        return;
+    add_missing_tracks(nodes, rig.clips);
+    const double model_size = model_diagonal(meshes);
+    const std::vector<Transform> frames = model_transforms(nodes);
+    parallel_tasks(rig.clips.size(), [&](Index clip) {
+        for (Track& track : rig.clips[clip].tracks) {
+            const double tolerance = settings.clip_tolerance * track_unit(track, nodes, frames, model_size);
+            reduce_keys(static_cast<float>(tolerance), track);
+        }
+    });
+}
+
+} // namespace meshc
