@@ -179,7 +179,7 @@ class SameAsCleanTest(MeshcTest):
             ("\tface", "\tvertexattr {\n\tweit {\n\t0 -0.5\n\t}\n\t}\n\tface"),
             ("Material", 'Blob 2 {\n"}" {\n}\nData [3]\n}{"\n}\nMaterial'),
             (text_points, f"\tBVertex 8 {{\n\t\tVector 8 [96]\n{payload}\n\t}}\n"),
-            (text_points, f"\tBVertex 8 {{\ncolor {{\n}}\nweit {{\n}}\nVector 8 [96]\n{payload}\n\t}}\n"),
+            (text_points, f"\tBVertex 8 {{\nweit {{\n}}\nVector 8 [96]\n{payload}\n\t}}\n"),
         ]  # fmt: skip
         clean = self.build(PLAIN).checksum
         for old, new in changes:
@@ -188,6 +188,13 @@ class SameAsCleanTest(MeshcTest):
                 self.assertEqual(self.build(PLAIN.replace(old, new).encode("latin-1")).checksum, clean)
         self.assertEqual(self.build(PLAIN, name="model.MQO").checksum, clean)
         self.assertEqual(self.build(zipped({"thumbnail.jpg": "x", "other.mqo": PLAIN}), name="model.mqoz").checksum, clean)
+
+    def test_binary_vertices_after_their_colour_list(self):
+        text_points = PLAIN[PLAIN.index("\tvertex") : PLAIN.index("\tface")]
+        vector = "Vector 8 [96]\n" + b"".join(struct.pack("<3f", *point) for point in CUBE_POINTS).decode("latin-1") + "\n"
+        orders = (vector + "color {\n}\n", "color {\n}\n" + vector)
+        packs = [self.build(PLAIN.replace(text_points, f"BVertex 8 {{\n{body}}}\n").encode("latin-1")) for body in orders]
+        self.assertEqual(packs[0].checksum, packs[1].checksum)
 
     def test_archive_with_names_in_cp932(self):
         archive = zipped({"model.mqo": mqo(square("M(0)"), materials=['"m" tex("表.dds")']), "XX.dds": (TESTDATA / "seeds/dds/dxt1.dds").read_bytes()})

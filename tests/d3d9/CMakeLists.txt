@@ -1,3 +1,6 @@
+# These programs only call the code under test, so they need no optimisation.
+add_compile_options($<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+
 add_executable(embedding_host embedding_host.cpp)
 target_link_libraries(embedding_host PRIVATE meshview_parts)
 

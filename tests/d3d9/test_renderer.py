@@ -168,8 +168,8 @@ class RendererTest(SceneTest):
         sources = [*(wine.ROOT / "lib/runtime").glob("*.cpp"), *(wine.ROOT / "formats/pack").glob("*.cpp")]
         flags = "-std=c++17 -fno-exceptions -Wall -Wextra -Wconversion -Werror -c".split()
         command = ["i686-w64-mingw32-g++-posix", "-I", wine.ROOT, *flags]
-        halves = [subprocess.Popen(command + sources[first::2], cwd=self.folder) for first in (0, 1)]
-        self.assertEqual([half.wait() for half in halves], [0, 0])
+        unit = self.write("unit.cpp", "".join(f'#include "{source}"\n' for source in sorted(sources)))
+        self.tool(*command, unit)
 
 
 class ViewerTest(SceneTest):

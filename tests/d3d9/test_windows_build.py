@@ -1,4 +1,7 @@
-"""Compiles the compiler's every source for Windows. Its libraries are here only as headers, so nothing is linked."""
+"""Compiles the compiler's every source for Windows. Its libraries are here only as headers, so nothing is linked.
+
+Assertions are off, as in a user's build.
+"""
 
 import json
 import os
@@ -34,7 +37,7 @@ class WindowsBuildTest(MeshcTest):
 
         def compile_group(number, key):
             unit = self.write(f"{number}.cpp", "".join(f'#include "{source}"\n' for source in groups[key]))
-            self.tool(*MINGW, *key[0], "-Werror", "-O0", "-S", "-o", os.devnull, unit)
+            self.tool(*MINGW, *key[0], "-UMESHC_ASSERTS", "-Werror", "-fsyntax-only", unit)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             list(pool.map(compile_group, range(len(groups)), groups))

@@ -5,9 +5,11 @@ programs, which must keep compiling.
 """
 
 import math
+import re
 import resource
 import shutil
 import subprocess
+import sys
 
 from d3d9 import wine
 from support import MESHC, ROOT, MeshcTest, cube, mqo
@@ -17,6 +19,7 @@ RELEASE_1_0 = EXAMPLES / "release-1.0"
 GEM = EXAMPLES / "game/gem.mqo"
 MINGW = f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/mingw-x86_64.cmake"
 NO_LIBRARIES = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("assimp", "fmt", "glm", "PkgConfig")]
+UNITY = ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
 FETCHING = """
 cmake_minimum_required(VERSION 3.25)
 project(user CXX)
@@ -34,7 +37,8 @@ class ExampleTest(MeshcTest):
         for examples in (RELEASE_1_0, EXAMPLES):
             for file in (examples / name).glob(files):
                 self.write(f"user/{file.name}", file.read_bytes())
-            self.tool("cmake", "-S", "user", "-B", "out", "-G", "Ninja", *settings)
+            if examples == RELEASE_1_0:  # Ninja configures again by itself.
+                self.tool("cmake", "-S", "user", "-B", "out", "-G", "Ninja", *settings)
             self.assertIn("main.cpp", self.tool("cmake", "--build", "out"))
             yield
 
@@ -89,7 +93,7 @@ class InstalledTest(ExampleTest):
         self.assertIn(self.meshc("--version").stdout.splitlines()[0] + ":", usage)
 
     def test_game_compiles_its_asset_and_draws_it(self):
-        for _ in self.examples("game", MINGW, *NO_LIBRARIES):
+        for _ in self.examples("game", MINGW, *NO_LIBRARIES, *UNITY):
             self.assert_draws()
 
     def test_component_that_does_not_suit_is_named(self):
@@ -124,11 +128,20 @@ class FetchedTest(ExampleTest):
         for _ in self.examples("reader", "pack", "-DMESHC_COMPILER=OFF", *NO_LIBRARIES):
             self.assert_reads()
 
+    def reusing_objects_of(self, main_build):
+        """Settings that compile as the main build did, so that its objects can stand in. Linking is done anew."""
+        cache = (main_build / "CMakeCache.txt").read_text()
+        same = re.findall(r"^(?:CMAKE_BUILD_TYPE|MESHC_WERROR):\w+=.*$", cache, re.MULTILINE)
+        fetched = [self.folder.resolve() / "out/_deps" / name for name in ("meshc-src", "meshc-build")]
+        launcher = ";".join(map(str, [sys.executable, EXAMPLES / "reuse_objects.py", main_build, *fetched]))
+        return [*("-D" + setting for setting in same), "-DMESHC_ASSERTS=ON", f"-DCMAKE_CXX_COMPILER_LAUNCHER={launcher}"]
+
     def test_converter(self):
-        for _ in self.examples("converter", "compiler", "-DMESHC_PROGRAM=OFF", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON"):
+        settings = ["-DMESHC_PROGRAM=OFF", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", *self.reusing_objects_of(MESHC.parents[1])]
+        for _ in self.examples("converter", "compiler", *settings):
             self.assert_converts()
 
     def test_game(self):
-        for _ in self.examples("game", "runtime", MINGW, "-DMESHC_COMPILER=OFF", *NO_LIBRARIES):
+        for _ in self.examples("game", "runtime", MINGW, "-DMESHC_COMPILER=OFF", *NO_LIBRARIES, *self.reusing_objects_of(MESHC.parents[1] / "windows")):
             self.meshc("build", GEM, "--scale", 0.01, "-o", "out/gem.meshpack")
             self.assert_draws()

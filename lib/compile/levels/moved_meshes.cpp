@@ -2,7 +2,6 @@
 
 #include "formats/scene/skin.h"
 #include "lib/process/blocks.h"
-#include "lib/process/tangents.h"
 #include "lib/process/triangulate.h"
 #include "lib/process/weld.h"
 
@@ -37,6 +36,7 @@ void cut_into_same_triangles(MovedMeshes& moved, std::vector<PlacedMesh>& placed
         split_into_triangles(triangles, placed[copy].mesh);
     moved.faces.face_starts = original.face_starts;
     moved.faces.face_materials = original.face_materials;
+    moved.faces.corner_points = original.corner_points;
 }
 
 /// `firsts` has, for each corner, the first one that is equal to it. This splits those sets, so that the corners of

@@ -11,7 +11,7 @@ namespace meshc {
 struct MovedMeshes {
     Index original = 0;
     std::vector<Index> copies{};
-    Mesh faces{}; ///< Only the triangles' starts and materials.
+    Mesh faces{}; ///< The triangles and their materials, without points or channels.
 };
 
 /// `ranges` has each mesh's levels. The meshes that match are cut into triangles, each copy as its original is.
