@@ -1,33 +1,35 @@
-// A heavy header: include it only where JSON is made or read.
+// A heavy header: include it only where JSON is made or read. Nested initialiser lists of Json are slow to compile,
+// so objects are built one key at a time.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
-#include <charconv>
+#include <array>
+#include <span>
+#include <string>
 
 namespace meshc {
 
+/// Keys keep the order in which they were added. Adding one moves the object's other values.
 using Json = nlohmann::ordered_json;
 
 /// A float as the shortest decimal that gives it back: 0.8, not 0.800000011920929.
-inline Json json_of(float value) {
-    std::array<char, 32> text{};
-    double shortest = 0;
-    std::from_chars(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr, shortest);
-    return shortest;
-}
+Json json_of(float value);
 
-template <class Element, std::size_t count>
-Json json_of(const std::array<Element, count>& values) {
+/// A list of such numbers.
+Json json_of(std::span<const float> values);
+
+/// A list of such lists.
+template <std::size_t column_count, std::size_t row_count>
+Json json_of(const std::array<std::array<float, column_count>, row_count>& rows) {
     Json list = Json::array();
-    for (const Element& value : values)
-        list.push_back(json_of(value));
+    for (const std::array<float, column_count>& row : rows)
+        list.push_back(json_of(row));
     return list;
 }
 
-/// Bytes that are not UTF-8, as a path may have, become U+FFFD. An `indent` of -1 gives one line.
-inline std::string to_text(const Json& json, int indent) {
-    return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+/// Text that ends with a line break, and is safe to print on a terminal: every control character in a string is
+/// escaped. Bytes that are not UTF-8, as a path may have, become U+FFFD. An `indent` of -1 gives one line.
+std::string to_text(const Json& json, int indent);
 
 } // namespace meshc
