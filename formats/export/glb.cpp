@@ -2,204 +2,233 @@
 #include "formats/export/glb.h"
 
 #include "formats/export/glb_file.h"
+#include "formats/export/glb_materials.h"
+#include "formats/export/glb_primitive.h"
+#include "formats/export/glb_rig.h"
 #include "formats/packing/conventions.h"
 #include "formats/packing/decode.h"
 #include "formats/packing/lookup.h"
 #include "formats/scene/trs.h"
+#include "formats/support/assert.h"
 
 #include <glm/matrix.hpp>
 
+#include <algorithm>
+#include <cmath>
+#include <map>
 #include <set>
 
 namespace meshc {
 namespace {
 
-using Parts = std::vector<const pack::Part*>;
-
 const Transform to_right_handed(glm::dmat3(1, 0, 0, 0, 1, 0, 0, 0, -1));
 
-bool is_near_identity(const Transform& transform, double reach) {
-    double gap = 0;
-    for (int column = 0; column < 4; ++column)
-        gap = std::max(gap, glm::length(transform[column] - identity_transform[column]) / (column == 3 ? reach : 1));
-    return gap < 1e-5;
+/// The translation is measured as a fraction of `length_scale`.
+bool is_near_identity(const Transform& transform, double length_scale) {
+    constexpr double tolerance = 1e-5;
+    double max_error = 0;
+    for (int axis = 0; axis < 3; ++axis)
+        max_error = std::max(max_error, glm::length(transform[axis] - identity_transform[axis]));
+    max_error = std::max(max_error, glm::length(transform[3] - identity_transform[3]) / length_scale);
+    return max_error < tolerance;
 }
 
-class ModelWriter {
+/// The nearest transform that a glTF node may have: one with no shear, and no scale of 0.
+Trs to_node_trs(const Transform& transform) {
+    constexpr double min_scale = 1e-12;
+    Trs trs = to_trs(transform);
+    for (int axis = 0; axis < 3; ++axis)
+        if (std::abs(trs.scale[axis]) < min_scale)
+            trs.scale[axis] = 1;
+    return trs;
+}
+
+Json vector_json(Vec3 vector) {
+    return json_of(pack::Float3{vector.x, vector.y, vector.z});
+}
+
+Json rotation_json(glm::quat rotation) {
+    return json_of(pack::Float4{rotation.x, rotation.y, rotation.z, rotation.w});
+}
+
+class GlbModelWriter {
 public:
-    ModelWriter(const pack::Pack& pack, const pack::Model& model, GlbFile& file)
+    GlbModelWriter(const pack::Pack& pack, const pack::Model& model, GlbFile& file)
         : pack_(pack), model_(model), file_(file) {}
 
-    /// Gives the node that holds the model.
+    /// Returns the glTF node that holds the model.
     Index write(std::uint32_t level) {
-        const Index root = file_.add("nodes", {{"name", pack_.text(model_.name)}});
-        for (const pack::Node& record : pack_.nodes[model_.nodes])
-            add_node(record, root);
-        std::map<std::pair<bool, Index>, Parts> parts_of_nodes; // The skinned ones apart.
-        for (const pack::Part& part : pack_.parts[pack::level_of(pack_, model_, level).parts])
-            parts_of_nodes[{part.joints.count > 0, part.node}].push_back(&part);
-        for (const auto& [key, parts] : parts_of_nodes) {
-            const auto [is_skinned, node] = key;
-            Index owner = node == pack::none ? root : root + 1 + node;
-            if (is_skinned) { // Its joints alone place it, so it gets a node with no transform.
-                owner = file_.add("nodes", {{"name", pack::part_name(pack_, model_, *parts[0])}});
-                node_at(root)["children"].push_back(owner);
-            }
-            GlbSkin skin(pack_, model_, root + 1);
-            add_mesh(parts, is_skinned || node == pack::none ? identity_transform : frames_[node], owner, skin);
+        root_ = add_named_node(pack_.text(model_.name));
+        for (const pack::Node& node : pack_.nodes[model_.nodes])
+            add_node(node);
+
+        std::map<Index, Parts> rigid_parts; // Both by the model's node.
+        std::map<Index, Parts> skinned_parts;
+        for (const pack::Part& part : pack_.parts[pack::level_of(pack_, model_, level).parts]) {
+            if (part.joints.count > 0)
+                skinned_parts[part.node].push_back(&part);
+            else
+                rigid_parts[part.node].push_back(&part);
         }
-        add_clips(pack_, model_, root + 1, morphs_of_nodes_, file_);
-        return root;
+        for (const auto& [node, parts] : rigid_parts)
+            add_mesh(parts, frame_of(node), gltf_node(node));
+        for (const auto& [node, parts] : skinned_parts) {
+            // Only its joints place a skinned mesh, so it gets a node of its own, with no transform.
+            const Index owner = add_named_node(pack::part_name(pack_, model_, *parts.front()));
+            file_.add_child(root_, owner);
+            add_mesh(parts, identity_transform, owner);
+        }
+
+        add_glb_clips(pack_, model_, gltf_node(0), morphs_by_node_, file_);
+        return root_;
     }
 
 private:
-    Json& node_at(Index index) { return file_.root["nodes"][index]; }
+    using Parts = std::vector<const pack::Part*>;
 
-    /// A node may not shear or flatten. What that leaves out goes into the vertices of its mesh.
-    void add_node(const pack::Node& record, Index root) {
-        Trs trs = to_trs(with_z_negated(pack::node_transform(model_, record.local)));
-        trs.scale = glm::mix(trs.scale, Vec3d(1), glm::lessThan(glm::abs(trs.scale), Vec3d(1e-12)));
-        frames_.push_back((record.parent == pack::none ? identity_transform : frames_[record.parent]) *
-                          to_transform(trs));
-        const auto list = [](Vec3 vector) { return json_of(pack::Float3{vector.x, vector.y, vector.z}); };
-        const glm::quat turn = trs.rotation;
-        const Index index = file_.add("nodes", {{"name", pack_.text(record.name)},
-                                                {"translation", list(trs.translation)},
-                                                {"rotation", json_of(pack::Float4{turn.x, turn.y, turn.z, turn.w})},
-                                                {"scale", list(trs.scale)}});
-        node_at(record.parent == pack::none ? root : root + 1 + record.parent)["children"].push_back(index);
+    /// Equal for the uses of one shared mesh.
+    struct DrawKey {
+        Index index_buffer;
+        Index start_index;
+        Index base_vertex;
+        Index first_stream;
+        Index material;
+
+        auto operator<=>(const DrawKey&) const = default;
+    };
+
+    struct WrittenPrimitive {
+        Transform transform = identity_transform; ///< What was applied to its vertices.
+        Json json;                                ///< Null if nothing has been written.
+    };
+
+    /// The model's nodes follow its root in the file. `pack::none` stands for the root.
+    Index gltf_node(Index node) const { return node == pack::none ? root_ : root_ + 1 + node; }
+
+    const Transform& frame_of(Index node) const { return node == pack::none ? identity_transform : frames_[node]; }
+
+    Index add_named_node(const char* name) {
+        Json node;
+        node["name"] = name;
+        return file_.add("nodes", std::move(node));
     }
 
-    void add_mesh(const Parts& parts, const Transform& frame, Index node, GlbSkin& skin) {
+    /// What the node's transform cannot express goes into the vertices of its mesh.
+    void add_node(const pack::Node& node) {
+        const Trs trs = to_node_trs(with_z_negated(pack::node_transform(model_, node.local)));
+        const Index index = add_named_node(pack_.text(node.name));
+        MESHC_ASSERT(index == gltf_node(count_of(frames_)));
+        frames_.push_back(frame_of(node.parent) * to_transform(trs));
+
+        Json& json = file_.node(index);
+        json["translation"] = vector_json(trs.translation);
+        json["rotation"] = rotation_json(trs.rotation);
+        json["scale"] = vector_json(trs.scale);
+        file_.add_child(gltf_node(node.parent), index);
+    }
+
+    /// The morphs that move any of the parts, in rising order.
+    std::vector<Index> morphs_of(const Parts& parts) const {
         std::set<Index> morphs;
         for (const pack::Part* part : parts)
             for (const pack::MorphStream& stream : pack_.morph_streams[part->morph_streams])
                 morphs.insert(stream.morph);
+        return {morphs.begin(), morphs.end()};
+    }
+
+    /// Gives the glTF node a mesh of the parts. `frame` takes that node into the model.
+    void add_mesh(const Parts& parts, const Transform& frame, Index node) {
+        const std::vector<Index> morphs = morphs_of(parts);
+        GlbSkin skin(pack_, model_, gltf_node(0));
         Json primitives = Json::array();
         for (const pack::Part* part : parts) {
-            // Uses of a shared mesh that lie alike in their nodes share their accessors too.
-            const Transform placed = part->matrix == pack::none
-                                         ? identity_transform
-                                         : pack::node_transform(model_, pack_.matrices[part->matrix]);
-            const Transform local = glm::inverse(frame) * with_z_negated(placed);
-            auto& [earlier, primitive] = primitives_[{part->index_buffer, part->start_index, part->base_vertex,
-                                                      part->streams.first, part->material}];
-            if (primitive.is_null() ||
-                !is_near_identity(glm::inverse(earlier) * local, 1 + glm::length(glm::inverse(frame)[3]))) {
-                earlier = local;
-                primitive = describe_primitive(*part, local * to_right_handed, morphs, skin);
-            }
+            const Json& primitive = primitive_of(*part, frame, morphs, skin);
             if (!primitive.is_null())
                 primitives.push_back(primitive);
         }
         if (primitives.empty())
             return;
-        const auto [entry, is_new] = meshes_.try_emplace(primitives.dump());
-        if (is_new)
-            entry->second = file_.add("meshes", {{"name", node_at(node)["name"]}, {"primitives", primitives}});
-        for (const Index morph : is_new ? morphs : std::set<Index>{}) {
-            Json& mesh = file_.root["meshes"][entry->second];
-            mesh["weights"].push_back(json_of(pack_.morphs[model_.morphs][morph].rest_weight));
-            mesh["extras"]["targetNames"].push_back(pack_.text(pack_.morphs[model_.morphs][morph].name));
-        }
+
+        const Index mesh = mesh_of(std::move(primitives), morphs, node);
+        file_.node(node)["mesh"] = mesh;
         if (!morphs.empty())
-            morphs_of_nodes_[node].assign(morphs.begin(), morphs.end());
-        node_at(node)["mesh"] = entry->second;
+            morphs_by_node_[node] = morphs;
         if (!skin.empty()) {
-            const Index written = skin.write(file_);
-            node_at(node)["skin"] = written;
+            const Index skin_index = skin.write(file_);
+            file_.node(node)["skin"] = skin_index;
         }
     }
 
-    /// Null for a part whose triangles have all been folded away.
-    Json describe_primitive(const pack::Part& part, const Transform& transform, const std::set<Index>& morphs,
-                            GlbSkin& skin) {
-        pack::DecodedPart decoded = pack::decode_part(pack_, model_, part);
-        if (decoded.indices.empty())
-            return {};
-        pack::apply_transform(transform, decoded);
-        const Index size = decoded.corners_per_primitive;
-        Json primitive = {{"attributes", describe_attributes(pack_.materials[part.material], decoded.vertices)},
-                          {"indices", file_.add_indices(decoded.indices)},
-                          {"material", part.material},
-                          {"mode", size == 3 ? 4 : size - 1}};
-        Channels& channels = decoded.vertices.channels;
-        if (Channel* joints = find_channel(channels, ChannelKind::joints)) {
-            Channel& weights = *find_channel(channels, ChannelKind::weights);
-            skin.adopt(*joints, weights, file_);
-            primitive["attributes"]["JOINTS_0"] = file_.add_joints(joints->values);
-            primitive["attributes"]["WEIGHTS_0"] = file_.add_floats(weights.values, 4, true);
+    /// The glTF mesh with these primitives. On first use it is added, and named after the node.
+    Index mesh_of(Json primitives, const std::vector<Index>& morphs, Index node) {
+        const auto [entry, is_new] = meshes_.try_emplace(to_text(primitives, -1));
+        if (!is_new)
+            return entry->second;
+
+        Json mesh;
+        mesh["name"] = file_.node(node)["name"];
+        mesh["primitives"] = std::move(primitives);
+        for (const Index index : morphs) {
+            const pack::Morph& morph = pack_.morphs[model_.morphs][index];
+            mesh["weights"].push_back(json_of(morph.rest_weight));
+            mesh["extras"]["targetNames"].push_back(pack_.text(morph.name));
         }
-        for (const Index morph : morphs) {
-            const auto offsets = [&](ChannelKind kind) {
-                return file_.add_floats(ensure_channel(channels, kind, morph, decoded.vertices.size()).values, 3, true);
-            };
-            Json target = {{"POSITION", offsets(ChannelKind::morph_position)}};
-            if (primitive["attributes"].contains("NORMAL"))
-                target["NORMAL"] = offsets(ChannelKind::morph_normal);
-            primitive["targets"].push_back(target);
-        }
-        return primitive;
+        entry->second = file_.add("meshes", std::move(mesh));
+        return entry->second;
     }
 
-    Json describe_attributes(const pack::Material& material, Vertices& vertices) {
-        // UV sets may have no gaps, and a texture's set must be there.
-        Index uv_sets = 0;
-        for (const pack::TextureSlot& slot : pack_.slots[material.slots])
-            uv_sets = std::max(uv_sets, slot.uv_set + 1);
-        for (const Channel& channel : vertices.channels)
-            uv_sets = std::max(uv_sets, channel.kind == ChannelKind::uv ? channel.set + 1 : 0);
-        for (Index set = 0; set < uv_sets; ++set)
-            ensure_channel(vertices.channels, ChannelKind::uv, set, vertices.size());
+    /// Null for a part whose triangles have all collapsed. Uses of a shared mesh that have the same transform within
+    /// their nodes share their accessors.
+    const Json& primitive_of(const pack::Part& part, const Transform& frame, const std::vector<Index>& morphs,
+                             GlbSkin& skin) {
+        Transform to_model = identity_transform;
+        if (part.matrix != pack::none)
+            to_model = pack::node_transform(model_, pack_.matrices[part.matrix]);
+        const Transform model_to_node = glm::inverse(frame);
+        const Transform to_node = model_to_node * with_z_negated(to_model);
 
-        Json attributes = {
-            {"POSITION", file_.add_floats({&vertices.positions[0].x, 3 * vertices.positions.size()}, 3, true)}};
-        for (Channel& channel : vertices.channels)
-            if (const std::string name = conform(channel, (material.flags & pack::Material::vertex_colors) != 0);
-                !name.empty())
-                attributes[name] = file_.add_floats(channel.values, channel.width, true);
-        return attributes;
-    }
+        const DrawKey key{.index_buffer = part.index_buffer,
+                          .start_index = part.start_index,
+                          .base_vertex = part.base_vertex,
+                          .first_stream = part.streams.first,
+                          .material = part.material};
+        WrittenPrimitive& written = primitives_[key];
+        const double length_scale = 1 + glm::length(model_to_node[3]);
+        if (!written.json.is_null() && is_near_identity(glm::inverse(written.transform) * to_node, length_scale))
+            return written.json;
 
-    /// Brings the values within glTF's rules, and gives the attribute's name: none, if it is to be left out.
-    static std::string conform(Channel& channel, bool shows_colors) {
-        if (channel.kind == ChannelKind::uv)
-            return fmt::format("TEXCOORD_{}", channel.set);
-        if (channel.kind == ChannelKind::color && shows_colors && channel.set == 0) {
-            for (float& value : channel.values)
-                value = glm::clamp(value, 0.0F, 1.0F);
-            return "COLOR_0";
+        pack::DecodedPart geometry = pack::decode_part(pack_, model_, part);
+        written = {.transform = to_node, .json = nullptr};
+        if (!geometry.indices.empty()) {
+            pack::apply_transform(to_node * to_right_handed, geometry);
+            written.json = add_glb_primitive(pack_, part.material, std::move(geometry), morphs, skin, file_);
         }
-        if (channel.kind == ChannelKind::tangent && channel.set == 0) { // glTF's binormal points up the image.
-            for (Vec4& tangent : channel.as<Vec4>())
-                tangent = {unit_or_up(tangent), tangent.w < 0 ? 1 : -1};
-            return "TANGENT";
-        }
-        if (channel.kind != ChannelKind::normal || channel.set != 0)
-            return {};
-        for (Vec3& normal : channel.as<Vec3>())
-            normal = unit_or_up(normal);
-        return "NORMAL";
+        return written.json;
     }
 
     const pack::Pack& pack_;
     const pack::Model& model_;
     GlbFile& file_;
+    Index root_ = 0;
     std::vector<Transform> frames_; ///< From each written node into the model, right-handed.
-    std::map<std::array<Index, 5>, std::pair<Transform, Json>> primitives_;
-    std::map<std::string, Index> meshes_;
-    std::map<Index, std::vector<Index>> morphs_of_nodes_;
+    std::map<DrawKey, WrittenPrimitive> primitives_;
+    std::map<std::string, Index> meshes_; ///< By the text of their primitives.
+    MorphsByNode morphs_by_node_;
 };
 
 } // namespace
 
 std::string export_glb(const pack::Pack& pack, const PackImages& images, std::uint32_t level) {
     GlbFile file;
-    add_materials(pack, images, file);
+    add_glb_materials(pack, images, file);
+
     Json scene = Json::object();
-    for (const pack::Model& model : pack.models)
-        scene["nodes"].push_back(ModelWriter(pack, model, file).write(level));
-    file.root["scene"] = file.add("scenes", scene);
+    for (const pack::Model& model : pack.models) {
+        GlbModelWriter writer(pack, model, file);
+        scene["nodes"].push_back(writer.write(level));
+    }
+    const Index scene_index = file.add("scenes", std::move(scene));
+    file.root["scene"] = scene_index;
     return file.finish();
 }
 

@@ -2,6 +2,9 @@
 
 #include "formats/packing/pack_images.h"
 
+#include <cstdint>
+#include <string>
+
 namespace meshc {
 
 /// One level of every model as binary glTF 2.0, with nodes, materials and the textures that `images` has.

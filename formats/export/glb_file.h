@@ -1,60 +1,49 @@
 #pragma once
 
-#include "formats/packing/pack_images.h"
-#include "formats/scene/channel.h"
+#include "formats/image/image.h"
+#include "formats/support/array.h"
 #include "formats/support/json.h"
+
+#include <span>
+#include <string>
 
 namespace meshc {
 
-/// The JSON and the binary chunk of a GLB file, as they are put together.
+/// The JSON and the binary chunk of a GLB file, as they are put together. Each `add` returns the new item's index.
 class GlbFile {
 public:
-    /// Adds to a top-level list, and gives the place.
+    GlbFile();
+
+    /// Appends to a top-level list, such as "nodes".
     Index add(const char* list, Json item);
 
-    /// Rows of `width` floats: 1 to 4, or 16 for matrices. Returns an accessor, with the bounds that some uses need.
-    Index add_floats(std::span<const float> values, Index width, bool of_vertices);
+    /// An accessor for a vertex attribute of `width` floats, 2 to 4.
+    Index add_attribute(std::span<const float> values, Index width);
+    /// An accessor for other rows of `width` floats: 1 to 4, or 16 for matrices.
+    Index add_floats(std::span<const float> values, Index width);
     Index add_indices(std::span<const Index> indices);
-    /// Rows of four whole numbers.
+    /// An accessor for rows of four joint indices, as a channel holds them.
     Index add_joints(std::span<const float> joints);
+    /// An image.
     Index add_png(const std::string& name, const Image& image);
 
+    /// The reference holds until the next `add`.
+    Json& node(Index index) { return root["nodes"][index]; }
+    void add_child(Index parent, Index child);
+
+    /// The bytes of the file. Throws an Error if they would pass 4 GiB.
     std::string finish();
 
-    Json root = {{"asset", {{"version", "2.0"}, {"generator", "meshc"}}}};
+    Json root;
 
 private:
-    Index add_view(const void* bytes, std::size_t size, int target);
+    /// What a buffer view is bound as, in OpenGL's numbers.
+    enum class Target { none = 0, array_buffer = 34962, element_array_buffer = 34963 };
+
+    Index add_view(const void* bytes, std::size_t size, Target target);
+    Index add_float_accessor(std::span<const float> values, Index width, Target target);
 
     std::string binary_;
 };
-
-/// Adds every material of the pack, in order, with the textures that glTF has a use for.
-void add_materials(const pack::Pack& pack, const PackImages& images, GlbFile& file);
-
-/// The joints of one glTF skin, gathered from the primitives of a mesh.
-class GlbSkin {
-public:
-    /// `first_node` is the place in the file of the model's first node.
-    GlbSkin(const pack::Pack& pack, const pack::Model& model, Index first_node)
-        : pack_(pack), model_(model), first_node_(first_node) {}
-
-    /// Renumbers a primitive's joints for this skin, and brings its weights within glTF's rules.
-    void adopt(Channel& joints, Channel& weights, GlbFile& file);
-    bool empty() const { return nodes_.empty(); }
-    Index write(GlbFile& file) const;
-
-private:
-    const pack::Pack& pack_;
-    const pack::Model& model_;
-    Index first_node_;
-    std::map<std::pair<Index, pack::Matrix>, Index> numbers_;
-    std::vector<Index> nodes_;
-    std::vector<float> inverse_binds_;
-};
-
-/// `morphs_of_nodes` has the model's morph for each target of each glTF node's mesh.
-void add_clips(const pack::Pack& pack, const pack::Model& model, Index first_node,
-               const std::map<Index, std::vector<Index>>& morphs_of_nodes, GlbFile& file);
 
 } // namespace meshc

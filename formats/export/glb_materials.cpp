@@ -1,84 +1,149 @@
-#include "formats/export/glb_file.h"
+#include "formats/export/glb_materials.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 namespace meshc {
 namespace {
 
-Json color_of(pack::Float4 color, std::size_t count) {
-    Json list = Json::array();
-    for (const float component : std::span(color).first(count))
-        list.push_back(json_of(std::clamp(component, 0.0F, 1.0F)));
-    return list;
+constexpr const char* unlit_extension = "KHR_materials_unlit";
+
+/// The first `count` components, clamped to the range that glTF allows.
+Json color_factor(pack::Float4 color, std::size_t count) {
+    for (float& component : color)
+        component = std::clamp(component, 0.0F, 1.0F);
+    return json_of(std::span(color).first(count));
 }
 
-int wrap_of(pack::Wrap wrap) {
-    return wrap == pack::Wrap::clamp ? 33071 : wrap == pack::Wrap::mirror ? 33648 : 10497;
+int gl_wrap_mode(pack::Wrap wrap) {
+    constexpr int gl_repeat = 10497;
+    constexpr int gl_clamp_to_edge = 33071;
+    constexpr int gl_mirrored_repeat = 33648;
+    switch (wrap) {
+    case pack::Wrap::clamp: return gl_clamp_to_edge;
+    case pack::Wrap::mirror: return gl_mirrored_repeat;
+    default: return gl_repeat;
+    }
 }
 
-class MaterialWriter {
+const char* alpha_mode(pack::Blend blend) {
+    switch (blend) {
+    case pack::Blend::masked: return "MASK";
+    case pack::Blend::blended: return "BLEND";
+    default: return "OPAQUE";
+    }
+}
+
+/// Half a step down, so that it rounds up to the same reference.
+double alpha_cutoff(const pack::Material& material) {
+    return std::max(material.alpha_reference - 0.5, 0.0) / 255;
+}
+
+bool is_black(const pack::Float4& color) {
+    return std::max({color[0], color[1], color[2]}) <= 0;
+}
+
+/// The usual match of a Phong exponent to a microfacet lobe, whose width is the square of the roughness.
+float roughness_of(const pack::Lighting& lighting) {
+    if (is_black(lighting.specular))
+        return 1;
+    const float exponent = std::max(lighting.power, 0.0F);
+    return std::pow(2 / (exponent + 2), 0.25F);
+}
+
+class GlbMaterialWriter {
 public:
-    MaterialWriter(const pack::Pack& pack, const PackImages& images, GlbFile& file)
+    GlbMaterialWriter(const pack::Pack& pack, const PackImages& images, GlbFile& file)
         : pack_(pack), images_(images), file_(file) {}
 
-    Json describe(const pack::Material& material) {
-        const pack::Lighting& lighting = material.lighting;
-        const bool shines = std::max({lighting.specular[0], lighting.specular[1], lighting.specular[2]}) > 0;
-        // The usual match of a Phong exponent to a microfacet lobe, whose width is the square of the roughness.
-        const float roughness = shines ? std::pow(2 / (std::max(lighting.power, 0.0F) + 2), 0.25F) : 1;
-        const bool painted = (material.flags & pack::Material::vertex_colors) != 0;
-        Json surface = {{"baseColorFactor", color_of(painted ? material.vertex_tint : lighting.diffuse, 4)},
-                        {"metallicFactor", 0},
-                        {"roughnessFactor", json_of(roughness)}};
-        add_texture(material, pack::TextureRole::diffuse, "baseColorTexture", surface);
-
-        Json json = {{"name", pack_.text(material.name)},
-                     {"pbrMetallicRoughness", surface},
-                     {"emissiveFactor", color_of(lighting.emissive, 3)},
-                     {"doubleSided", (material.flags & pack::Material::two_sided) != 0},
-                     {"alphaMode", std::array{"OPAQUE", "MASK", "BLEND"}[static_cast<std::size_t>(material.blend)]}};
-        if (material.blend == pack::Blend::masked) // Half a step down, so that it rounds up to the same reference.
-            json["alphaCutoff"] = std::max(material.alpha_reference - 0.5, 0.0) / 255;
-        add_texture(material, pack::TextureRole::normal, "normalTexture", json);
-        if (add_texture(material, pack::TextureRole::emissive, "emissiveTexture", json))
-            json["emissiveFactor"] = {1, 1, 1};
-        else if (json["emissiveFactor"] != Json{0, 0, 0}) // Direct3D multiplies emitted light by the texture too.
-            add_texture(material, pack::TextureRole::diffuse, "emissiveTexture", json);
+    void add(const pack::Material& material) {
+        Json json;
+        json["name"] = pack_.text(material.name);
+        json["pbrMetallicRoughness"] = metallic_roughness(material);
+        json["emissiveFactor"] = color_factor(material.lighting.emissive, 3);
+        json["doubleSided"] = (material.flags & pack::Material::two_sided) != 0;
+        json["alphaMode"] = alpha_mode(material.blend);
+        if (material.blend == pack::Blend::masked)
+            json["alphaCutoff"] = alpha_cutoff(material);
+        if (const pack::TextureSlot* normal = find_loaded_slot(material, pack::TextureRole::normal))
+            json["normalTexture"] = add_texture(*normal);
+        add_emissive_texture(material, json);
         if ((material.flags & pack::Material::unlit) != 0) {
-            json["extensions"]["KHR_materials_unlit"] = Json::object();
-            file_.root["extensionsUsed"] = Json::array({"KHR_materials_unlit"});
+            json["extensions"][unlit_extension] = Json::object();
+            if (!file_.root.contains("extensionsUsed"))
+                file_.add("extensionsUsed", unlit_extension);
         }
-        return json;
+        file_.add("materials", std::move(json));
     }
 
 private:
-    bool add_texture(const pack::Material& material, pack::TextureRole role, const char* key, Json& owner) {
+    Json metallic_roughness(const pack::Material& material) {
+        const bool has_vertex_colors = (material.flags & pack::Material::vertex_colors) != 0;
+        Json json;
+        json["baseColorFactor"] = color_factor(has_vertex_colors ? material.vertex_tint : material.lighting.diffuse, 4);
+        json["metallicFactor"] = 0;
+        json["roughnessFactor"] = json_of(roughness_of(material.lighting));
+        if (const pack::TextureSlot* diffuse = find_loaded_slot(material, pack::TextureRole::diffuse))
+            json["baseColorTexture"] = add_texture(*diffuse);
+        return json;
+    }
+
+    void add_emissive_texture(const pack::Material& material, Json& json) {
+        if (const pack::TextureSlot* emissive = find_loaded_slot(material, pack::TextureRole::emissive)) {
+            json["emissiveTexture"] = add_texture(*emissive);
+            json["emissiveFactor"] = std::array{1, 1, 1};
+            return;
+        }
+        // Direct3D multiplies emitted light by the diffuse texture too.
+        const pack::TextureSlot* diffuse = find_loaded_slot(material, pack::TextureRole::diffuse);
+        if (diffuse != nullptr && !is_black(material.lighting.emissive))
+            json["emissiveTexture"] = add_texture(*diffuse);
+    }
+
+    /// Null if the material has no such texture, or its image is missing.
+    const pack::TextureSlot* find_loaded_slot(const pack::Material& material, pack::TextureRole role) const {
         const pack::TextureSlot* slot = pack_.find_slot(material, role);
         if (slot == nullptr || images_[slot->texture].empty())
-            return false;
-        if (!added_images_.contains(slot->texture))
-            added_images_[slot->texture] =
-                file_.add_png(pack_.text(pack_.textures[slot->texture].name), images_[slot->texture][0]);
-        const Index sampler =
-            file_.add("samplers", {{"wrapS", wrap_of(slot->wrap_u)}, {"wrapT", wrap_of(slot->wrap_v)}});
-        owner[key] = {
-            {"index", file_.add("textures", {{"source", added_images_[slot->texture]}, {"sampler", sampler}})},
-            {"texCoord", slot->uv_set}};
-        return true;
+            return nullptr;
+        return slot;
+    }
+
+    /// The glTF image of one of the pack's textures, added on first use.
+    Index image_of(Index texture) {
+        if (!added_images_.contains(texture))
+            added_images_[texture] = file_.add_png(pack_.text(pack_.textures[texture].name), images_[texture][0]);
+        return added_images_[texture];
+    }
+
+    /// Returns the textureInfo object by which a material refers to it.
+    Json add_texture(const pack::TextureSlot& slot) {
+        Json sampler;
+        sampler["wrapS"] = gl_wrap_mode(slot.wrap_u);
+        sampler["wrapT"] = gl_wrap_mode(slot.wrap_v);
+
+        Json texture;
+        texture["source"] = image_of(slot.texture);
+        texture["sampler"] = file_.add("samplers", std::move(sampler));
+
+        Json info;
+        info["index"] = file_.add("textures", std::move(texture));
+        info["texCoord"] = slot.uv_set;
+        return info;
     }
 
     const pack::Pack& pack_;
     const PackImages& images_;
     GlbFile& file_;
-    std::map<Index, Index> added_images_;
+    std::map<Index, Index> added_images_; ///< By the pack's texture.
 };
 
 } // namespace
 
-void add_materials(const pack::Pack& pack, const PackImages& images, GlbFile& file) {
-    MaterialWriter writer(pack, images, file);
+void add_glb_materials(const pack::Pack& pack, const PackImages& images, GlbFile& file) {
+    GlbMaterialWriter writer(pack, images, file);
     for (const pack::Material& material : pack.materials)
-        file.add("materials", writer.describe(material));
+        writer.add(material);
 }
 
 } // namespace meshc

@@ -1,89 +1,140 @@
-#include "formats/export/glb_file.h"
+#include "formats/export/glb_rig.h"
 
 #include "formats/pack/animation.h"
 #include "formats/packing/conventions.h"
 #include "formats/packing/names.h"
+#include "formats/support/assert.h"
 
+#include <algorithm>
 #include <bit>
 #include <set>
 
 namespace meshc {
 namespace {
 
-void add_channel(std::span<const float> times, std::span<const float> values, Index width, const Json& target,
-                 Json& animation, GlbFile& file) {
-    const Index input = file.add_floats(times, 1, false), output = file.add_floats(values, width, false);
-    animation["channels"].push_back({{"sampler", animation["channels"].size()}, {"target", target}});
-    animation["samplers"].push_back({{"input", input}, {"output", output}});
+/// Weights are multiples of 1/255, so one below this is only the rounding error of the layout that stores them.
+constexpr float min_exported_weight = 1e-3F;
+
+/// The keys of one animated property of one glTF node.
+struct GlbTrack {
+    Index node = 0;
+    std::string_view path; ///< glTF's name for the property.
+    std::vector<float> times{};
+    std::vector<float> values{};
+    Index width = 1; ///< Floats per element of the values' accessor.
+};
+
+void add_track(const GlbTrack& track, Json& animation, GlbFile& file) {
+    Json channel;
+    channel["sampler"] = animation["channels"].size();
+    channel["target"]["node"] = track.node;
+    channel["target"]["path"] = track.path;
+    animation["channels"].push_back(std::move(channel));
+
+    Json sampler;
+    sampler["input"] = file.add_floats(track.times, 1);
+    sampler["output"] = file.add_floats(track.values, track.width);
+    animation["samplers"].push_back(std::move(sampler));
 }
 
-void add_node_track(const pack::Pack& pack, const pack::Model& model, const pack::Track& track, Index first_node,
-                    Json& animation, GlbFile& file) {
-    const Index width = track.property == pack::Property::rotation ? 4 : 3;
-    std::vector<float> times, values;
+/// A translation, rotation or scale, in right-handed space.
+GlbTrack transform_track(const pack::Pack& pack, const pack::Model& model, const pack::Track& track, Index first_node) {
+    MESHC_ASSERT(track.property != pack::Property::weight);
+    GlbTrack result{.node = first_node + track.target, .path = pack::name_of(track.property)};
+    result.width = track.property == pack::Property::rotation ? 4 : 3;
     for (const pack::Key& key : pack.keys[track.keys]) {
-        times.push_back(key.time);
-        const pack::Float4 value =
-            (model.flags & pack::Model::right_handed) != 0 ? key.value : pack::in_other_hand(track.property, key.value);
-        append(values, std::span(value).first(width));
+        pack::Float4 value = key.value;
+        if ((model.flags & pack::Model::right_handed) == 0)
+            value = pack::in_other_hand(track.property, value);
+        result.times.push_back(key.time);
+        append(result.values, std::span(value).first(result.width));
     }
-    add_channel(times, values, width, {{"node", first_node + track.target}, {"path", pack::name_of(track.property)}},
-                animation, file);
+    return result;
+}
+
+/// glTF keys all the morph weights of a mesh together, so each is sampled wherever any has a key.
+std::vector<GlbTrack> weight_tracks(const pack::Pack& pack, const pack::Model& model, const pack::Clip& clip,
+                                    const MorphsByNode& morphs_by_node) {
+    std::set<float> times;
+    for (const pack::Track& track : pack.tracks[clip.tracks])
+        if (track.property == pack::Property::weight)
+            for (const pack::Key& key : pack.keys[track.keys])
+                times.insert(key.time);
+    if (times.empty())
+        return {};
+
+    std::vector<GlbTrack> tracks;
+    for (const auto& [node, morphs] : morphs_by_node)
+        tracks.push_back({.node = node, .path = "weights", .times = {times.begin(), times.end()}});
+    for (const float time : times) {
+        const pack::Frame frame = pack::sample_clip(pack, model, &clip, time);
+        for (GlbTrack& track : tracks)
+            for (const Index morph : morphs_by_node.at(track.node))
+                track.values.push_back(frame.morph_weights[morph]);
+    }
+    return tracks;
 }
 
 } // namespace
 
-void GlbSkin::adopt(Channel& joints, Channel& weights, GlbFile& file) {
-    for (std::size_t at = 0; at < joints.values.size(); ++at) {
-        const pack::Joint& joint =
-            pack_.joints[std::min(static_cast<Index>(joints.values[at]), pack_.joints.size() - 1)];
-        const auto [entry, is_new] = numbers_.try_emplace({joint.node, joint.inverse_bind}, count_of(nodes_));
-        if (is_new) {
-            Index node = first_node_ + joint.node;
-            if (std::find(nodes_.begin(), nodes_.end(), node) != nodes_.end()) { // A skin names each node once.
-                const Index child = file.add("nodes", Json::object());
-                file.root["nodes"][std::exchange(node, child)]["children"].push_back(child);
-            }
-            nodes_.push_back(node);
-            append(inverse_binds_, std::bit_cast<std::array<float, 16>>(
-                                       glm::mat4(with_z_negated(pack::node_transform(model_, joint.inverse_bind)))));
-        }
-        weights.values[at] = weights.values[at] < 1e-3F ? 0 : weights.values[at];
-        joints.values[at] = weights.values[at] == 0 ? 0 : static_cast<float>(entry->second);
+Index GlbSkin::index_of(const pack::Joint& joint, GlbFile& file) {
+    const auto [entry, is_new] = indices_.try_emplace({joint.node, joint.inverse_bind}, count_of(nodes_));
+    if (!is_new)
+        return entry->second;
+
+    // A skin may name each node once, so a second matrix for a node is bound to a new child of it.
+    Index node = first_node_ + joint.node;
+    if (std::find(nodes_.begin(), nodes_.end(), node) != nodes_.end()) {
+        const Index child = file.add("nodes", Json::object());
+        file.add_child(node, child);
+        node = child;
     }
-    for (Vec4& row : weights.as<Vec4>())
-        row = row == Vec4(0) ? Vec4(1, 0, 0, 0) : row / (row.x + row.y + row.z + row.w);
+    nodes_.push_back(node);
+
+    const glm::mat4 inverse_bind(with_z_negated(pack::node_transform(model_, joint.inverse_bind)));
+    append(inverse_binds_, std::bit_cast<std::array<float, 16>>(inverse_bind));
+    return entry->second;
+}
+
+void GlbSkin::adopt(Channel& joints, Channel& weights, GlbFile& file) {
+    MESHC_ASSERT(joints.values.size() == weights.values.size() && !pack_.joints.empty());
+    for (std::size_t slot = 0; slot < joints.values.size(); ++slot) {
+        const Index record = std::min(static_cast<Index>(joints.values[slot]), pack_.joints.size() - 1);
+        joints.values[slot] = static_cast<float>(index_of(pack_.joints[record], file));
+        if (weights.values[slot] < min_exported_weight) { // glTF wants joint 0 in an unused slot.
+            weights.values[slot] = 0;
+            joints.values[slot] = 0;
+        }
+    }
+    for (Vec4& row : weights.as<Vec4>()) {
+        if (row == Vec4(0))
+            row = Vec4(1, 0, 0, 0);
+        else
+            row /= row.x + row.y + row.z + row.w;
+    }
 }
 
 Index GlbSkin::write(GlbFile& file) const {
-    const Index matrices = file.add_floats(inverse_binds_, 16, false);
-    return file.add("skins", {{"joints", nodes_}, {"inverseBindMatrices", matrices}});
+    MESHC_ASSERT(!empty() && inverse_binds_.size() == 16 * nodes_.size());
+    Json skin;
+    skin["joints"] = nodes_;
+    skin["inverseBindMatrices"] = file.add_floats(inverse_binds_, 16);
+    return file.add("skins", std::move(skin));
 }
 
-void add_clips(const pack::Pack& pack, const pack::Model& model, Index first_node,
-               const std::map<Index, std::vector<Index>>& morphs_of_nodes, GlbFile& file) {
+void add_glb_clips(const pack::Pack& pack, const pack::Model& model, Index first_node,
+                   const MorphsByNode& morphs_by_node, GlbFile& file) {
     for (const pack::Clip& clip : pack.clips[model.clips]) {
-        Json animation = {{"name", pack.text(clip.name)}, {"channels", Json::array()}};
-        std::set<float> weight_times; // glTF keys all the weights of a mesh together.
-        for (const pack::Track& track : pack.tracks[clip.tracks]) {
+        Json animation;
+        animation["name"] = pack.text(clip.name);
+        animation["channels"] = Json::array();
+        for (const pack::Track& track : pack.tracks[clip.tracks])
             if (track.property != pack::Property::weight)
-                add_node_track(pack, model, track, first_node, animation, file);
-            else
-                for (const pack::Key& key : pack.keys[track.keys])
-                    weight_times.insert(key.time);
-        }
-        std::map<Index, std::vector<float>> weights;
-        for (const float time : weight_times) {
-            const pack::Frame frame = pack::sample_clip(pack, model, &clip, time);
-            for (const auto& [node, morphs] : morphs_of_nodes)
-                for (const Index morph : morphs)
-                    weights[node].push_back(frame.morph_weights[morph]);
-        }
-        for (const auto& [node, values] : weights)
-            add_channel(std::vector(weight_times.begin(), weight_times.end()), values, 1,
-                        {{"node", node}, {"path", "weights"}}, animation, file);
+                add_track(transform_track(pack, model, track, first_node), animation, file);
+        for (const GlbTrack& track : weight_tracks(pack, model, clip, morphs_by_node))
+            add_track(track, animation, file);
         if (!animation["channels"].empty())
-            file.add("animations", animation);
+            file.add("animations", std::move(animation));
     }
 }
 
