@@ -4,7 +4,7 @@
 
 namespace meshc {
 
-/// The vertices that a device with a first-in, first-out cache of 16 transforms to draw the triangles of level 0.
+/// How many vertices a device with a 16-entry FIFO cache transforms to draw the triangles of level 0.
 std::uint64_t cache_misses(const pack::Pack& pack);
 
 } // namespace meshc

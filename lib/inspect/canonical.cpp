@@ -1,41 +1,64 @@
 #include "lib/inspect/canonical.h"
 
+#include "formats/support/assert.h"
+
 #include <algorithm>
 #include <tuple>
 
 namespace meshc {
+namespace {
+
+bool channel_precedes(const Channel& a, const Channel& b) {
+    return std::tie(a.kind, a.set) < std::tie(b.kind, b.set);
+}
+
+/// Compares the positions, then each channel in turn.
+bool vertex_precedes(const Vertices& vertices, Index a, Index b) {
+    const Vec3 position_a = vertices.positions[a];
+    const Vec3 position_b = vertices.positions[b];
+    if (position_a != position_b)
+        return std::tie(position_a.x, position_a.y, position_a.z) < std::tie(position_b.x, position_b.y, position_b.z);
+
+    for (const Channel& channel : vertices.channels) {
+        const float* row_a = channel.row(a);
+        const float* row_b = channel.row(b);
+        for (Index component = 0; component < channel.width; ++component)
+            if (row_a[component] != row_b[component])
+                return row_a[component] < row_b[component];
+    }
+    return false;
+}
+
+} // namespace
 
 void sort_vertices(pack::DecodedPart& part) {
     Vertices& vertices = part.vertices;
-    std::sort(vertices.channels.begin(), vertices.channels.end(),
-              [](const Channel& a, const Channel& b) { return std::tie(a.kind, a.set) < std::tie(b.kind, b.set); });
-    const auto less = [&](Index a, Index b) {
-        const Vec3 p = vertices.positions[a], q = vertices.positions[b];
-        if (p != q)
-            return std::tie(p.x, p.y, p.z) < std::tie(q.x, q.y, q.z);
-        for (const Channel& channel : vertices.channels)
-            if (const auto [x, y] = std::mismatch(channel.row(a), channel.row(a + 1), channel.row(b));
-                x != channel.row(a + 1))
-                return *x < *y;
-        return false;
-    };
-    Array<Index> order = numbers_below(vertices.size()), numbers(vertices.size()), distinct;
-    std::sort(order.begin(), order.end(), less);
+    std::sort(vertices.channels.begin(), vertices.channels.end(), channel_precedes);
+
+    Array<Index> order = numbers_below(vertices.size());
+    std::sort(order.begin(), order.end(), [&](Index a, Index b) { return vertex_precedes(vertices, a, b); });
+
+    Array<Index> distinct;
+    Array<Index> remap(vertices.size());
     for (const Index vertex : order) {
-        if (distinct.empty() || less(distinct.back(), vertex))
+        if (distinct.empty() || vertex_precedes(vertices, distinct.back(), vertex))
             distinct.push_back(vertex);
-        numbers[vertex] = count_of(distinct) - 1;
+        remap[vertex] = count_of(distinct) - 1;
     }
     for (Index& index : part.indices)
-        index = numbers[index];
+        index = remap[index];
     vertices = gather(vertices, distinct);
 }
 
-std::vector<Corners> sorted_primitives(std::span<const Index> indices, Index size) {
-    std::vector<Corners> primitives(indices.size() / size);
-    for (std::size_t at = 0; at < primitives.size(); ++at) {
-        const Index* const first = &indices[at * size];
-        std::rotate_copy(first, std::min_element(first, first + size), first + size, primitives[at].begin());
+std::vector<Corners> sorted_primitives(std::span<const Index> indices, Index corners_per_primitive) {
+    MESHC_ASSERT(corners_per_primitive >= 1 && corners_per_primitive <= 3);
+    MESHC_ASSERT(indices.size() % corners_per_primitive == 0);
+
+    std::vector<Corners> primitives(indices.size() / corners_per_primitive);
+    for (std::size_t primitive = 0; primitive < primitives.size(); ++primitive) {
+        const auto corners = indices.subspan(primitive * corners_per_primitive, corners_per_primitive);
+        const auto lowest = std::min_element(corners.begin(), corners.end());
+        std::rotate_copy(corners.begin(), lowest, corners.end(), primitives[primitive].begin());
     }
     std::sort(primitives.begin(), primitives.end());
     return primitives;

@@ -3,15 +3,19 @@
 
 #include "formats/packing/decode.h"
 
+#include <array>
+#include <span>
+#include <vector>
+
 namespace meshc {
 
-/// Sorts the channels by kind and the vertices by value, and joins equal vertices.
+/// Sorts the channels by kind and the vertices by value, and merges equal vertices.
 void sort_vertices(pack::DecodedPart& part);
 
-/// A line or a point leaves the last ones 0.
+/// The vertex indices of one primitive. A line or a point leaves the unused ones 0.
 using Corners = std::array<Index, 3>;
 
-/// The primitives of `size` corners each, sorted, each starting at its lowest corner.
-std::vector<Corners> sorted_primitives(std::span<const Index> indices, Index size);
+/// The primitives of an index list, sorted, each rotated to start at its lowest index.
+std::vector<Corners> sorted_primitives(std::span<const Index> indices, Index corners_per_primitive);
 
 } // namespace meshc

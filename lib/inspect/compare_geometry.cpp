@@ -2,149 +2,220 @@
 #include "lib/inspect/compare_geometry.h"
 
 #include "formats/scene/box_tree.h"
+#include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "lib/inspect/canonical.h"
-#include "lib/inspect/outline.h"
+#include "lib/inspect/labels.h"
 
 #include <algorithm>
+#include <iterator>
+#include <limits>
+#include <tuple>
 
 namespace meshc {
 namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
-/// Drops the channels that only one side has, with a line for each.
-void keep_common_channels(Channels& own, const Channels& other, const char* side, std::vector<std::string>& lines) {
-    std::erase_if(own, [&](const Channel& channel) {
-        const bool alone = find_channel(other, channel.kind, channel.set) == nullptr;
-        if (alone)
-            lines.push_back(fmt::format("{} is only in the {}", name_of(channel), side));
-        return alone;
-    });
-}
+/// Attributes are numbered with the position first, so that attribute n is channel n - 1.
+constexpr std::size_t position_attribute = 0;
 
-struct Worst {
-    float gap = 0;
-    Vec3 place{};
-    Index count = 0; ///< Primitives past the tolerance.
+/// How one attribute differs over a set of primitives.
+struct AttributeError {
+    float max_error = 0;
+    Vec3 position{};           ///< Of the vertex that has `max_error`.
+    Index primitive_count = 0; ///< Those past the tolerance.
 };
 
-class Matcher {
+/// Pairs primitives that index one pool of vertices, and measures how the pairs differ.
+class PrimitiveMatcher {
 public:
-    Matcher(const Vertices& vertices, Index size, float tolerance)
-        : vertices_(vertices), size_(size), tolerance_(tolerance) {}
+    PrimitiveMatcher(const Vertices& vertices, Index corners_per_primitive, float tolerance)
+        : vertices_(vertices), corners_per_primitive_(corners_per_primitive), tolerance_(tolerance) {}
 
-    /// For the position, then each channel.
-    std::vector<Worst> compare(const std::vector<Corners>& own, const std::vector<Corners>& others) const {
-        std::vector<Box> centers(others.size());
-        for (std::size_t other = 0; other < others.size(); ++other)
-            centers[other].add(center_of(others[other]));
+    /// Compares each of `primitives` with the nearest of `candidates`. Returns an entry for each attribute.
+    std::vector<AttributeError> compare(const std::vector<Corners>& primitives,
+                                        const std::vector<Corners>& candidates) const {
+        MESHC_ASSERT(primitives.size() == candidates.size());
+        std::vector<Box> centers(candidates.size());
+        for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate)
+            centers[candidate].add(center_of(candidates[candidate]));
         const BoxTree tree(centers);
-        std::vector<Worst> worst(1 + vertices_.channels.size());
-        for (const Corners& primitive : own) {
-            const Corners match = find_match(primitive, others, tree);
-            for (std::size_t attribute = 0; attribute < worst.size() && !others.empty(); ++attribute) {
-                const auto [gap, corner] = gap_of(attribute, primitive, match);
-                worst[attribute].count += gap > tolerance_ ? 1 : 0;
-                if (gap > worst[attribute].gap)
-                    worst[attribute] = {gap, vertices_.positions[primitive[corner]], worst[attribute].count};
+
+        std::vector<AttributeError> errors(attribute_count());
+        for (const Corners& primitive : primitives) {
+            const Corners match = find_match(primitive, candidates, tree);
+            for (std::size_t attribute = 0; attribute < errors.size(); ++attribute) {
+                const CornerError worst = worst_corner(attribute, primitive, match);
+                AttributeError& total = errors[attribute];
+                if (worst.error > tolerance_)
+                    ++total.primitive_count;
+                if (worst.error > total.max_error) {
+                    total.max_error = worst.error;
+                    total.position = vertices_.positions[primitive[worst.corner]];
+                }
             }
         }
-        return worst;
+        return errors;
     }
 
 private:
-    /// Searching on for a nearer primitive only refines a message, so it may stop after this many.
-    static constexpr int most_refining_visits = 256;
+    /// Once a difference is certain, a nearer candidate only refines the message, so the search narrows after this.
+    static constexpr int max_refining_visits = 256;
+    /// A bound on the rounding error of a centre, as a fraction of its distance from the origin.
+    static constexpr float center_rounding = 1e-6F;
+    /// As a squared radius, this ends a BoxTree's search.
+    static constexpr float stop_search = -1;
+
+    struct CornerError {
+        float error = 0;
+        Index corner = 0;
+    };
+
+    struct Match {
+        Corners corners{};
+        float position_error = infinity; ///< Never below the tolerance, so that the channels decide within it.
+        float channel_error = infinity;
+    };
+
+    std::size_t attribute_count() const { return 1 + vertices_.channels.size(); }
+
+    Vec4 value_of(std::size_t attribute, Index vertex) const {
+        if (attribute == position_attribute)
+            return {vertices_.positions[vertex], 0};
+        return vertices_.channels[attribute - 1].get(vertex);
+    }
 
     Vec3 center_of(const Corners& corners) const {
         Box box;
-        for (Index corner = 0; corner < size_; ++corner)
+        for (Index corner = 0; corner < corners_per_primitive_; ++corner)
             box.add(vertices_.positions[corners[corner]]);
         return box.center();
     }
 
-    /// The largest difference in a component, and its corner.
-    std::pair<float, Index> gap_of(std::size_t attribute, const Corners& a, const Corners& b) const {
-        const auto value = [&](Index vertex) {
-            return attribute == 0 ? Vec4(vertices_.positions[vertex], 0)
-                                  : vertices_.channels[attribute - 1].get(vertex);
-        };
-        std::pair<float, Index> largest{0, 0};
-        for (Index corner = 0; corner < size_; ++corner) {
-            const Vec4 gaps = glm::abs(value(a[corner]) - value(b[corner]));
-            largest = std::max(largest, {std::max({gaps.x, gaps.y, gaps.z, gaps.w}), corner});
+    /// The largest difference in any component of the attribute, and the last corner that has it.
+    CornerError worst_corner(std::size_t attribute, const Corners& a, const Corners& b) const {
+        CornerError worst;
+        for (Index corner = 0; corner < corners_per_primitive_; ++corner) {
+            const Vec4 difference = glm::abs(value_of(attribute, a[corner]) - value_of(attribute, b[corner]));
+            const float error = std::max({difference.x, difference.y, difference.z, difference.w});
+            if (error >= worst.error)
+                worst = {error, corner};
         }
-        return largest;
+        return worst;
     }
 
-    /// The nearest in position, turned to line up. Of those within the tolerance, the nearest in the channels.
-    Corners find_match(const Corners& primitive, const std::vector<Corners>& others, const BoxTree& tree) const {
-        Corners match{};
-        std::pair<float, float> best{infinity, infinity};
+    /// Replaces `best` if some rotation of the candidate's corners matches at least as well.
+    void try_rotations(const Corners& primitive, Corners candidate, Match& best) const {
+        for (Index rotation = 0; rotation < corners_per_primitive_; ++rotation) {
+            std::rotate(candidate.begin(), candidate.begin() + 1, candidate.begin() + corners_per_primitive_);
+            const float position_error =
+                std::max(worst_corner(position_attribute, primitive, candidate).error, tolerance_);
+            if (position_error > best.position_error)
+                continue;
+
+            float channel_error = 0;
+            for (std::size_t attribute = position_attribute + 1; attribute < attribute_count(); ++attribute)
+                channel_error = std::max(channel_error, worst_corner(attribute, primitive, candidate).error);
+            if (std::tie(position_error, channel_error) <= std::tie(best.position_error, best.channel_error))
+                best = {candidate, position_error, channel_error};
+        }
+    }
+
+    /// The candidate nearest in position, rotated to line up. Of those within the tolerance, the nearest in the
+    /// channels.
+    Corners find_match(const Corners& primitive, const std::vector<Corners>& candidates, const BoxTree& tree) const {
+        const Vec3 center = center_of(primitive);
+        const float rounding = center_rounding * glm::length(center);
+        Match best;
         int visits = 0;
-        tree.search(center_of(primitive), infinity, [&](Index other) {
-            Corners turned = others[other];
-            for (Index turn = 0; turn < size_; ++turn) {
-                std::rotate(turned.begin(), turned.begin() + 1, turned.begin() + size_);
-                std::pair<float, float> gaps{std::max(gap_of(0, primitive, turned).first, tolerance_), 0};
-                for (std::size_t channel = 1; channel <= vertices_.channels.size() && gaps.first <= best.first;
-                     ++channel)
-                    gaps.second = std::max(gaps.second, gap_of(channel, primitive, turned).first);
-                if (gaps <= best) {
-                    best = gaps;
-                    match = turned;
-                }
-            }
-            if (best.first <= tolerance_ && best.second <= tolerance_)
-                return -1.0F;
-            const float reach = ++visits > most_refining_visits ? tolerance_ : best.first;
-            const float rounding = 1e-6F * glm::length(center_of(primitive));
-            return 3 * (reach + rounding) * (reach + rounding);
+        tree.search(center, infinity, [&](Index candidate) {
+            try_rotations(primitive, candidates[candidate], best);
+            if (best.position_error <= tolerance_ && best.channel_error <= tolerance_)
+                return stop_search;
+
+            // A better match has its centre within `reach` on each of the three axes.
+            ++visits;
+            const float max_error = visits > max_refining_visits ? tolerance_ : best.position_error;
+            const float reach = max_error + rounding;
+            return 3 * reach * reach;
         });
-        return match;
+        return best.corners;
     }
 
     const Vertices& vertices_;
-    Index size_;
+    Index corners_per_primitive_;
     float tolerance_;
 };
+
+/// Drops the channels that `other` lacks, and adds a line for each.
+void keep_common_channels(Channels& own, const Channels& other, const char* side, std::vector<std::string>& lines) {
+    const auto is_unmatched = [&](const Channel& channel) {
+        return find_channel(other, channel.kind, channel.set) == nullptr;
+    };
+    for (const Channel& channel : own)
+        if (is_unmatched(channel))
+            lines.push_back(fmt::format("{} is only in the {}", name_of(channel), side));
+    std::erase_if(own, is_unmatched);
+}
+
+/// The primitives of `a` that `b` lacks. Both are sorted.
+std::vector<Corners> primitives_only_in(const std::vector<Corners>& a, const std::vector<Corners>& b) {
+    std::vector<Corners> rest;
+    std::set_difference(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(rest));
+    return rest;
+}
+
+/// For each attribute, the worse of the two directions. The first half of `both.indices` is one side, and the second
+/// half the other.
+std::vector<AttributeError> compare_halves(const pack::DecodedPart& both, float tolerance) {
+    const std::span<const Index> indices = both.indices;
+    const std::size_t half = indices.size() / 2;
+    const std::vector<Corners> first = sorted_primitives(indices.first(half), both.corners_per_primitive);
+    const std::vector<Corners> second = sorted_primitives(indices.last(half), both.corners_per_primitive);
+    const std::vector<Corners> only_first = primitives_only_in(first, second);
+    const std::vector<Corners> only_second = primitives_only_in(second, first);
+
+    const PrimitiveMatcher matcher(both.vertices, both.corners_per_primitive, tolerance);
+    std::vector<AttributeError> errors = matcher.compare(only_first, only_second);
+    const std::vector<AttributeError> reverse = matcher.compare(only_second, only_first);
+    for (std::size_t attribute = 0; attribute < errors.size(); ++attribute)
+        if (reverse[attribute].max_error > errors[attribute].max_error)
+            errors[attribute] = reverse[attribute];
+    return errors;
+}
 
 } // namespace
 
 std::vector<std::string> compare_geometry(pack::DecodedPart a, pack::DecodedPart b, float tolerance) {
-    const Index size = a.corners_per_primitive;
-    const char* const noun = size == 3 ? "triangle" : size == 2 ? "line" : "point";
+    MESHC_ASSERT(a.corners_per_primitive == b.corners_per_primitive);
     std::vector<std::string> lines;
     keep_common_channels(a.vertices.channels, b.vertices.channels, "first", lines);
     keep_common_channels(b.vertices.channels, a.vertices.channels, "second", lines);
+
+    const std::string total = counted(a.primitive_count(), primitive_noun(a.corners_per_primitive));
     if (a.primitive_count() != b.primitive_count()) {
-        lines.push_back(
-            fmt::format("{} became {}", counted(a.primitive_count(), noun), with_commas(b.primitive_count())));
+        lines.push_back(fmt::format("{} became {}", total, with_commas(b.primitive_count())));
         return lines;
     }
 
-    // One pool, so that equal vertices of the two sides get one number.
+    // One pool, so that equal vertices of the two sides get one index.
+    pack::DecodedPart both = std::move(a);
     for (const Index index : b.indices)
-        a.indices.push_back(a.vertices.size() + index);
-    append_vertices(a.vertices, b.vertices);
-    sort_vertices(a);
-    const std::vector<Corners> first = sorted_primitives(std::span(a.indices).first(b.indices.size()), size);
-    const std::vector<Corners> second = sorted_primitives(std::span(a.indices).last(b.indices.size()), size);
-    std::vector<Corners> only_first, only_second;
-    std::set_difference(first.begin(), first.end(), second.begin(), second.end(), std::back_inserter(only_first));
-    std::set_difference(second.begin(), second.end(), first.begin(), first.end(), std::back_inserter(only_second));
+        both.indices.push_back(both.vertices.size() + index);
+    append_vertices(both.vertices, b.vertices);
+    sort_vertices(both);
 
-    const Matcher matcher(a.vertices, size, tolerance);
-    const std::vector<Worst> forth = matcher.compare(only_first, only_second),
-                             back = matcher.compare(only_second, only_first);
-    for (std::size_t attribute = 0; attribute < forth.size(); ++attribute) {
-        const Worst& worst = back[attribute].gap > forth[attribute].gap ? back[attribute] : forth[attribute];
-        if (worst.count > 0)
-            lines.push_back(fmt::format("{} differs by up to {:.6g} in {} of {}, most at ({:.6g}, {:.6g}, {:.6g})",
-                                        attribute == 0 ? "position" : name_of(a.vertices.channels[attribute - 1]),
-                                        worst.gap, with_commas(worst.count), counted(first.size(), noun), worst.place.x,
-                                        worst.place.y, worst.place.z));
+    const std::vector<AttributeError> errors = compare_halves(both, tolerance);
+    for (std::size_t attribute = 0; attribute < errors.size(); ++attribute) {
+        const AttributeError& error = errors[attribute];
+        if (error.primitive_count == 0)
+            continue;
+        const std::string name =
+            attribute == position_attribute ? "position" : name_of(both.vertices.channels[attribute - 1]);
+        lines.push_back(fmt::format("{} differs by up to {:.6g} in {} of {}, most at ({:.6g}, {:.6g}, {:.6g})", name,
+                                    error.max_error, with_commas(error.primitive_count), total, error.position.x,
+                                    error.position.y, error.position.z));
     }
     return lines;
 }

@@ -3,7 +3,10 @@
 #include "formats/packing/decode.h"
 #include "formats/support/diagnostics.h"
 #include "lib/inspect/canonical.h"
+#include "lib/inspect/labels.h"
 #include "lib/inspect/outline.h"
+
+#include <cmath>
 
 namespace meshc {
 namespace {
@@ -11,53 +14,75 @@ namespace {
 /// Six decimals hide the noise that would otherwise print as 1e-08 on one machine and 0 on another.
 void round_to_six_decimals(std::span<float> values) {
     for (float& value : values)
-        value = static_cast<float>(std::round(double{value} * 1e6) / 1e6) + 0.0F;
+        value = static_cast<float>(std::round(double{value} * 1e6) / 1e6);
 }
 
 void write_numbers(std::span<const float> values, std::string& text) {
     for (const float value : values)
-        text += fmt::format(" {:.7g}", value);
+        text += fmt::format(" {:.7g}", value + 0.0F); // Adding zero turns -0 into 0.
 }
 
-void write_geometry(pack::DecodedPart part, const std::string& indent, std::string& text) {
-    for (Channel& channel : part.vertices.channels)
-        round_to_six_decimals(channel.values);
-    sort_vertices(part);
-    const Vertices& vertices = part.vertices;
+void write_facts(const std::vector<Fact>& facts, const std::string& indent, std::string& text) {
+    for (const Fact& fact : facts) {
+        text += fmt::format("{}{}:", indent, fact.name);
+        if (!fact.text.empty())
+            text += ' ' + fact.text;
+        std::vector<float> numbers = fact.numbers;
+        round_to_six_decimals(numbers);
+        write_numbers(numbers, text);
+        text += '\n';
+    }
+}
+
+void write_vertices(const Vertices& vertices, const std::string& indent, std::string& text) {
     text += fmt::format("{}{}: position", indent, counted(vertices.size(), "vertex"));
     for (const Channel& channel : vertices.channels)
         text += " | " + name_of(channel);
-    for (Index vertex = 0; vertex < vertices.size(); ++vertex) {
-        const Vec3 position = vertices.positions[vertex] + 0.0F;
-        text += fmt::format("\n{}  {}:", indent, vertex);
-        write_numbers({&position.x, 3}, text);
-        for (const Channel& channel : vertices.channels)
-            write_numbers({channel.row(vertex), channel.width}, text += " |");
-    }
-    const Index size = part.corners_per_primitive;
-    text += fmt::format("\n{}{}", indent,
-                        counted(part.primitive_count(), size == 3   ? "triangle"
-                                                        : size == 2 ? "line"
-                                                                    : "point"));
-    for (const Corners& corners : sorted_primitives(part.indices, size))
-        for (Index corner = 0; corner < size; ++corner)
-            text += (corner == 0 ? "\n  " + indent : " ") + std::to_string(corners[corner]);
     text += '\n';
+
+    for (Index vertex = 0; vertex < vertices.size(); ++vertex) {
+        text += fmt::format("{}  {}:", indent, vertex);
+        write_numbers({&vertices.positions[vertex].x, 3}, text);
+        for (const Channel& channel : vertices.channels) {
+            text += " |";
+            write_numbers({channel.row(vertex), channel.width}, text);
+        }
+        text += '\n';
+    }
+}
+
+void write_primitives(const pack::DecodedPart& part, const std::string& indent, std::string& text) {
+    const Index corner_count = part.corners_per_primitive;
+    text += fmt::format("{}{}\n", indent, counted(part.primitive_count(), primitive_noun(corner_count)));
+    for (const Corners& corners : sorted_primitives(part.indices, corner_count)) {
+        text += indent;
+        text += ' ';
+        for (Index corner = 0; corner < corner_count; ++corner)
+            text += ' ' + std::to_string(corners[corner]);
+        text += '\n';
+    }
+}
+
+void write_part(PartContents contents, const std::string& indent, std::string& text) {
+    write_facts(contents.joints, indent, text);
+
+    // Rounded before sorting, so that vertices which print alike are merged.
+    pack::DecodedPart& geometry = contents.geometry;
+    for (Channel& channel : geometry.vertices.channels)
+        round_to_six_decimals(channel.values);
+    sort_vertices(geometry);
+    write_vertices(geometry.vertices, indent, text);
+    write_primitives(geometry, indent, text);
 }
 
 void write_subject(const Subject& subject, const std::string& indent, std::string& text) {
-    text += indent + subject.title + '\n';
-    const std::string inner = indent + "  ";
-    for (Fact fact : subject.facts) {
-        text += inner + fact.name + (fact.text.empty() ? ":" : ": ") + fact.text;
-        round_to_six_decimals(fact.numbers);
-        write_numbers(fact.numbers, text);
-        text += '\n';
-    }
-    if (subject.geometry)
-        write_geometry(subject.geometry(), inner, text);
+    text += fmt::format("{}{}\n", indent, subject.title);
+    const std::string inner_indent = indent + "  ";
+    write_facts(subject.facts, inner_indent, text);
+    if (subject.decode)
+        write_part(subject.decode(), inner_indent, text);
     for (const Subject& child : subject.children)
-        write_subject(child, inner, text);
+        write_subject(child, inner_indent, text);
 }
 
 } // namespace

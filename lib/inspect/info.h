@@ -2,8 +2,8 @@
 
 #include "formats/pack/reader.h"
 
+#include <cstdint>
 #include <string>
-#include <vector>
 
 namespace meshc {
 
@@ -16,19 +16,14 @@ std::string info_json(const pack::Pack& pack);
 /// Each declaration as a C++ header, which has its HLSL input as a string. No name from a model goes into it.
 std::string info_cpp(const pack::Pack& pack);
 
-/// Over level 0 of every model.
+/// Sums over level 0 of every model.
 struct PackTotals {
     std::uint64_t triangles = 0;
     std::uint64_t vertices = 0;
     std::uint64_t parts = 0;
     std::uint64_t bytes = 0; ///< Of the whole file.
 };
+
 PackTotals totals_of(const pack::Pack& pack);
-
-/// "two-sided", "unlit" and "vertex colors", where they apply.
-std::vector<std::string> material_flag_names(const pack::Material& material);
-
-/// "right-handed", "flipped winding" and "flipped V", where they apply.
-std::vector<std::string> model_flag_names(const pack::Model& model);
 
 } // namespace meshc

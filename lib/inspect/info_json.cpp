@@ -1,8 +1,12 @@
+// docs/commands.md lists the keys.
 #include "lib/inspect/info.h"
 
 #include "formats/packing/lookup.h"
 #include "formats/packing/names.h"
 #include "formats/support/json.h"
+#include "lib/inspect/labels.h"
+
+#include <fmt/core.h>
 
 namespace meshc {
 namespace {
@@ -11,154 +15,201 @@ Json index_or_null(std::uint32_t index) {
     return index == pack::none ? Json() : Json(index);
 }
 
-template <class Record, class Describe>
-Json list_of(const pack::Table<Record>& records, const Describe& describe) {
+/// A list of what `describe` makes of each record.
+template <class Record>
+Json list_of(const pack::Pack& pack, const pack::Table<Record>& records,
+             Json (*describe)(const pack::Pack&, const Record&)) {
     Json list = Json::array();
     for (const Record& record : records)
-        list.push_back(describe(record));
+        list.push_back(describe(pack, record));
     return list;
 }
 
-Json describe(const pack::Bounds& bounds) {
-    return {{"min", json_of(bounds.min)},
-            {"max", json_of(bounds.max)},
-            {"center", json_of(bounds.center)},
-            {"radius", json_of(bounds.radius)}};
+/// A list of one field of each record.
+template <class Record>
+Json list_of_field(const pack::Table<Record>& records, std::uint32_t Record::*field) {
+    Json list = Json::array();
+    for (const Record& record : records)
+        list.push_back(record.*field);
+    return list;
 }
 
-Json describe_part(const pack::Pack& pack, const pack::Model& model, const pack::Part& part) {
-    return {{"model", pack.text(model.name)},
-            {"name", pack::part_name(pack, model, part)},
-            {"node", index_or_null(part.node)},
-            {"material", part.material},
-            {"declaration", part.declaration},
-            {"primitive", pack::name_of(part.primitive)},
-            {"primitive_count", part.primitive_count},
-            {"index_bits", part.index_buffer == pack::none ? 0 : 8 * pack.index_buffers[part.index_buffer].index_size},
-            {"base_vertex", part.base_vertex},
-            {"min_index", part.min_index},
-            {"vertex_span", part.vertex_span},
-            {"start_index", part.start_index},
-            {"matrix", part.matrix == pack::none ? Json() : json_of(pack.matrices[part.matrix])},
-            {"bounds", describe(part.bounds)},
-            {"joints", list_of(pack.joints[part.joints], [](const pack::Joint& joint) { return joint.node; })},
-            {"morphs", list_of(pack.morph_streams[part.morph_streams],
-                               [](const pack::MorphStream& stream) { return stream.morph; })}};
+template <class Record>
+Json name_json(const pack::Pack& pack, const Record& record) {
+    return pack.text(record.name);
 }
 
-Json describe_model(const pack::Pack& pack, const pack::Model& model) {
-    const auto node = [&](const pack::Node& record) -> Json {
-        return {{"name", pack.text(record.name)},
-                {"parent", index_or_null(record.parent)},
-                {"local", json_of(record.local)}};
-    };
-    const auto level = [](const pack::Level& record) -> Json {
-        return {{"triangles", record.triangle_count},
-                {"vertices", record.vertex_count},
-                {"parts", record.parts.count},
-                {"error", json_of(record.error)}};
-    };
-    const auto attribute = [](const pack::Attribute& record) -> Json {
-        return {{"name", pack::name_of(record.semantic, record.set)},
-                {"usage", pack::name_of(record.usage)},
-                {"usage_index", record.usage_index},
-                {"first_component", record.first_component},
-                {"components", record.component_count},
-                {"scale", json_of(record.scale)},
-                {"offset", json_of(record.offset)},
-                {"error", json_of(record.error)}};
-    };
-    return {{"name", pack.text(model.name)},
-            {"bounds", describe(model.bounds)},
-            {"ambient", json_of(model.ambient)},
-            {"right_handed", (model.flags & pack::Model::right_handed) != 0},
-            {"flipped_winding", (model.flags & pack::Model::flipped_winding) != 0},
-            {"flipped_v", (model.flags & pack::Model::flipped_v) != 0},
-            {"nodes", list_of(pack.nodes[model.nodes], node)},
-            {"levels", list_of(pack.levels[model.levels], level)},
-            {"attributes", list_of(pack.attributes[model.attributes], attribute)},
-            {"morphs",
-             list_of(pack.morphs[model.morphs], [&](const pack::Morph& record) { return pack.text(record.name); })},
-            {"clips", list_of(pack.clips[model.clips],
-                              [&](const pack::Clip& record) -> Json {
-                                  return {{"name", pack.text(record.name)},
-                                          {"duration", json_of(record.duration)},
-                                          {"tracks", record.tracks.count},
-                                          {"bounds", describe(record.bounds)}};
-                              })},
-            {"variants", list_of(pack.variants[model.variants],
-                                 [&](const pack::Variant& record) { return pack.text(record.name); })}};
+Json bounds_json(const pack::Bounds& bounds) {
+    Json json;
+    json["min"] = json_of(bounds.min);
+    json["max"] = json_of(bounds.max);
+    json["center"] = json_of(bounds.center);
+    json["radius"] = json_of(bounds.radius);
+    return json;
 }
 
-Json describe_material(const pack::Pack& pack, const pack::Material& material) {
-    const auto slot = [](const pack::TextureSlot& record) -> Json {
-        return {{"role", pack::name_of(record.role)},
-                {"texture", record.texture},
-                {"uv_set", record.uv_set},
-                {"wrap_u", pack::name_of(record.wrap_u)},
-                {"wrap_v", pack::name_of(record.wrap_v)}};
-    };
-    return {{"name", pack.text(material.name)},
-            {"diffuse", json_of(material.lighting.diffuse)},
-            {"ambient", json_of(material.lighting.ambient)},
-            {"specular", json_of(material.lighting.specular)},
-            {"emissive", json_of(material.lighting.emissive)},
-            {"power", json_of(material.lighting.power)},
-            {"blend", pack::name_of(material.blend)},
-            {"alpha_reference", material.alpha_reference},
-            {"two_sided", (material.flags & pack::Material::two_sided) != 0},
-            {"unlit", (material.flags & pack::Material::unlit) != 0},
-            {"vertex_colors", (material.flags & pack::Material::vertex_colors) != 0},
-            {"textures", list_of(pack.slots[material.slots], slot)}};
+Json part_json(const pack::Pack& pack, const pack::Model& model, const pack::Part& part) {
+    Json json;
+    json["model"] = pack.text(model.name);
+    json["name"] = pack::part_name(pack, model, part);
+    json["node"] = index_or_null(part.node);
+    json["material"] = part.material;
+    json["declaration"] = part.declaration;
+    json["primitive"] = pack::name_of(part.primitive);
+    json["primitive_count"] = part.primitive_count;
+    json["index_bits"] = index_bits(pack, part);
+    json["base_vertex"] = part.base_vertex;
+    json["min_index"] = part.min_index;
+    json["vertex_span"] = part.vertex_span;
+    json["start_index"] = part.start_index;
+    json["matrix"] = part.matrix == pack::none ? Json() : json_of(pack.matrices[part.matrix]);
+    json["bounds"] = bounds_json(part.bounds);
+    json["joints"] = list_of_field(pack.joints[part.joints], &pack::Joint::node);
+    json["morphs"] = list_of_field(pack.morph_streams[part.morph_streams], &pack::MorphStream::morph);
+    return json;
 }
 
-Json describe_texture(const pack::Pack& pack, const pack::Texture& texture) {
-    return {{"name", pack.text(texture.name)},
-            {"storage", pack::name_of(texture.storage)},
-            {"format", pack::name_of(texture.format)},
-            {"width", texture.width},
-            {"height", texture.height},
-            {"mips", texture.mip_count},
-            {"bytes", texture.size}};
+/// Those of level 0 of every model.
+Json parts_json(const pack::Pack& pack) {
+    Json list = Json::array();
+    for (const pack::Model& model : pack.models)
+        for (const pack::Part& part : pack.parts[pack.levels[model.levels.first].parts])
+            list.push_back(part_json(pack, model, part));
+    return list;
 }
 
-Json describe_declaration(const pack::Pack& pack, const pack::Declaration& declaration) {
-    const auto element = [](const pack::Element& record) -> Json {
-        return {{"stream", record.stream},
-                {"offset", record.offset},
-                {"type", pack::name_of(record.type)},
-                {"usage", pack::name_of(record.usage)},
-                {"usage_index", record.usage_index}};
-    };
-    return {
-        {"strides", std::vector(declaration.strides.begin(), declaration.strides.begin() + declaration.stream_count)},
-        {"fvf", declaration.fvf},
-        {"elements", list_of(pack.elements[declaration.elements], element)}};
+Json node_json(const pack::Pack& pack, const pack::Node& node) {
+    Json json;
+    json["name"] = pack.text(node.name);
+    json["parent"] = index_or_null(node.parent);
+    json["local"] = json_of(node.local);
+    return json;
+}
+
+Json level_json(const pack::Pack& /*pack*/, const pack::Level& level) {
+    Json json;
+    json["triangles"] = level.triangle_count;
+    json["vertices"] = level.vertex_count;
+    json["parts"] = level.parts.count;
+    json["error"] = json_of(level.error);
+    return json;
+}
+
+Json attribute_json(const pack::Pack& /*pack*/, const pack::Attribute& attribute) {
+    Json json;
+    json["name"] = pack::name_of(attribute.semantic, attribute.set);
+    json["usage"] = pack::name_of(attribute.usage);
+    json["usage_index"] = attribute.usage_index;
+    json["first_component"] = attribute.first_component;
+    json["components"] = attribute.component_count;
+    json["scale"] = json_of(attribute.scale);
+    json["offset"] = json_of(attribute.offset);
+    json["error"] = json_of(attribute.error);
+    return json;
+}
+
+Json clip_json(const pack::Pack& pack, const pack::Clip& clip) {
+    Json json;
+    json["name"] = pack.text(clip.name);
+    json["duration"] = json_of(clip.duration);
+    json["tracks"] = clip.tracks.count;
+    json["bounds"] = bounds_json(clip.bounds);
+    return json;
+}
+
+Json model_json(const pack::Pack& pack, const pack::Model& model) {
+    Json json;
+    json["name"] = pack.text(model.name);
+    json["bounds"] = bounds_json(model.bounds);
+    json["ambient"] = json_of(model.ambient);
+    json["right_handed"] = (model.flags & pack::Model::right_handed) != 0;
+    json["flipped_winding"] = (model.flags & pack::Model::flipped_winding) != 0;
+    json["flipped_v"] = (model.flags & pack::Model::flipped_v) != 0;
+    json["nodes"] = list_of(pack, pack.nodes[model.nodes], node_json);
+    json["levels"] = list_of(pack, pack.levels[model.levels], level_json);
+    json["attributes"] = list_of(pack, pack.attributes[model.attributes], attribute_json);
+    json["morphs"] = list_of(pack, pack.morphs[model.morphs], name_json<pack::Morph>);
+    json["clips"] = list_of(pack, pack.clips[model.clips], clip_json);
+    json["variants"] = list_of(pack, pack.variants[model.variants], name_json<pack::Variant>);
+    return json;
+}
+
+Json slot_json(const pack::Pack& /*pack*/, const pack::TextureSlot& slot) {
+    Json json;
+    json["role"] = pack::name_of(slot.role);
+    json["texture"] = slot.texture;
+    json["uv_set"] = slot.uv_set;
+    json["wrap_u"] = pack::name_of(slot.wrap_u);
+    json["wrap_v"] = pack::name_of(slot.wrap_v);
+    return json;
+}
+
+Json material_json(const pack::Pack& pack, const pack::Material& material) {
+    Json json;
+    json["name"] = pack.text(material.name);
+    json["diffuse"] = json_of(material.lighting.diffuse);
+    json["ambient"] = json_of(material.lighting.ambient);
+    json["specular"] = json_of(material.lighting.specular);
+    json["emissive"] = json_of(material.lighting.emissive);
+    json["power"] = json_of(material.lighting.power);
+    json["blend"] = pack::name_of(material.blend);
+    json["alpha_reference"] = material.alpha_reference;
+    json["two_sided"] = (material.flags & pack::Material::two_sided) != 0;
+    json["unlit"] = (material.flags & pack::Material::unlit) != 0;
+    json["vertex_colors"] = (material.flags & pack::Material::vertex_colors) != 0;
+    json["textures"] = list_of(pack, pack.slots[material.slots], slot_json);
+    return json;
+}
+
+Json texture_json(const pack::Pack& pack, const pack::Texture& texture) {
+    Json json;
+    json["name"] = pack.text(texture.name);
+    json["storage"] = pack::name_of(texture.storage);
+    json["format"] = pack::name_of(texture.format);
+    json["width"] = texture.width;
+    json["height"] = texture.height;
+    json["mips"] = texture.mip_count;
+    json["bytes"] = texture.size;
+    return json;
+}
+
+Json element_json(const pack::Pack& /*pack*/, const pack::Element& element) {
+    Json json;
+    json["stream"] = element.stream;
+    json["offset"] = element.offset;
+    json["type"] = pack::name_of(element.type);
+    json["usage"] = pack::name_of(element.usage);
+    json["usage_index"] = element.usage_index;
+    return json;
+}
+
+Json declaration_json(const pack::Pack& pack, const pack::Declaration& declaration) {
+    Json json;
+    json["strides"] = Json::array();
+    for (Index stream = 0; stream < declaration.stream_count; ++stream)
+        json["strides"].push_back(declaration.strides[stream]);
+    json["fvf"] = declaration.fvf;
+    json["elements"] = list_of(pack, pack.elements[declaration.elements], element_json);
+    return json;
 }
 
 } // namespace
 
 std::string info_json(const pack::Pack& pack) {
-    Json parts = Json::array();
-    for (const pack::Model& model : pack.models)
-        for (const pack::Part& part : pack.parts[pack.levels[model.levels.first].parts])
-            parts.push_back(describe_part(pack, model, part));
     const PackTotals totals = totals_of(pack);
-    const auto size_of = [](const auto& buffer) { return buffer.size; };
-    const Json info = {
-        {"format", std::to_string(pack.header.major_version) + "." + std::to_string(pack.header.minor_version)},
-        {"bytes", pack.header.file_size},
-        {"triangles", totals.triangles},
-        {"vertices", totals.vertices},
-        {"models", list_of(pack.models, [&](const auto& model) { return describe_model(pack, model); })},
-        {"parts", std::move(parts)},
-        {"materials", list_of(pack.materials, [&](const auto& material) { return describe_material(pack, material); })},
-        {"textures", list_of(pack.textures, [&](const auto& texture) { return describe_texture(pack, texture); })},
-        {"declarations",
-         list_of(pack.declarations, [&](const auto& declaration) { return describe_declaration(pack, declaration); })},
-        {"vertex_buffer_bytes", list_of(pack.vertex_buffers, size_of)},
-        {"index_buffer_bytes", list_of(pack.index_buffers, size_of)}};
-    return to_text(info, 2);
+    Json json;
+    json["format"] = fmt::format("{}.{}", pack.header.major_version, pack.header.minor_version);
+    json["bytes"] = pack.header.file_size;
+    json["triangles"] = totals.triangles;
+    json["vertices"] = totals.vertices;
+    json["models"] = list_of(pack, pack.models, model_json);
+    json["parts"] = parts_json(pack);
+    json["materials"] = list_of(pack, pack.materials, material_json);
+    json["textures"] = list_of(pack, pack.textures, texture_json);
+    json["declarations"] = list_of(pack, pack.declarations, declaration_json);
+    json["vertex_buffer_bytes"] = list_of_field(pack.vertex_buffers, &pack::VertexBuffer::size);
+    json["index_buffer_bytes"] = list_of_field(pack.index_buffers, &pack::IndexBuffer::size);
+    return to_text(json, 2);
 }
 
 } // namespace meshc

@@ -3,26 +3,22 @@
 #include "formats/pack/d3d9_rules.h"
 #include "formats/packing/conventions.h"
 #include "formats/packing/names.h"
-#include "formats/packing/semantics.h"
+#include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
+#include "formats/support/system/files.h"
 #include "formats/support/text.h"
-#include "lib/inspect/info.h"
+#include "lib/inspect/labels.h"
 
-#include <set>
+#include <algorithm>
+#include <map>
+#include <memory>
 
 namespace meshc {
 namespace {
 
-std::string quoted(const char* name) {
-    return '"' + printable(name) + '"';
-}
-
-Fact numbers(const char* name, std::span<const float> values, bool compared = true) {
-    return {name, {}, {values.begin(), values.end()}, compared};
-}
-
-Fact numbers(const char* name, const pack::Matrix& matrix) {
-    return numbers(name, std::span(matrix[0].data(), 12));
+Fact not_compared(Fact fact) {
+    fact.compared = false;
+    return fact;
 }
 
 /// The records' names in quotes, with a number after each repeat.
@@ -31,219 +27,245 @@ std::vector<std::string> distinct_names(const pack::Pack& pack, const pack::Tabl
     std::map<std::string, int> uses;
     std::vector<std::string> names;
     for (const Record& record : records) {
-        const std::string name = quoted(pack.text(record.name));
-        names.push_back(++uses[name] == 1 ? name : fmt::format("{} #{}", name, uses[name]));
+        std::string name = quoted_name(pack.text(record.name));
+        const int use = ++uses[name];
+        if (use > 1)
+            name += fmt::format(" #{}", use);
+        names.push_back(std::move(name));
     }
     return names;
 }
 
-/// Each name's place in alphabetical order: a number that does not depend on the order in a file.
-std::vector<Index> ranks_of(const std::vector<std::string>& names) {
+RankedNames with_ranks(std::vector<std::string> names) {
     Array<Index> sorted = numbers_below(names.size());
     std::sort(sorted.begin(), sorted.end(), [&](Index a, Index b) { return names[a] < names[b]; });
     std::vector<Index> ranks(names.size());
     for (Index rank = 0; rank < sorted.size(); ++rank)
         ranks[sorted[rank]] = rank;
-    return ranks;
+    return {std::move(names), std::move(ranks)};
 }
 
-std::string describe_texture(const pack::Pack& pack, const pack::TextureSlot& slot) {
+std::shared_ptr<const RigNames> rig_names_of(const pack::Pack& pack, const pack::Model& model) {
+    auto names = std::make_shared<RigNames>();
+    names->nodes = with_ranks(distinct_names(pack, pack.nodes[model.nodes]));
+    names->morphs = with_ranks(distinct_names(pack, pack.morphs[model.morphs]));
+    return names;
+}
+
+Fact texture_fact(const pack::Pack& pack, const pack::TextureSlot& slot) {
     const pack::Texture& texture = pack.textures[slot.texture];
     std::string text =
-        fmt::format("{} {}, uv{}, {} {}", quoted(pack.text(texture.name)), pack::name_of(texture.storage), slot.uv_set,
-                    pack::name_of(slot.wrap_u), pack::name_of(slot.wrap_v));
+        fmt::format("{} {}, uv{}, {} {}", quoted_name(pack.text(texture.name)), pack::name_of(texture.storage),
+                    slot.uv_set, pack::name_of(slot.wrap_u), pack::name_of(slot.wrap_v));
     if (texture.storage != pack::TextureStorage::named)
         text += fmt::format(", {} {}x{}, {}", pack::name_of(texture.format), texture.width, texture.height,
                             counted(texture.mip_count, "mip"));
     if (texture.storage == pack::TextureStorage::embedded)
         text += fmt::format(", texels {:016x}", fingerprint(as_text({pack.bytes(texture), texture.size})));
-    return text;
+    return {.name = fmt::format("{} texture", pack::name_of(slot.role)), .text = text};
 }
 
-Subject describe_material(const pack::Pack& pack, const pack::Material& material, const std::string& name) {
-    std::vector<std::string> traits = material_flag_names(material);
-    traits.emplace(traits.begin(), pack::name_of(material.blend));
+/// The blend mode and the flags.
+Fact drawing_fact(const pack::Material& material) {
+    std::string text(pack::name_of(material.blend));
     if (material.blend == pack::Blend::masked)
-        traits[0] += fmt::format(" at {}", material.alpha_reference);
+        text += fmt::format(" at {}", material.alpha_reference);
+    for (const std::string& flag : material_flag_names(material))
+        text += ", " + flag;
+    return {.name = "drawn", .text = text};
+}
+
+Subject outline_material(const pack::Pack& pack, const pack::Material& material, const std::string& name) {
     const pack::Lighting& lighting = material.lighting;
-    Subject subject{"material " + name,
-                    {{"drawn", join(traits, ", ")},
-                     numbers("diffuse", lighting.diffuse),
-                     numbers("ambient", lighting.ambient),
-                     numbers("specular", lighting.specular),
-                     numbers("emissive", lighting.emissive),
-                     {"power", {}, {lighting.power}}}};
+    Subject subject{.title = "material " + name};
+    subject.facts.push_back(drawing_fact(material));
+    subject.facts.push_back(vector_fact("diffuse", lighting.diffuse));
+    subject.facts.push_back(vector_fact("ambient", lighting.ambient));
+    subject.facts.push_back(vector_fact("specular", lighting.specular));
+    subject.facts.push_back(vector_fact("emissive", lighting.emissive));
+    subject.facts.push_back({.name = "power", .numbers = {lighting.power}});
     if ((material.flags & pack::Material::vertex_colors) != 0)
-        subject.facts.push_back(numbers("tint", material.vertex_tint));
+        subject.facts.push_back(vector_fact("tint", material.vertex_tint));
     for (const pack::TextureSlot& slot : pack.slots[material.slots])
-        subject.facts.push_back({fmt::format("{} texture", pack::name_of(slot.role)), describe_texture(pack, slot)});
+        subject.facts.push_back(texture_fact(pack, slot));
     return subject;
 }
 
-std::string describe_layout(const pack::Pack& pack, const pack::Declaration& declaration) {
+Fact layout_fact(const pack::Pack& pack, const pack::Declaration& declaration) {
     std::vector<std::string> streams(declaration.stream_count);
     for (const pack::Element& element : pack.elements[declaration.elements])
         streams[element.stream] +=
             fmt::format("{}:{}@{} ", pack::name_of(element), pack::name_of(element.type), element.offset);
     for (Index stream = 0; stream < streams.size(); ++stream)
         streams[stream] += fmt::format("({} bytes)", declaration.strides[stream]);
-    return join(streams, " | ");
+    return {.name = "layout", .text = join(streams, " | ")};
 }
 
-class ModelOutline {
-public:
-    ModelOutline(const pack::Pack& pack, const pack::Model& model, const std::vector<std::string>& materials)
-        : pack_(pack), model_(model), materials_(materials), nodes_(distinct_names(pack, pack.nodes[model.nodes])),
-          ranks_(std::make_shared<const Ranks>(
-              Ranks{ranks_of(nodes_), ranks_of(distinct_names(pack, pack.morphs[model.morphs]))})) {}
+Fact storage_fact(const pack::Pack& pack, const pack::Part& first_draw, std::size_t draw_count) {
+    const Index bits = index_bits(pack, first_draw);
+    const std::string width = bits == 0 ? "no" : fmt::format("{}-bit", bits);
+    const std::string text =
+        fmt::format("{}, {} indices, {}", pack::name_of(first_draw.primitive), width, counted(draw_count, "draw"));
+    return not_compared({.name = "stored", .text = text});
+}
 
-    Subject describe(const std::string& name) const {
-        Subject subject{"model " + name,
-                        {numbers("ambient", model_.ambient), numbers("min", model_.bounds.min, false),
-                         numbers("max", model_.bounds.max, false)}};
-        if (const std::vector<std::string> conventions = model_flag_names(model_); !conventions.empty())
-            subject.facts.push_back({"conventions", join(conventions, ", ")});
-        for (Index node = 0; node < nodes_.size(); ++node)
-            subject.children.push_back(describe_node(node));
+/// How many components of a key's value the property uses.
+std::size_t key_width(pack::Property property) {
+    switch (property) {
+    case pack::Property::weight: return 1;
+    case pack::Property::rotation: return 4;
+    default: return 3;
+    }
+}
+
+const char* part_noun(pack::Primitive primitive) {
+    switch (pack::corners_read(primitive, 1)) {
+    case 1: return "points";
+    case 2: return "lines";
+    default: return "part";
+    }
+}
+
+class ModelOutliner {
+public:
+    ModelOutliner(const pack::Pack& pack, const pack::Model& model, const std::vector<std::string>& material_names)
+        : pack_(pack), model_(model), material_names_(material_names), rig_names_(rig_names_of(pack, model)) {}
+
+    Subject outline(const std::string& name) const {
+        Subject subject{.title = "model " + name, .facts = model_facts()};
+        for (Index node = 0; node < model_.nodes.count; ++node)
+            subject.children.push_back(outline_node(node));
         for (Index level = 0; level < model_.levels.count; ++level)
-            subject.children.push_back(describe_level(level, nullptr));
-        const std::vector<std::string> morphs = distinct_names(pack_, pack_.morphs[model_.morphs]),
-                                       clips = distinct_names(pack_, pack_.clips[model_.clips]);
-        for (Index morph = 0; morph < morphs.size(); ++morph)
-            subject.facts.push_back({fmt::format("morph{} {}", ranks_->morphs[morph], morphs[morph]),
-                                     {},
-                                     {pack_.morphs[model_.morphs][morph].rest_weight}});
+            subject.children.push_back(outline_level(level, nullptr));
+
+        const pack::Table<pack::Clip> clips = pack_.clips[model_.clips];
+        const std::vector<std::string> clip_names = distinct_names(pack_, clips);
         for (Index clip = 0; clip < clips.size(); ++clip)
-            subject.children.push_back(describe_clip(pack_.clips[model_.clips][clip], clips[clip], morphs));
-        const std::vector<std::string> variants = distinct_names(pack_, pack_.variants[model_.variants]);
+            subject.children.push_back(outline_clip(clips[clip], clip_names[clip]));
+
+        const pack::Table<pack::Variant> variants = pack_.variants[model_.variants];
+        const std::vector<std::string> variant_names = distinct_names(pack_, variants);
         for (Index variant = 0; variant < variants.size(); ++variant)
-            subject.children.push_back(
-                {"variant " + variants[variant], {}, {describe_level(0, &pack_.variants[model_.variants][variant])}});
+            subject.children.push_back(outline_variant(variants[variant], variant_names[variant]));
         return subject;
     }
 
 private:
     using Draws = std::vector<const pack::Part*>;
-    struct Ranks {
-        std::vector<Index> nodes;
-        std::vector<Index> morphs;
-    };
 
-    Subject describe_node(Index index) const {
+    const std::string& node_name(Index node) const { return rig_names_->nodes.names[node]; }
+    const std::string& morph_name(Index morph) const { return rig_names_->morphs.names[morph]; }
+
+    std::vector<Fact> model_facts() const {
+        std::vector<Fact> facts;
+        facts.push_back(vector_fact("ambient", model_.ambient));
+        facts.push_back(not_compared(vector_fact("min", model_.bounds.min)));
+        facts.push_back(not_compared(vector_fact("max", model_.bounds.max)));
+
+        const std::vector<std::string> conventions = model_flag_names(model_);
+        if (!conventions.empty())
+            facts.push_back({.name = "conventions", .text = join(conventions, ", ")});
+
+        const pack::Table<pack::Morph> morphs = pack_.morphs[model_.morphs];
+        for (Index morph = 0; morph < morphs.size(); ++morph) {
+            const std::string name = fmt::format("morph{} {}", rig_names_->morphs.ranks[morph], morph_name(morph));
+            facts.push_back({.name = name, .numbers = {morphs[morph].rest_weight}});
+        }
+        return facts;
+    }
+
+    Subject outline_node(Index index) const {
         const pack::Node& node = pack_.nodes[model_.nodes][index];
-        Subject subject{"node " + nodes_[index],
-                        {numbers("local", pack::to_matrix(pack::node_transform(model_, node.local)))}};
+        Subject subject{.title = "node " + node_name(index)};
+        subject.facts.push_back(matrix_fact("local", pack::to_matrix(pack::node_transform(model_, node.local))));
         if (node.parent != pack::none)
-            subject.facts.push_back({"parent", nodes_[node.parent]});
+            subject.facts.push_back({.name = "parent", .text = node_name(node.parent)});
         return subject;
     }
 
-    Subject describe_level(Index index, const pack::Variant* variant) const {
+    /// Draws with the same title make one part.
+    std::string part_title(const pack::Part& draw) const {
+        std::string title = part_noun(draw.primitive);
+        if (draw.node != pack::none)
+            title += ' ' + node_name(draw.node);
+        return title + " with material " + material_names_[draw.material];
+    }
+
+    Subject outline_level(Index index, const pack::Variant* variant) const {
         const pack::Level& level = pack_.levels[model_.levels][index];
-        std::map<std::string, Draws> parts;
-        for (const pack::Part& part : pack_.parts[level.parts]) {
-            const std::uint64_t corners = pack::corners_read(part.primitive, 1);
-            parts[fmt::format("{}{} with material {}",
-                              corners == 3   ? "part"
-                              : corners == 2 ? "lines"
-                                             : "points",
-                              part.node == pack::none ? "" : " " + nodes_[part.node], materials_[part.material])]
-                .push_back(&part);
-        }
-        Subject subject{fmt::format("level {}", index), {{"error", {}, {level.error}}}};
-        for (const auto& [title, draws] : parts)
-            subject.children.push_back(describe_part(title, draws, variant));
+        std::map<std::string, Draws> draws_by_title;
+        for (const pack::Part& draw : pack_.parts[level.parts])
+            draws_by_title[part_title(draw)].push_back(&draw);
+
+        Subject subject{.title = fmt::format("level {}", index)};
+        subject.facts.push_back({.name = "error", .numbers = {level.error}});
+        for (const auto& [title, draws] : draws_by_title)
+            subject.children.push_back(outline_part(title, draws, variant));
         return subject;
     }
 
-    Subject describe_part(const std::string& title, const Draws& draws, const pack::Variant* variant) const {
-        const pack::Part& first = *draws[0];
-        const std::string indices = first.index_buffer == pack::none
-                                        ? "no"
-                                        : fmt::format("{}-bit", 8 * pack_.index_buffers[first.index_buffer].index_size);
-        const auto decode = [&pack = pack_, &model = model_, draws, variant, ranks = ranks_] {
-            pack::DecodedPart all;
-            for (const pack::Part* draw : draws) {
-                pack::DecodedPart more = pack::decode_in_model_space(pack, model, *draw, variant);
-                for (Channel& channel : more.vertices.channels) {
-                    if (is_of_morphs(channel.kind))
-                        channel.set = ranks->morphs[channel.set];
-                    if (channel.kind == ChannelKind::joints && draw->joints.count > 0) {
-                        for (float& joint : channel.values) // As nodes, they mean the same however the part was split.
-                            joint = static_cast<float>(ranks->nodes[pack.joints[static_cast<Index>(joint)].node]);
-                    }
-                }
-                all.corners_per_primitive = more.corners_per_primitive;
-                for (const Index index : more.indices)
-                    all.indices.push_back(all.vertices.size() + index);
-                append_vertices(all.vertices, more.vertices);
-            }
-            return all;
+    Subject outline_part(const std::string& title, const Draws& draws, const pack::Variant* variant) const {
+        MESHC_ASSERT(!draws.empty());
+        const pack::Part& first_draw = *draws.front();
+        Subject subject{.title = title};
+        subject.facts.push_back(layout_fact(pack_, pack_.declarations[first_draw.declaration]));
+        subject.facts.push_back(storage_fact(pack_, first_draw, draws.size()));
+        // The subject outlives this object, so nothing is captured through `this`.
+        subject.decode = [&pack = pack_, &model = model_, draws, variant, names = rig_names_] {
+            return decode_draws(pack, model, draws, variant, *names);
         };
-        Subject subject{
-            title,
-            {{"layout", describe_layout(pack_, pack_.declarations[first.declaration])},
-             {"stored",
-              fmt::format("{}, {} indices, {}", pack::name_of(first.primitive), indices, counted(draws.size(), "draw")),
-              {},
-              false}},
-            {},
-            decode};
-        std::map<Index, pack::Matrix> binds;
-        for (const pack::Part* draw : draws)
-            for (const pack::Joint& joint : pack_.joints[draw->joints])
-                binds.emplace(joint.node, pack::to_matrix(pack::node_transform(model_, joint.inverse_bind)));
-        for (const auto& [node, matrix] : binds)
-            subject.facts.push_back(
-                numbers(fmt::format("joint {} {}", ranks_->nodes[node], nodes_[node]).c_str(), matrix));
         return subject;
     }
 
-    Subject describe_clip(const pack::Clip& clip, const std::string& name,
-                          const std::vector<std::string>& morphs) const {
-        Subject subject{"clip " + name, {{"duration", {}, {clip.duration}}}};
-        for (const pack::Track& track : pack_.tracks[clip.tracks]) {
-            const bool is_weight = track.property == pack::Property::weight;
-            Fact& fact = subject.facts.emplace_back(
-                Fact{fmt::format("{} {}", (is_weight ? morphs : nodes_)[track.target], pack::name_of(track.property))});
-            for (const pack::Key& key : pack_.keys[track.keys]) {
-                const pack::Float4 value = (model_.flags & pack::Model::right_handed) != 0
-                                               ? pack::in_other_hand(track.property, key.value)
-                                               : key.value;
-                fact.numbers.push_back(key.time);
-                append(fact.numbers, std::span(value).first(is_weight                                    ? 1
-                                                            : track.property == pack::Property::rotation ? 4
-                                                                                                         : 3));
-            }
+    Subject outline_variant(const pack::Variant& variant, const std::string& name) const {
+        Subject subject{.title = "variant " + name};
+        subject.children.push_back(outline_level(0, &variant));
+        return subject;
+    }
+
+    /// The numbers are each key's time, then its value in left-handed space.
+    Fact track_fact(const pack::Track& track) const {
+        const bool targets_morph = track.property == pack::Property::weight;
+        const std::string& target = targets_morph ? morph_name(track.target) : node_name(track.target);
+        Fact fact{.name = fmt::format("{} {}", target, pack::name_of(track.property))};
+        for (const pack::Key& key : pack_.keys[track.keys]) {
+            pack::Float4 value = key.value;
+            if ((model_.flags & pack::Model::right_handed) != 0)
+                value = pack::in_other_hand(track.property, value);
+            fact.numbers.push_back(key.time);
+            append(fact.numbers, std::span(value).first(key_width(track.property)));
         }
+        return fact;
+    }
+
+    Subject outline_clip(const pack::Clip& clip, const std::string& name) const {
+        Subject subject{.title = "clip " + name};
+        subject.facts.push_back({.name = "duration", .numbers = {clip.duration}});
+        for (const pack::Track& track : pack_.tracks[clip.tracks])
+            subject.facts.push_back(track_fact(track));
         return subject;
     }
 
     const pack::Pack& pack_;
     const pack::Model& model_;
-    const std::vector<std::string>& materials_;
-    std::vector<std::string> nodes_;
-    std::shared_ptr<const Ranks> ranks_;
+    const std::vector<std::string>& material_names_;
+    std::shared_ptr<const RigNames> rig_names_;
 };
 
 } // namespace
 
 std::vector<Subject> outline_of(const pack::Pack& pack) {
-    const std::vector<std::string> materials = distinct_names(pack, pack.materials),
-                                   models = distinct_names(pack, pack.models);
-    std::vector<Subject> subjects;
-    for (Index index = 0; index < materials.size(); ++index)
-        subjects.push_back(describe_material(pack, pack.materials[index], materials[index]));
-    for (Index index = 0; index < models.size(); ++index)
-        subjects.push_back(ModelOutline(pack, pack.models[index], materials).describe(models[index]));
-    return subjects;
-}
+    const std::vector<std::string> material_names = distinct_names(pack, pack.materials);
+    const std::vector<std::string> model_names = distinct_names(pack, pack.models);
 
-std::string name_of(const Channel& channel) {
-    if (is_of_morphs(channel.kind))
-        return fmt::format("morph{} {}", channel.set,
-                           channel.kind == ChannelKind::morph_position ? "position" : "normal");
-    return pack::name_of(pack::semantic_of(channel.kind), channel.set);
+    std::vector<Subject> subjects;
+    for (Index material = 0; material < pack.materials.size(); ++material)
+        subjects.push_back(outline_material(pack, pack.materials[material], material_names[material]));
+    for (Index model = 0; model < pack.models.size(); ++model) {
+        const ModelOutliner outliner(pack, pack.models[model], material_names);
+        subjects.push_back(outliner.outline(model_names[model]));
+    }
+    return subjects;
 }
 
 } // namespace meshc

@@ -1,31 +1,27 @@
 // What a pack means, as a tree of named facts: `dump` prints it, and `diff` compares two.
 #pragma once
 
-#include "formats/packing/decode.h"
+#include "formats/pack/reader.h"
+#include "lib/inspect/fact.h"
+#include "lib/inspect/part_contents.h"
 
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace meshc {
 
-struct Fact {
-    std::string name;
-    std::string text{};           ///< Compared exactly.
-    std::vector<float> numbers{}; ///< Compared within the tolerance.
-    bool compared = true;         ///< False for what follows from other facts, or says only how things are stored.
-};
-
+/// A material, model, node, level, part, clip or variant.
 struct Subject {
     std::string title; ///< No sibling has the same.
     std::vector<Fact> facts{};
     std::vector<Subject> children{};
-    /// Set for a part: its primitives, in model space. Valid for as long as the pack is.
-    std::function<pack::DecodedPart()> geometry{};
+    /// Set only for a part, so that one part at a time is in memory. Valid for as long as the pack is.
+    std::function<PartContents()> decode{};
 };
 
-/// Draws that share a node, a material and a kind of primitive are one part here, however they were split.
+/// The materials, then the models. Draws that share a node, a material and a kind of primitive are one part here,
+/// however they were split.
 std::vector<Subject> outline_of(const pack::Pack& pack);
-
-/// "normal", "uv0".
-std::string name_of(const Channel& channel);
 
 } // namespace meshc

@@ -6,13 +6,13 @@
 namespace meshc {
 
 struct PreviewSettings {
-    Index size = 512; ///< Pixels a side.
+    Index size = 512; ///< The width and height, in pixels.
     Index level = 0;
     pack::first_view::Angles angles{};
     const pack::Variant* variant = nullptr;
     bool with_edges = false;
     const pack::Clip* clip = nullptr; ///< Its bounds frame the picture.
-    float time = 0;
+    float time = 0;                   ///< Seconds into the clip.
 };
 
 /// Draws a model from the pack's own bytes, lit as the runtime lights it. Throws a UsageError if it has no such level.
