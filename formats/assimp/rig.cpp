@@ -128,7 +128,7 @@ void RigConverter::finish_object(Index object, Index node) {
 
     // Points with no weight move with the object's own node.
     const Joint own_joint{.node = node, .inverse_bind = scene_.nodes[node].geometry * model_to_mesh};
-    bind_loose_points(own_joint, mesh, scene_.rig);
+    bind_unweighted_points(own_joint, mesh, scene_.rig);
     scene_.objects[object].in_model_space = true;
 }
 

@@ -26,11 +26,13 @@ const Transform to_right_handed(glm::dmat3(1, 0, 0, 0, 1, 0, 0, 0, -1));
 /// The translation is measured as a fraction of `length_scale`.
 bool is_near_identity(const Transform& transform, double length_scale) {
     constexpr double tolerance = 1e-5;
-    double max_error = 0;
-    for (int axis = 0; axis < 3; ++axis)
-        max_error = std::max(max_error, glm::length(transform[axis] - identity_transform[axis]));
-    max_error = std::max(max_error, glm::length(transform[3] - identity_transform[3]) / length_scale);
-    return max_error < tolerance;
+    for (int column = 0; column < 4; ++column) {
+        const double unit = column == 3 ? length_scale : 1;
+        const double error = glm::length(transform[column] - identity_transform[column]) / unit;
+        if (!(error < tolerance)) // The inverse of a flattening transform is not a number.
+            return false;
+    }
+    return true;
 }
 
 /// The nearest transform that a glTF node may have: one with no shear, and no scale of 0.

@@ -45,7 +45,7 @@ GlbTrack transform_track(const pack::Pack& pack, const pack::Model& model, const
     for (const pack::Key& key : pack.keys[track.keys]) {
         pack::Float4 value = key.value;
         if ((model.flags & pack::Model::right_handed) == 0)
-            value = pack::in_other_hand(track.property, value);
+            value = pack::flip_handedness(track.property, value);
         result.times.push_back(key.time);
         append(result.values, std::span(value).first(result.width));
     }

@@ -235,7 +235,7 @@ private:
             warn_of_dropped_weights(dropped_fraction, scene_.nodes[object].name, document_.diagnostics);
             // Points with no weight move with the object's own node.
             const Joint own_joint{.node = object, .inverse_bind = inverse_or_identity(frames[object])};
-            bind_loose_points(own_joint, mesh, scene_.rig);
+            bind_unweighted_points(own_joint, mesh, scene_.rig);
         }
     }
 

@@ -54,7 +54,7 @@ ConventionChange::ConventionChange(std::uint32_t model_flags, Semantic semantic)
     }
 }
 
-Float4 in_other_hand(Property property, Float4 value) {
+Float4 flip_handedness(Property property, Float4 value) {
     // Unlike `-x`, `0 - x` never gives a negative zero.
     switch (property) {
     case Property::translation: return {value[0], value[1], 0 - value[2], 0};

@@ -13,7 +13,7 @@ Matrix to_matrix(const Transform& transform);
 Transform node_transform(const Model& model, const Matrix& matrix);
 
 /// A key's value with the Z axis negated, which changes its handedness.
-Float4 in_other_hand(Property property, Float4 value);
+Float4 flip_handedness(Property property, Float4 value);
 
 /// Converts an attribute between Direct3D's conventions and those of a model's flags. It is its own inverse.
 struct ConventionChange {

@@ -166,7 +166,7 @@ void remove_degenerate_triangles(DecodedPart& part) {
         const Index a = part.indices[corner];
         const Index b = part.indices[corner + 1];
         const Index c = part.indices[corner + 2];
-        if (are_apart(positions[a], positions[b], positions[c]))
+        if (are_distinct(positions[a], positions[b], positions[c]))
             kept.insert(kept.end(), {a, b, c});
     }
     const Array<Index> used = compact_indices(kept);

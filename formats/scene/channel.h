@@ -28,11 +28,11 @@ enum class ChannelKind {
     hard_edge,      ///< 1 float: not 0 where smoothing must not cross the edge.
 };
 
-inline bool is_of_edges(ChannelKind kind) {
+inline bool is_edge_channel(ChannelKind kind) {
     return kind == ChannelKind::crease || kind == ChannelKind::hard_edge;
 }
 
-inline bool is_of_morphs(ChannelKind kind) {
+inline bool is_morph_channel(ChannelKind kind) {
     return kind == ChannelKind::morph_position || kind == ChannelKind::morph_normal;
 }
 

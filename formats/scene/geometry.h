@@ -42,7 +42,7 @@ inline Vec3d area_vector(Vec3d a, Vec3d b, Vec3d c) {
 }
 
 /// Whether a triangle's three corners are all in different places.
-inline bool are_apart(Vec3 a, Vec3 b, Vec3 c) {
+inline bool are_distinct(Vec3 a, Vec3 b, Vec3 c) {
     return a != b && b != c && c != a;
 }
 

@@ -63,7 +63,7 @@ void reverse_faces(Mesh& mesh) {
         std::reverse(mesh.corner_points.begin() + first + 1, mesh.corner_points.begin() + end);
         for (Channel& channel : mesh.corner_channels) {
             // The first corner stays in place, but the last edge becomes the first.
-            const Index begin = is_of_edges(channel.kind) ? first : first + 1;
+            const Index begin = is_edge_channel(channel.kind) ? first : first + 1;
             reverse_rows(channel, begin, end);
         }
     });

@@ -122,7 +122,7 @@ std::vector<Influence> influences_of(const Mesh& mesh) {
     return influences;
 }
 
-void bind_loose_points(const Joint& joint, Mesh& mesh, Rig& rig) {
+void bind_unweighted_points(const Joint& joint, Mesh& mesh, Rig& rig) {
     const SkinChannels skin = ensure_skin_channels(mesh);
     const Index joint_index = count_of(rig.joints);
     bool is_joint_used = false;

@@ -29,6 +29,6 @@ inline bool is_skinned(const Mesh& mesh) {
 }
 
 /// Binds each point that has no weight wholly to `joint`, which is added to the rig if there is such a point.
-void bind_loose_points(const Joint& joint, Mesh& mesh, Rig& rig);
+void bind_unweighted_points(const Joint& joint, Mesh& mesh, Rig& rig);
 
 } // namespace meshc

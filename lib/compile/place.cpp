@@ -119,7 +119,7 @@ std::vector<PlacedMesh> merge_objects(Scene& scene, std::span<const GroupedUses>
                 Mesh piece = source;
                 move_mesh(use.transform, piece);
                 if (is_rigged) // It loses its node, so it follows that as a bone.
-                    bind_loose_points({use.node, inverse_or_identity(frames[use.node])}, piece, scene.rig);
+                    bind_unweighted_points({use.node, inverse_or_identity(frames[use.node])}, piece, scene.rig);
                 append_mesh(merged[entry->second].mesh, piece);
             }
         }

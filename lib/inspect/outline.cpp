@@ -231,7 +231,7 @@ private:
         for (const pack::Key& key : pack_.keys[track.keys]) {
             pack::Float4 value = key.value;
             if ((model_.flags & pack::Model::right_handed) != 0)
-                value = pack::in_other_hand(track.property, value);
+                value = pack::flip_handedness(track.property, value);
             fact.numbers.push_back(key.time);
             append(fact.numbers, std::span(value).first(key_width(track.property)));
         }

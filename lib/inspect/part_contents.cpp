@@ -40,13 +40,14 @@ bool is_all_zero(const Channel& channel) {
 void renumber_morphs(const RankedNames& morphs, Channels& channels) {
     std::set<Index> used;
     for (const Channel& channel : channels)
-        if (is_of_morphs(channel.kind) && !is_all_zero(channel))
+        if (is_morph_channel(channel.kind) && !is_all_zero(channel))
             used.insert(channel.set);
-    std::erase_if(channels,
-                  [&](const Channel& channel) { return is_of_morphs(channel.kind) && !used.contains(channel.set); });
+    std::erase_if(channels, [&](const Channel& channel) {
+        return is_morph_channel(channel.kind) && !used.contains(channel.set);
+    });
 
     for (Channel& channel : channels)
-        if (is_of_morphs(channel.kind))
+        if (is_morph_channel(channel.kind))
             channel.set = morphs.ranks[channel.set];
 }
 

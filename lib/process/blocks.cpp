@@ -50,7 +50,7 @@ Blocks group_by_material(const Mesh& mesh, std::span<const Index> triangles, con
             const Index a = corner_vertices[triangles[3 * triangle]];
             const Index b = corner_vertices[triangles[3 * triangle + 1]];
             const Index c = corner_vertices[triangles[3 * triangle + 2]];
-            if (!are_apart(positions[a], positions[b], positions[c]))
+            if (!are_distinct(positions[a], positions[b], positions[c]))
                 continue;
             block.indices[block.count] = a;
             block.indices[block.count + 1] = b;

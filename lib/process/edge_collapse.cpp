@@ -117,7 +117,7 @@ void PointCollapser::collapse_onto(Index target) {
     const Vec3 step = step_to(target);
     for (const Index wedge : wedges_) {
         const Index replacement = cheapest_wedge_collapse(wedge, target, shared_wedge).target;
-        state_.wedge_fates[wedge] = replacement;
+        state_.wedge_remap[wedge] = replacement;
 
         // Values from another island say nothing about the right values on this one.
         if (surface_.wedge_islands[wedge] != surface_.wedge_islands[replacement])

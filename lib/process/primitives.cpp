@@ -87,7 +87,7 @@ Index count_visible_triangles(const Batch& batch, const Draw& draw, std::span<co
 
     Index count = 0;
     for (std::size_t first = 0; first + 2 < corner_count; first += stride)
-        if (are_apart(position(first), position(first + 1), position(first + 2)))
+        if (are_distinct(position(first), position(first + 1), position(first + 2)))
             ++count;
     return count;
 }
@@ -115,7 +115,7 @@ void make_strip(Draw& list, Index vertex_count, bool keep_order) {
     list.primitive = pack::Primitive::triangle_strip;
 }
 
-void cut_draws(Batch& batch, Index max_primitives) {
+void split_draws(Batch& batch, Index max_primitives) {
     MESHC_ASSERT(max_primitives >= 2);
     // A strip keeps its winding only if it is cut after an even number of triangles.
     const Index primitives_per_slice = max_primitives - max_primitives % 2;

@@ -14,7 +14,7 @@ void make_strip(Draw& list, Index vertex_count, bool keep_order);
 
 /// Splits each draw that has more than `max_primitives`. The draws must be indexed. The parts of a split draw need
 /// `count_triangles` afterwards.
-void cut_draws(Batch& batch, Index max_primitives);
+void split_draws(Batch& batch, Index max_primitives);
 
 /// A batch for each indexed draw, with a vertex for each of its corners and no indices.
 std::vector<Batch> without_indices(const Batch& batch);

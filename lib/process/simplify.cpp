@@ -54,7 +54,7 @@ class Simplifier {
 public:
     Simplifier(Simplification& state, std::uint64_t target_count, std::span<const float> max_errors)
         : state_(state), target_count_(target_count), max_errors_(max_errors),
-          triangle_area_(state.area / static_cast<float>(target_count)), point_count_(count_of(state.point_fates)),
+          triangle_area_(state.area / static_cast<float>(target_count)), point_count_(count_of(state.point_remap)),
           collapses_(point_count_), roles_(point_count_, PointRole::neighbour) {}
 
     /// Returns false if no point could move.
@@ -75,7 +75,7 @@ public:
 private:
     /// Evaluates the points that had a role in the previous pass, and clears their roles.
     void update_costs() {
-        parallel_runs(point_count_, [&](Index begin, Index end) {
+        parallel_ranges(point_count_, [&](Index begin, Index end) {
             PointCollapser collapser(state_, triangle_area_);
             for (Index point = begin; point < end; ++point) {
                 if (roles_[point] == PointRole::none)
@@ -140,8 +140,8 @@ private:
         for (const Index corner : corners_by_point_[source]) {
             const Index old_next = state_.corner_points[next_in_triangle(corner)];
             const Index old_previous = state_.corner_points[previous_in_triangle(corner)];
-            const Index next = state_.point_fates[old_next];
-            const Index previous = state_.point_fates[old_previous];
+            const Index next = state_.point_remap[old_next];
+            const Index previous = state_.point_remap[old_previous];
             if (next == previous)
                 continue; // Another collapse of this pass removes the triangle.
             if (next == target || previous == target) {
@@ -157,7 +157,7 @@ private:
             return false;
 
         state_.triangle_count -= removed_count;
-        state_.point_fates[source] = target;
+        state_.point_remap[source] = target;
         assign_roles(source, target);
         return true;
     }
@@ -189,7 +189,7 @@ private:
     }
 
     void apply_collapses(std::span<const Index> sources) {
-        parallel_runs(sources.size(), [&](Index begin, Index end) {
+        parallel_ranges(sources.size(), [&](Index begin, Index end) {
             PointCollapser collapser(state_, triangle_area_);
             for (const Index source : sources.subspan(begin, end - begin)) {
                 collapser.select(source, corners_by_point_[source]);
@@ -202,8 +202,8 @@ private:
         const std::span<Index> points = state_.corner_points;
         const std::span<Index> wedges = state_.corner_wedges;
         parallel_for(points.size(), [&](Index corner) {
-            points[corner] = state_.point_fates[points[corner]];
-            wedges[corner] = state_.wedge_fates[wedges[corner]];
+            points[corner] = state_.point_remap[points[corner]];
+            wedges[corner] = state_.wedge_remap[wedges[corner]];
         });
     }
 
@@ -253,9 +253,9 @@ void flatten_remap(Array<Index>& remap) {
 
 void simplify(Simplification& state, std::uint64_t target_count, std::span<const float> max_errors) {
     MESHC_ASSERT(state.surface != nullptr);
-    MESHC_ASSERT(state.point_fates.size() == state.surface->points.size());
+    MESHC_ASSERT(state.point_remap.size() == state.surface->points.size());
     MESHC_ASSERT(state.point_quadrics.size() == state.surface->points.size());
-    MESHC_ASSERT(state.wedge_fates.size() == state.surface->wedge_points.size());
+    MESHC_ASSERT(state.wedge_remap.size() == state.surface->wedge_points.size());
     MESHC_ASSERT(state.wedge_quadrics.size() == state.surface->wedge_points.size());
     MESHC_ASSERT(state.corner_points.size() == 3 * state.triangles.size());
     MESHC_ASSERT(state.corner_wedges.size() == 3 * state.triangles.size());
@@ -269,8 +269,8 @@ void simplify(Simplification& state, std::uint64_t target_count, std::span<const
         if (!made_progress)
             break;
     }
-    flatten_remap(state.point_fates);
-    flatten_remap(state.wedge_fates);
+    flatten_remap(state.point_remap);
+    flatten_remap(state.wedge_remap);
 
     MESHC_ASSERT(state.triangle_count <= initial_count);
     MESHC_ASSERT(state.triangle_count > 0 || initial_count == 0);

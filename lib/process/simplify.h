@@ -33,8 +33,8 @@ struct Simplification {
     Array<Index> corner_points;
     Array<Index> corner_wedges;
 
-    Array<Index> point_fates; ///< For each point, the one that it was collapsed onto, or itself.
-    Array<Index> wedge_fates; ///< The same for wedges. One that lost its triangles before its point moved stays.
+    Array<Index> point_remap; ///< For each point, the one that it was collapsed onto, or itself.
+    Array<Index> wedge_remap; ///< The same for wedges. One that lost its triangles before its point moved stays.
     Groups wedges_by_point;
     Array<Quadric> point_quadrics;
     Array<AttributeQuadric> wedge_quadrics;

@@ -180,7 +180,7 @@ void build_quadrics(Simplification& state) {
     state.wedge_quadrics.resize(state.surface->wedge_points.size());
 
     const Groups corners_by_point = group_by(state.corner_points, point_count);
-    parallel_runs(point_count, [&](Index begin, Index end) {
+    parallel_ranges(point_count, [&](Index begin, Index end) {
         QuadricBuilder builder(state);
         for (Index point = begin; point < end; ++point)
             builder.build(point, corners_by_point[point]);
@@ -200,8 +200,8 @@ Simplification start_simplifying(const WedgeSurface& surface) {
     state.triangles = numbers_below(surface.triangle_uses.size());
     state.corner_points = remapped(surface.corner_wedges, surface.wedge_points);
     state.corner_wedges = surface.corner_wedges;
-    state.point_fates = numbers_below(surface.points.size());
-    state.wedge_fates = numbers_below(surface.wedge_points.size());
+    state.point_remap = numbers_below(surface.points.size());
+    state.wedge_remap = numbers_below(surface.wedge_points.size());
     state.wedges_by_point = group_by(surface.wedge_points, surface.points.size());
     build_quadrics(state);
 

@@ -123,7 +123,7 @@ void shade_smooth(const Smoothing& smoothing, const Mesh& mesh, std::span<Vec3> 
     if (smoothing.weight_by_corner_angle)
         weights = corner_angles(mesh, normals);
 
-    parallel_runs(fans.size(), [&](Index begin, Index end) {
+    parallel_ranges(fans.size(), [&](Index begin, Index end) {
         FanSmoother smoother(smoothing.angle, weights);
         for (Index fan = begin; fan < end; ++fan)
             smoother.smooth_fan(fans[fan], normals);

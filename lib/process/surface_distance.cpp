@@ -224,7 +224,7 @@ void NearSurface::for_each_sample(Index point, const NearSurface& other, std::sp
 float NearSurface::max_distance_to(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
                                    float lower_bound) const {
     std::atomic<float> max_squared = lower_bound * lower_bound;
-    parallel_runs(points_.size(), [&](Index begin, Index end) {
+    parallel_ranges(points_.size(), [&](Index begin, Index end) {
         DistanceQuery query(other);
         const auto measure = [&](Vec3 position, Index hint) {
             // A sample within the maximum so far cannot change the result, so its exact distance is not needed.
@@ -241,7 +241,7 @@ void NearSurface::flag_far_points(const NearSurface& other, std::span<const Inde
                                   float max_distance, std::span<unsigned char> flags) const {
     const float max_squared = max_distance * max_distance;
     Array<unsigned char> is_far(points_.size(), 0);
-    parallel_runs(points_.size(), [&](Index begin, Index end) {
+    parallel_ranges(points_.size(), [&](Index begin, Index end) {
         DistanceQuery query(other);
         for (Index point = begin; point < end; ++point) {
             for_each_sample(point, other, remap, sampling, [&](Vec3 position, Index hint) {
@@ -269,8 +269,8 @@ float NearSurface::distance_between(const NearSurface& full, const NearSurface& 
     return reduced.max_distance_to(full, remap, plan.reduced, from_full);
 }
 
-Array<unsigned char> NearSurface::strays(const NearSurface& full, const NearSurface& reduced,
-                                         std::span<const Index> remap, float max_distance) {
+Array<unsigned char> NearSurface::find_far_points(const NearSurface& full, const NearSurface& reduced,
+                                                  std::span<const Index> remap, float max_distance) {
     MESHC_ASSERT(!full.empty() && !reduced.empty());
     MESHC_ASSERT(remap.size() == full.points_.size());
     MESHC_ASSERT(remap.size() == reduced.points_.size());

@@ -25,8 +25,8 @@ public:
 
     /// For each point of `reduced`, 1 if `distance_between` finds more than `max_distance` around it, else 0. Here
     /// `remap` is required.
-    static Array<unsigned char> strays(const NearSurface& full, const NearSurface& reduced,
-                                       std::span<const Index> remap, float max_distance);
+    static Array<unsigned char> find_far_points(const NearSurface& full, const NearSurface& reduced,
+                                                std::span<const Index> remap, float max_distance);
 
 private:
     class DistanceQuery;

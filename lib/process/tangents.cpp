@@ -67,7 +67,7 @@ Array<Index> find_opposite_corners(const Mesh& mesh, const Channel& normals, con
     Array<std::array<Index, 2>> unmatched(edges.use_counts.size(), {no_index, no_index});
     for (Index corner = 0; corner < mesh.corner_count(); ++corner) {
         const Index next = next_in_triangle(corner);
-        if (!are_apart(mesh.position(corner), mesh.position(next), mesh.position(previous_in_triangle(corner))))
+        if (!are_distinct(mesh.position(corner), mesh.position(next), mesh.position(previous_in_triangle(corner))))
             continue;
         const Index edge = edges.of_corners[corner];
         const std::size_t direction = welded.corner_points[corner] < welded.corner_points[next] ? 1 : 0;

@@ -176,6 +176,13 @@ class GlbTest(MeshcTest):
         self.assert_valid_glb("out.glb")
         return first, self.build(self.folder / "out.glb") if first.parts else None
 
+    def test_a_flattened_instance_does_not_flatten_the_next(self):
+        scene = Gltf()
+        nodes = [dict(mesh=0, scale=[1, 0, 1]), dict(mesh=0, translation=[5, 0, 0])]
+        scene.json |= dict(meshes=[dict(primitives=[scene.primitive()])], nodes=nodes)
+        for pack in self.exported(scene.text(), name="a.gltf"):
+            self.assert_near(volume(triangles_of(pack)), 8, 1e-4)
+
     def test_geometry_and_nodes_come_back(self):
         sheared = [cube("a", fields="scale 1 3 -1; translation 1 2 3"), cube("b", at=(4, 0, 0), fields="depth 1; rotation 20 30 40")]
         for model, name in ((TESTDATA / "locomotive.mqo", ""), (mqo(*sheared), "a.mqo"), (instanced_cubes(), "a.gltf")):

@@ -12,8 +12,8 @@ TEST_CASE("levels: the coarsest one within the tolerance is chosen, and blends i
     pack.levels = {reinterpret_cast<const unsigned char*>(levels.data()), 3, sizeof(pack::Level)};
     pack::Model model{};
     model.levels = {0, 3};
-    const auto choice = [&](float pixels_a_unit, float tolerance) {
-        const auto [level, blend] = pack::choose_level(pack, model, pixels_a_unit, tolerance);
+    const auto choice = [&](float pixels_per_unit, float tolerance) {
+        const auto [level, blend] = pack::choose_level(pack, model, pixels_per_unit, tolerance);
         return static_cast<float>(level) + blend;
     };
     CHECK(choice(100, 2) == 0);
@@ -89,7 +89,7 @@ TEST_CASE("levels: fine and coarse passes meet the count and keep a land facing 
         CHECK(seen_from_above == doctest::Approx(std::pow(1 - 1.0 / side, 2)).epsilon(1e-5));
 
         const NearSurface full(surface.points, land.corner_points), reduced(surface.points, state.corner_points);
-        CHECK(NearSurface::distance_between(full, reduced, state.point_fates) ==
+        CHECK(NearSurface::distance_between(full, reduced, state.point_remap) ==
               NearSurface::distance_between(full, reduced));
     }
 }

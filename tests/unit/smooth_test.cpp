@@ -96,11 +96,11 @@ TEST_CASE("smooth: the grid of groups agrees with a plain search") {
         Random random(7);
         NormalGroups groups(degrees);
         std::vector<Vec3> sums;
-        const auto least_cosine = static_cast<float>(std::cos(double{glm::radians(degrees)}));
+        const auto min_cosine = static_cast<float>(std::cos(double{glm::radians(degrees)}));
         for (int face = 0; face < 900; ++face) {
             const Vec3 normal = glm::normalize(random.point() + Vec3(0, 0, 1.5F));
             Index expected = 0;
-            while (expected < sums.size() && glm::dot(glm::normalize(sums[expected]), normal) < least_cosine)
+            while (expected < sums.size() && glm::dot(glm::normalize(sums[expected]), normal) < min_cosine)
                 ++expected;
             sums.resize(std::max<std::size_t>(sums.size(), expected + 1), Vec3(0));
             sums[expected] += normal;

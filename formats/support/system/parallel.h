@@ -31,7 +31,7 @@ inline constexpr std::size_t items_per_task = 16384;
 
 /// Calls `body(begin, end)` on ranges that together cover 0 to `count`.
 template <class Body>
-void parallel_runs(std::size_t count, const Body& body) {
+void parallel_ranges(std::size_t count, const Body& body) {
     const std::size_t task_count = (count + items_per_task - 1) / items_per_task;
     parallel_tasks(task_count, [&](std::size_t task) {
         const std::size_t begin = task * items_per_task;
@@ -43,7 +43,7 @@ void parallel_runs(std::size_t count, const Body& body) {
 /// Calls `body(item)` for each of many cheap items.
 template <class Body>
 void parallel_for(std::size_t count, const Body& body) {
-    parallel_runs(count, [&](Index begin, Index end) {
+    parallel_ranges(count, [&](Index begin, Index end) {
         for (Index item = begin; item < end; ++item)
             body(item);
     });

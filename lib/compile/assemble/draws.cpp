@@ -69,7 +69,7 @@ void apply_winding_and_topology(const Settings& settings, std::span<const Compil
 
 void split_long_draws(Index max_primitives, std::span<const Vec3> positions, Batch& batch) {
     const std::size_t old_draw_count = batch.draws.size();
-    cut_draws(batch, max_primitives);
+    split_draws(batch, max_primitives);
     if (batch.draws.size() > old_draw_count)
         count_triangles(batch, positions);
 }

@@ -146,7 +146,7 @@ void encode_stream(const Layout& layout, Index stream, Index layer, const Vertic
     MESHC_ASSERT(stream < layout.strides.size());
     MESHC_ASSERT(std::is_sorted(batch.palette.begin(), batch.palette.end()));
     const std::size_t stride = layout.strides[stream];
-    parallel_runs(batch.vertices.size(), [&](Index begin, Index end) {
+    parallel_ranges(batch.vertices.size(), [&](Index begin, Index end) {
         const std::span<const Index> order = std::span(batch.vertices).subspan(begin, end - begin);
         unsigned char* const first_vertex = out + begin * stride;
         std::memset(first_vertex, 0, order.size() * stride); // For the padding between elements.

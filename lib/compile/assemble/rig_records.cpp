@@ -75,7 +75,7 @@ void RigRecords::add_track(const Track& track) {
     writer_.tracks.push_back({track.property, track.target, keys});
     for (pack::Key key : track.keys) {
         if (model_->is_right_handed())
-            key.value = pack::in_other_hand(track.property, key.value);
+            key.value = pack::flip_handedness(track.property, key.value);
         writer_.keys.push_back(key);
     }
 }

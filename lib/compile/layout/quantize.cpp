@@ -140,7 +140,7 @@ float max_rounding_error(const AttributeCodec& codec, const SourceRows& source, 
         return 0;
     float max_error = 0;
     std::mutex mutex;
-    parallel_runs(source.size(), [&](Index begin, Index end) {
+    parallel_ranges(source.size(), [&](Index begin, Index end) {
         Vec4 errors(0);
         Vec4 value(0);
         for (std::size_t index = begin; index < end; ++index) {
@@ -235,7 +235,7 @@ bool is_unused_channel(const Layout& layout, const Channel& channel) {
     const std::optional<AttributeSource> source = rounded_as(channel);
     if (source)
         return layout.find(source->semantic, source->set) == nullptr;
-    return is_of_edges(channel.kind);
+    return is_edge_channel(channel.kind);
 }
 
 } // namespace

@@ -70,7 +70,7 @@ private:
     Measurement measure(const Simplification& state) const {
         Array<Vec3> positions = builder_.point_positions(state);
         const NearSurface reduced(positions, state.corner_points);
-        const float distance = NearSurface::distance_between(original_, reduced, state.point_fates) * model_.size;
+        const float distance = NearSurface::distance_between(original_, reduced, state.point_remap) * model_.size;
         return {std::move(positions), std::max(distance, error())};
     }
 
@@ -88,9 +88,9 @@ private:
             }
             const NearSurface reduced(std::move(measurement.positions), trial.corner_points);
             const Array<unsigned char> is_too_far =
-                NearSurface::strays(original_, reduced, trial.point_fates, max_error / model_.size);
+                NearSurface::find_far_points(original_, reduced, trial.point_remap, max_error / model_.size);
             for (Index point = 0; point < tolerances.size(); ++point) {
-                const bool exceeds_error = is_too_far[trial.point_fates[point]] != 0;
+                const bool exceeds_error = is_too_far[trial.point_remap[point]] != 0;
                 tolerances[point] = next_tolerance(tolerances[point], exceeds_error, attempt);
             }
         }

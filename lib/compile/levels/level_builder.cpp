@@ -78,7 +78,7 @@ Array<Vec3> LevelBuilder::point_positions(const Simplification& state) const {
     const bool is_quantized = !is_32_bit_float(layout_.element_of(*attribute).type);
     const Box box = box_of(positions);
     parallel_for(positions.size(), [&](Index point) {
-        const bool remains = state.point_fates[point] == point;
+        const bool remains = state.point_remap[point] == point;
         if (remains)
             positions[point] += best_step(state, point);
         if (is_quantized)
@@ -108,8 +108,8 @@ void LevelBuilder::add_level(const Simplification& state, std::span<const Vec3> 
 /// takes the first wedge at the point's target.
 Index LevelBuilder::target_wedge(const Simplification& state, Index wedge) const {
     const Array<Index>& wedge_points = model_.surface.wedge_points;
-    const Index target_point = state.point_fates[wedge_points[wedge]];
-    const Index target = state.wedge_fates[wedge];
+    const Index target_point = state.point_remap[wedge_points[wedge]];
+    const Index target = state.wedge_remap[wedge];
     return wedge_points[target] == target_point ? target : first_wedges_[target_point];
 }
 

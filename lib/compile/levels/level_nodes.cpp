@@ -107,7 +107,7 @@ void adopt_materials(Scene& level, Scene& scene) {
 
 void renumber_rig_channels(Index first_joint, std::span<const Index> morph_remap, Channels& channels) {
     for (Channel& channel : channels) {
-        if (is_of_morphs(channel.kind))
+        if (is_morph_channel(channel.kind))
             channel.set = morph_remap[channel.set];
         if (channel.kind == ChannelKind::joints)
             for (float& joint : channel.values)
