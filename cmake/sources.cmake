@@ -1,6 +1,21 @@
 # Most of the time of a build goes on reading the libraries' headers and instantiating their templates. So the sources
 # of a folder are compiled as one unit, and their private names must differ.
 
+# Every unit of the compiler reads these. GCC accepts one precompiled copy for targets whose macros differ, which other
+# compilers do not promise.
+function(meshc_use_precompiled_headers target)
+  if(NOT MESHC_UNITY OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    return()
+  endif()
+  if(NOT target STREQUAL meshc_formats)
+    target_precompile_headers(${target} REUSE_FROM meshc_formats)
+    return()
+  endif()
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <set>
+    <span> <string> <unordered_map> <variant> <vector> <fmt/core.h> <glm/glm.hpp> <glm/gtc/quaternion.hpp>)
+endfunction()
+
 # meshc_add_folders(<target> <folder>...)
 #
 # Adds the sources under each folder. A file whose name ends in _posix or _windows is for that system alone.

@@ -14,6 +14,7 @@ file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM folders CMakeLists.txt pack)
 add_library(meshc_formats STATIC)
 meshc_add_folders(meshc_formats ${folders})
+meshc_use_precompiled_headers(meshc_formats)
 target_link_libraries(meshc_formats
   PUBLIC $<BUILD_INTERFACE:meshc_pack> $<BUILD_INTERFACE:glm::glm> fmt::fmt
   PRIVATE assimp::assimp PkgConfig::libxxhash PkgConfig::libzip Threads::Threads pugixml::pugixml

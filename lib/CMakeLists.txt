@@ -10,6 +10,7 @@ endif()
 foreach(folder IN ITEMS process compile options inspect build)
   add_library(meshc_${folder} STATIC)
   meshc_add_folders(meshc_${folder} ${folder})
+  meshc_use_precompiled_headers(meshc_${folder})
 endforeach()
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -22,6 +23,7 @@ target_compile_definitions(meshc_compile PRIVATE MESHC_PROJECT_VERSION="${PROJEC
 
 add_library(meshc_compiler STATIC compiler.cpp)
 add_library(meshc::compiler ALIAS meshc_compiler)
+meshc_use_precompiled_headers(meshc_compiler)
 target_link_libraries(meshc_compiler PUBLIC $<BUILD_INTERFACE:meshc_pack> PRIVATE meshc_build)
 
 foreach(target IN ITEMS meshc_options meshc_build meshc_compiler)

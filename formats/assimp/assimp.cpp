@@ -142,7 +142,7 @@ std::vector<Format> formats() {
         const aiImporterDesc& description = *importer.GetImporterInfo(index);
         Format& format = all.emplace_back(Format{description.mName, {}});
         for (const std::string_view extension : split(description.mFileExtensions, " "))
-            format.extensions.push_back("." + to_lower(extension));
+            format.extensions.push_back(fmt::format(".{}", to_lower(extension)));
     }
     return all;
 }

@@ -13,31 +13,46 @@ from pathlib import Path
 
 from support import MESHC, ROOT, MeshcTest
 
-MINGW = "x86_64-w64-mingw32-g++-posix -idirafter /usr/include -DNOMINMAX -D_USE_MATH_DEFINES".split()
+BUILD = MESHC.parents[1]
+MINGW = "x86_64-w64-mingw32-g++-posix -idirafter /usr/include -DNOMINMAX -D_USE_MATH_DEFINES -Werror".split()
+COMMON_HEADERS = "algorithm chrono cmath filesystem functional map memory optional set span string variant vector".split()
 
 
 def sources_of(unit):
     """The sources that one of CMake's unity files stands for, or else the file itself."""
     if unit.parent.name != "Unity":
-        return [unit]
+        return [Path(str(unit).replace("_posix.", "_windows."))]
     return [Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
+
+
+def flags_of(command):
+    """Its language, warnings, macros and include paths, each as one word."""
+    words = shlex.split(command.replace("-isystem ", "-isystem"))
+    return [word for word in words if word.startswith(("-std", "-W", "-D", "-I", "-isystem")) and word != "-DMESHC_ASSERTS"]
 
 
 class WindowsBuildTest(MeshcTest):
     def test_every_source_compiles_with_mingw(self):
-        groups = defaultdict(list)  # Sources with the same flags are one unit, since headers take most of the time.
-        for entry in json.loads((MESHC.parents[1] / "compile_commands.json").read_text()):
-            words = shlex.split(entry["command"])
-            for source in sources_of(Path(entry["file"].replace("_posix.", "_windows."))):
-                if not source.is_relative_to(ROOT / "tests") and not source.is_relative_to(MESHC.parents[1]):
-                    groups[tuple(words[1 : words.index("-o")]), source.stem.endswith("_windows")].append(source)
+        # Headers take most of the time, so each target is one unit. Only the system's own files are apart.
+        sources, flags = defaultdict(list), defaultdict(dict)
+        for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+            for source in sources_of(Path(entry["file"])):
+                if source.is_relative_to(ROOT / "tests") or source.is_relative_to(BUILD):
+                    continue
+                target = re.search(r"CMakeFiles/(\w+)\.dir", entry["command"])[1]
+                unit = "system" if source.stem.endswith("_windows") else target
+                sources[unit].append(source)
+                flags[unit] |= dict.fromkeys(flags_of(entry["command"]))
         expected = {path for folder in ("cli/meshc", "formats", "lib") for path in (ROOT / folder).rglob("*.cpp")}
         expected -= {*ROOT.glob("formats/support/system/*_posix.cpp"), *ROOT.glob("lib/runtime/*.cpp")}
-        self.assertEqual({source for sources in groups.values() for source in sources}, expected)
+        self.assertEqual({source for unit in sources.values() for source in unit}, expected)
 
-        def compile_group(number, key):
-            unit = self.write(f"{number}.cpp", "".join(f'#include "{source}"\n' for source in groups[key]))
-            self.tool(*MINGW, *key[0], "-UMESHC_ASSERTS", "-Werror", "-fsyntax-only", unit)
+        common = self.write("common.h", "".join(f"#include <{header}>\n" for header in COMMON_HEADERS))
+        self.tool(*MINGW, "-std=c++20", "-x", "c++-header", common)
+
+        def compile_unit(unit):
+            file = self.write(f"{unit}.cpp", "".join(f'#include "{source}"\n' for source in sources[unit]))
+            self.tool(*MINGW, *flags[unit], "-fsyntax-only", "-include", common, file)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            list(pool.map(compile_group, range(len(groups)), groups))
+            list(pool.map(compile_unit, sources))
