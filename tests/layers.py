@@ -47,7 +47,8 @@ RUNTIME_USERS = ("lib/runtime/", "lib/include/meshc/runtime.h", "cli/meshview/",
 
 
 def layer_of(path: str) -> str | None:
-    return max((layer for layer in ORDER if path.startswith(layer)), key=len, default=None)
+    matches = [layer for layer in ORDER if path.startswith(layer)]
+    return max(matches, key=len) if matches else None
 
 
 def broken_rule(source: str, header: str) -> str | None:

@@ -96,10 +96,10 @@ private:
         Index first_stream;
         Index material;
 
-        auto operator<=>(const DrawKey&) const = default;
+        auto operator<=>(const DrawKey&) const = default; // NOLINT(modernize-use-nullptr): a false report
     };
 
-    struct WrittenPrimitive {
+    struct WrittenPrimitive { // NOLINT(bugprone-exception-escape): destroying a Json may allocate
         Transform transform = identity_transform; ///< What was applied to its vertices.
         Json json;                                ///< Null if nothing has been written.
     };

@@ -16,8 +16,8 @@ struct Fact {
 };
 
 template <std::size_t count>
-Fact vector_fact(std::string name, const std::array<float, count>& values) {
-    return {.name = std::move(name), .numbers = {values.begin(), values.end()}};
+Fact vector_fact(const std::string& name, const std::array<float, count>& values) {
+    return {.name = name, .numbers = {values.begin(), values.end()}};
 }
 
 inline Fact matrix_fact(std::string name, const pack::Matrix& matrix) {

@@ -39,7 +39,7 @@ class WindowsBuildTest(MeshcTest):
             for source in sources_of(Path(entry["file"])):
                 if source.is_relative_to(ROOT / "tests") or source.is_relative_to(BUILD):
                     continue
-                target = re.search(r"CMakeFiles/(\w+)\.dir", entry["command"])[1]
+                target = re.search(r" -o \S*CMakeFiles/(\w+)\.dir", entry["command"])[1]
                 unit = "system" if source.stem.endswith("_windows") else target
                 sources[unit].append(source)
                 flags[unit] |= dict.fromkeys(flags_of(entry["command"]))

@@ -23,7 +23,8 @@ struct ScratchFile {
 } // namespace
 
 TEST_CASE("source files: what was read outlives a save that cuts the file short") {
-    std::string text(9'000'000, 'v'); // Several chunks.
+    std::string text;
+    text.resize(9'000'000, 'v'); // Several chunks.
     text.back() = '!';
     const ScratchFile file(text);
     SourceFiles files(true);
