@@ -8,10 +8,10 @@
 namespace meshc {
 namespace {
 
-/// Refuses the options that are about a whole run or its worker processes.
+/// Refuses the options that are not part of `Settings`.
 Assignment parse_model_option(std::string_view name, std::string_view value) {
     const Option* option = find_option(name);
-    if (option != nullptr && (option->scope == Scope::run || option->scope == Scope::worker))
+    if (option != nullptr && (option->scope == Scope::run || option->scope == Scope::job))
         throw UsageError("bad-option", fmt::format("--{} is only for the meshc program", name));
     return parse_flag(name, value);
 }
@@ -117,8 +117,10 @@ std::optional<Diagnostic> set_option(Settings& settings, std::string_view name, 
 CompileResult compile(const std::filesystem::path& model, const CompileOptions& options) {
     return without_exceptions(model, [&] {
         Assignments assignments;
-        for (const auto& [name, value] : options)
-            assignments.push_back(name == "jobs" ? parse_flag(name, value) : parse_model_option(name, value));
+        for (const auto& [name, value] : options) {
+            const bool is_also_accepted = name == "jobs" || name == "texture-output";
+            assignments.push_back(is_also_accepted ? parse_flag(name, value) : parse_model_option(name, value));
+        }
         const BuildOptions parsed = make_options(assignments);
         return compile_to_memory(model, parsed.settings, parsed.run.cores(), {});
     });

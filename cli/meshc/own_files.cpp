@@ -10,7 +10,7 @@ namespace {
 /// Git may have changed the line's end.
 bool has_obj_mark(const Path& path) {
     const std::string_view mark = obj_export_mark.substr(0, obj_export_mark.size() - 1);
-    return is_file(path) && map_file(path).bytes.starts_with(mark);
+    return map_file(path).bytes.starts_with(mark);
 }
 
 /// The JSON of our GLB files starts with this, after two headers.
@@ -43,8 +43,9 @@ bool is_earlier_export(const Path& path) {
         return is_own_png(path);
     if (extension == ".glb")
         return has_glb_mark(path);
-    // Release 1.0 marked only the .obj file.
-    return has_obj_mark(path) || has_obj_mark(Path(path).replace_extension(".obj"));
+    if (extension == ".mtl")
+        return is_exported_mtl(map_file(path).bytes);
+    return has_obj_mark(path);
 }
 
 void refuse_to_replace(const Path& output, std::string_view reason) {

@@ -40,7 +40,6 @@ std::map<Path, std::string> material_files(const pack::Pack& pack, const PackIma
                                            const std::vector<std::string>& names, const Path& path) {
     std::map<Path, std::string> files;
     std::string& mtl = files[path];
-    mtl = obj_export_mark;
     for (Index index = 0; index < names.size(); ++index) {
         const pack::Lighting& lighting = pack.materials[index].lighting;
         mtl += fmt::format("newmtl {}\n", names[index]);
@@ -153,6 +152,19 @@ std::map<Path, std::string> export_obj(const pack::Pack& pack, const PackImages&
     std::map<Path, std::string> files = material_files(pack, images, material_names, mtl);
     files[path] = std::move(obj);
     return files;
+}
+
+bool is_exported_mtl(std::string_view text) {
+    constexpr std::array<std::string_view, 7> keywords = {"newmtl ", "Ka ", "Kd ", "Ks ", "Ke ", "Ns ", "d "};
+    std::size_t next = 0;
+    for (const std::string_view line : split(text, "\r\n")) {
+        if (next == 0 && line.starts_with("map_Kd "))
+            continue;
+        if (!line.starts_with(keywords[next]))
+            return false;
+        next = (next + 1) % keywords.size();
+    }
+    return next == 0;
 }
 
 } // namespace meshc

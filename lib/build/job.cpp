@@ -89,6 +89,8 @@ void write_output(const Job& job, const JobFiles& files, const Path& path, std::
         // An external texture may be a model's own image too. It is then already as it should be.
         if (is_among(path, result.dependencies) && !has_contents(path, contents))
             throw overwrites_input_error(path);
+        if (path == to_path(job.output) && is_among(path, result.outputs))
+            throw overwrites_texture_error(path);
         write_file(path, contents);
     }
     const std::uint64_t answer = job.with_fingerprints ? fingerprint(contents) : 0;

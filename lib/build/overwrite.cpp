@@ -1,5 +1,6 @@
 #include "lib/build/overwrite.h"
 
+#include "formats/support/text.h"
 #include "lib/compile/importers.h"
 #include "lib/compile/read_model.h"
 
@@ -47,6 +48,19 @@ bool holds_something_but_a_pack(const Path& path) {
     return !contents.bytes.empty() && !contents.bytes.starts_with("MESHPACK");
 }
 
+/// A depfile starts with a rule, which has a colon, perhaps after comments.
+bool holds_something_but_a_depfile(const Path& path) {
+    if (!is_file(path))
+        return false;
+    constexpr std::size_t max_examined_bytes = 1 << 16;
+    const FileContents contents = map_file(path);
+    for (const std::string_view line : split(contents.bytes.substr(0, max_examined_bytes), "\r\n")) {
+        if (!trim(line).empty() && !line.starts_with('#'))
+            return line.find(':') == std::string_view::npos || line.find('\0') != std::string_view::npos;
+    }
+    return false;
+}
+
 } // namespace
 
 bool is_among(const Path& path, std::span<const Dependency> files) {
@@ -62,6 +76,11 @@ Error overwrites_input_error(const Path& output) {
             0, to_text(output)};
 }
 
+Error overwrites_texture_error(const Path& output) {
+    return {"output-clash", "this file is an external texture, so it will not be written over; choose another name", 0,
+            to_text(output)};
+}
+
 void check_output_names(const RunOptions& options) {
     for (const std::string& name : {options.output, options.depfile}) {
         if (looks_like_model(to_path(name)) && !is_folder(to_path(name)))
@@ -74,12 +93,18 @@ void check_output_names(const RunOptions& options) {
     if (extension_of(output) != ".meshpack" && holds_something_but_a_pack(output))
         throw UsageError("bad-option", fmt::format("--output {}: that file is no pack, and will not be written over",
                                                    options.output));
+    // It could be a side file of a model that fails before reading it.
+    if (holds_something_but_a_depfile(to_path(options.depfile)))
+        throw UsageError(
+            "bad-option",
+            fmt::format("--depfile {}: that file is no depfile, and will not be written over", options.depfile));
 }
 
 void check_planned_outputs(const Plan& plan) {
     const std::vector<Path> inputs = planned_inputs(plan);
     if (is_file(to_path(plan.options.output)))
         refuse_if_among({"--output", plan.options.output}, inputs, "one of the inputs");
+    refuse_if_among({"--output", plan.options.output}, std::array{plan.cache_file}, "the cache");
 
     std::vector<Path> outputs{plan.cache_file, to_path(plan.options.output)};
     for (const Job& job : plan.jobs)
@@ -101,9 +126,7 @@ void check_late_outputs(const Plan& plan, std::span<const JobResult> results) {
             if (is_among(path, result.dependencies))
                 throw overwrites_input_error(path);
             if (is_among(path, result.outputs))
-                throw Error("output-clash",
-                            fmt::format("this file is also a texture; give {} another name", output.flag), 0,
-                            output.path);
+                throw overwrites_texture_error(path);
         }
     }
 }

@@ -9,8 +9,9 @@ namespace meshc {
 bool is_among(const Path& path, std::span<const Dependency> files);
 
 Error overwrites_input_error(const Path& output);
+Error overwrites_texture_error(const Path& output);
 
-/// Throws a UsageError if an output that the user named is a model, or a file that is no pack where a pack would go.
+/// Throws a UsageError if an output that the user named is a model, or an existing file of another kind.
 void check_output_names(const RunOptions& options);
 
 /// Throws a UsageError if an output that the user named is another output, or an input that is known beforehand.

@@ -127,16 +127,28 @@ void refuse_repeated_names(Index job, Plan& plan) {
     }
 }
 
-void refuse_clashes(Plan& plan) {
-    std::map<std::string, std::vector<Index>> writers; // By output.
-    for (Index job = 0; job < plan.jobs.size(); ++job) {
-        refuse_repeated_names(job, plan);
-        const std::string& output = plan.jobs[job].output;
-        writers[os::paths_ignore_case ? to_lower(output) : output].push_back(job);
+/// The jobs that write each pack, however its folder is spelled.
+std::map<std::string, std::vector<Index>> group_by_output(std::span<const Job> jobs) {
+    std::map<Path, Path> real_folders;
+    std::map<std::string, std::vector<Index>> writers;
+    for (Index job = 0; job < jobs.size(); ++job) {
+        const Path output = to_path(jobs[job].output);
+        const auto [folder, is_new] = real_folders.try_emplace(output.parent_path());
+        if (is_new)
+            folder->second = real_path(output.parent_path());
+        const std::string name = to_text(folder->second / output.filename());
+        writers[os::paths_ignore_case ? to_lower(name) : name].push_back(job);
     }
-    for (const auto& [output, jobs] : writers) {
+    return writers;
+}
+
+void refuse_clashes(Plan& plan) {
+    for (Index job = 0; job < plan.jobs.size(); ++job)
+        refuse_repeated_names(job, plan);
+    for (const auto& [real_output, jobs] : group_by_output(plan.jobs)) {
         if (jobs.size() == 1)
             continue;
+        const std::string& output = plan.jobs[jobs[0]].output;
         std::vector<std::string> inputs;
         for (const Index job : jobs)
             inputs.push_back(plan.jobs[job].subject());

@@ -28,7 +28,9 @@ inline constexpr Scope scope_of = Scope::model;
 template <>
 inline constexpr Scope scope_of<RunOptions> = Scope::run;
 template <>
-inline constexpr Scope scope_of<WorkerLimits> = Scope::worker;
+inline constexpr Scope scope_of<WorkerLimits> = Scope::job;
+template <>
+inline constexpr Scope scope_of<BuildOptions> = Scope::job;
 template <>
 inline constexpr Scope scope_of<Budget> = Scope::pack;
 

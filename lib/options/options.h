@@ -40,7 +40,12 @@ struct BuildOptions {
 };
 
 /// What an option applies to. It follows from the struct that holds its value.
-enum class Scope { run, worker, pack, model };
+enum class Scope {
+    run,   ///< `RunOptions`.
+    job,   ///< How the program runs one job: `WorkerLimits`, and where textures go.
+    pack,  ///< `Budget`.
+    model, ///< The rest of `Settings`.
+};
 
 /// Stores a value that is already parsed.
 using Setter = std::function<void(BuildOptions& options)>;

@@ -218,6 +218,11 @@ class AuthoredTest(MeshcTest):
         self.assertEqual([blended(pack, level) for level in range(3)], [triangles_of(pack, level) for level in (1, 2, 2)])
         self.assertEqual(pack.parts[2].bounds.center, (3, 0, 0))
 
+    def test_two_meshes_of_one_level_with_the_originals_faces_are_both_drawn(self):
+        self.write("far.mqo", mqo(cube("box", 0.5), cube("box", 0.25, (3, 0, 0))))
+        pack = self.build(mqo(cube("box")), "--lod-model", "far.mqo")
+        self.assert_near([volume(triangles_of(pack, level)) for level in range(2)], [8, 1 + 0.125], 1e-4)
+
     def test_one_mesh_can_serve_several_levels(self):
         scene = scenes.Gltf()
         nodes = [dict(name="tree_LOD0", mesh=0), dict(name="tree_LOD1", mesh=0, scale=[2, 2, 2]), dict(name="rock", mesh=0)]

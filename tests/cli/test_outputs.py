@@ -35,6 +35,10 @@ class OutputTest(MeshcTest):
 
     def test_side_files_by_any_path(self):
         os.symlink(".", self.folder / "here")
+        self.assert_spares("paint.mtl", "build car.obj --depfile paint.mtl")
+        self.write("broken.mqo", TEXTURED[:-40])
+        self.assert_spares("ship.png", "build car.obj broken.mqo --depfile ship.png")
+        self.write("paint.mtl", "newmtl like:rule\nnewmtl paint\n")
         for name in ("paint.mtl", "here/paint.mtl", self.folder / "paint.mtl"):
             self.assert_spares("paint.mtl", f"build car.obj --depfile {name}", status=1)
         self.write("paint.json", "newmtl paint\n")
@@ -54,10 +58,20 @@ class OutputTest(MeshcTest):
         self.assert_spares("a.json", "build car.obj --depfile a.json --report ./a.json")
         self.assert_spares("out/ship.meshpack", "build car.obj ship.mqo -o out --depfile out/ship.meshpack")
         self.assert_spares("out/.meshc-cache", "build car.obj ship.mqo -o out --depfile out/.meshc-cache")
+        self.assert_spares(".meshc-cache", "build car.obj ship.mqo --bundle -o .meshc-cache")
         self.meshc("build", "ship.mqo", "--textures", "external")
         (texture,) = self.files(".", "*.dds")
-        self.assertIn("[output-clash]", self.meshc("build", "ship.mqo", "--textures", "external", "--depfile", texture, status=1).stderr)
-        self.assertEqual((self.folder / texture).read_bytes()[:4], b"DDS ")
+        for flag in ("--depfile", "-o"):
+            (self.folder / texture).unlink()
+            self.assertIn("[output-clash]", self.meshc("build", "ship.mqo", "--textures", "external", flag, texture, status=1).stderr)
+            self.assertEqual((self.folder / texture).read_bytes()[:4], b"DDS ")
+
+    def test_two_models_for_one_pack_by_any_path(self):
+        os.symlink(".", self.folder / "here")
+        self.write("ship.obj", TRIANGLE_OBJ)
+        for other in (self.folder / "ship.obj", "here/ship.obj", f"../{self.folder.name}/ship.obj"):
+            self.assertIn("[output-clash]", self.meshc("build", "ship.mqo", other, status=1).stderr)
+        self.assertEqual(self.files(), [])
 
     def test_export_replaces_only_earlier_exports(self):
         self.meshc("build", "ship.mqo", "-o", "out.meshpack")
@@ -73,7 +87,8 @@ class OutputTest(MeshcTest):
             for output in ("own.obj", "own.glb"):
                 self.meshc("export", "out.meshpack", "-o", output)
             self.assertIn(f"v {side} {side} 0", (self.folder / "own.obj").read_text())
-            self.write("own.mtl", "newmtl m\n")  # As release 1.0 wrote it, with no mark.
+        self.write("own.mtl", "newmtl m\nKd 1 0 0\n")
+        self.assert_spares("own.mtl", "export out.meshpack -o own.obj")
 
     def test_preview_spares_textures_and_replaces_other_pictures(self):
         for storage in ("embed", "names"):

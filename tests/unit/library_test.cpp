@@ -108,6 +108,8 @@ TEST_CASE("library: set_option parses a layout once, and changes nothing when it
     CHECK(!set_option(settings, "layout", "fvf:0x112"));
     CHECK(set_option(settings, "layout", "position:flaot3").value_or(Diagnostic()).code == "bad-option");
     CHECK(set_option(settings, "jobs", "2").has_value());
+    CHECK(set_option(settings, "texture-output", "maps").has_value());
+    CHECK(compile(gem_path, {{"texture-output", "maps"}}).ok());
     const CompileResult result = compile_file(gem_path, settings);
     CHECK(open_result(result).declarations[0].fvf == 0x112);
 }

@@ -92,13 +92,6 @@ std::vector<OptionValues> option_choices() {
     };
 }
 
-/// The per-model options that are not paired, each for a reason.
-std::set<std::string> excused_options() {
-    return {
-        "texture-output", // It names a folder to write to, and `compile` writes nothing.
-    };
-}
-
 std::vector<std::string> per_model_option_names() {
     std::vector<std::string> names;
     for (const Option& option : option_table()) {
@@ -533,14 +526,14 @@ void check_all_pairs(const Sample& sample) {
 
 } // namespace
 
-TEST_CASE("option pairs: every per-model option is paired or excused") {
-    std::set<std::string> known = excused_options();
+TEST_CASE("option pairs: every per-model option is paired") {
+    std::set<std::string> known;
     for (const OptionValues& choice : option_choices()) {
         for (const auto& [name, value] : choice)
             known.insert(name);
     }
     for (const std::string& name : per_model_option_names())
-        CHECK_MESSAGE(known.contains(name), "add --", name, " to option_choices or excused_options");
+        CHECK_MESSAGE(known.contains(name), "add --", name, " to option_choices");
 }
 
 TEST_CASE("option pairs: a static model with a mirror, lines and a hidden object") {

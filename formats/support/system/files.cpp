@@ -71,6 +71,12 @@ Path plain_absolute(const Path& path) {
     return plain.has_filename() ? plain : plain.parent_path();
 }
 
+Path real_path(const Path& path) {
+    std::error_code error;
+    const Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), error);
+    return plain_absolute(error ? path : real);
+}
+
 bool is_file(const Path& path) {
     std::error_code ignored;
     return std::filesystem::is_regular_file(path, ignored);
@@ -87,9 +93,7 @@ bool is_same_file(const Path& a, const Path& b) {
         return true;
     if (!a.has_filename() || !is_same_name(a.filename(), b.filename()))
         return false;
-    const Path real_a = std::filesystem::weakly_canonical(std::filesystem::absolute(a), error);
-    const Path real_b = std::filesystem::weakly_canonical(std::filesystem::absolute(b), error);
-    return !real_a.empty() && is_same_name(real_a, real_b);
+    return is_same_name(real_path(a), real_path(b));
 }
 
 FileContents to_contents(Bytes bytes) {

@@ -25,6 +25,9 @@ std::string extension_of(const Path& path);
 /// Without `.`, `..` or a closing slash. An empty path is the current folder.
 Path plain_absolute(const Path& path);
 
+/// As `plain_absolute`, with the symbolic links resolved in as much of it as exists.
+Path real_path(const Path& path);
+
 /// These are false too if the path cannot be looked at.
 bool is_file(const Path& path);
 bool is_folder(const Path& path);
