@@ -10,7 +10,7 @@ option(MESHC_PROGRAM "With the compiler, build the meshc program" ON)
 option(MESHC_RUNTIME "Build the Direct3D 9 runtime" ${WIN32})
 option(MESHC_TESTS "Build the tests" OFF)
 option(MESHC_ASSERTS "Check contracts, as builds with tests or sanitizers always do" OFF)
-option(MESHC_UNITY "Compile each folder as one unit, which takes a third of the time" ON)
+option(MESHC_UNITY "Compile each folder as one unit, which is much quicker" ON)
 option(MESHC_WERROR "Treat warnings as errors" OFF)
 set(MESHC_SANITIZE "" CACHE STRING "Sanitizers for all code, as -fsanitize takes them")
 

@@ -72,6 +72,7 @@ def main() -> int:
     words = parser.parse_args().words
     programs = Path(os.environ.get("MESHC_BIN", TESTS.parent / "build" / "bin")).resolve()
     os.environ["MESHC_BIN"] = str(programs)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The arrays are small, so more threads would only spin.
 
     totals = run_doctest(programs / "meshc_tests", words) + run_python_tests(words)
     if not totals:

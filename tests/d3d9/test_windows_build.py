@@ -15,7 +15,8 @@ from support import MESHC, ROOT, MeshcTest
 
 BUILD = MESHC.parents[1]
 MINGW = "x86_64-w64-mingw32-g++-posix -idirafter /usr/include -DNOMINMAX -D_USE_MATH_DEFINES -Werror".split()
-COMMON_HEADERS = "algorithm chrono cmath filesystem functional map memory optional set span string variant vector".split()
+COMMON_HEADERS = """algorithm atomic charconv chrono cmath filesystem functional map memory optional set span string
+    unordered_map variant vector fmt/core.h glm/glm.hpp glm/gtc/quaternion.hpp""".split()
 
 
 def sources_of(unit):
@@ -48,7 +49,7 @@ class WindowsBuildTest(MeshcTest):
         self.assertEqual({source for unit in sources.values() for source in unit}, expected)
 
         common = self.write("common.h", "".join(f"#include <{header}>\n" for header in COMMON_HEADERS))
-        self.tool(*MINGW, "-std=c++20", "-x", "c++-header", common)
+        self.tool(*MINGW, "-std=c++20", "-DFMT_SHARED", "-x", "c++-header", common)
 
         def compile_unit(unit):
             file = self.write(f"{unit}.cpp", "".join(f'#include "{source}"\n' for source in sources[unit]))

@@ -41,6 +41,9 @@ def environment():
         "WINEPREFIX": str(PREFIX),
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
+        # The pictures are tiny, so the threads of Direct3D and of the software rasteriser would only wait, and spin.
+        "WINE_D3D_CONFIG": "csmt=0",
+        "LP_NUM_THREADS": "0",
         "LC_ALL": "C.UTF-8",
     }
     # Wine's background processes keep the streams that they inherit, so they start here with none of ours.

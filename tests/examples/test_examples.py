@@ -86,7 +86,7 @@ class InstalledTest(ExampleTest):
             self.assert_reads()
 
     def test_converter_gives_the_programs_bytes(self):
-        for _ in self.examples("converter", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_glm=ON"):
+        for _ in self.examples("converter", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_glm=ON", *UNITY):
             self.assert_converts()
             self.assert_reports_lack_of_memory()
         usage = subprocess.run([self.folder / "out/converter"], capture_output=True, text=True).stderr
@@ -125,7 +125,7 @@ class FetchedTest(ExampleTest):
         return self.each_release(name, *settings, files="main.cpp")
 
     def test_reader(self):
-        for _ in self.examples("reader", "pack", "-DMESHC_COMPILER=OFF", *NO_LIBRARIES):
+        for _ in self.examples("reader", "pack", "-DMESHC_COMPILER=OFF", *NO_LIBRARIES, *self.reusing_objects_of(MESHC.parents[1])):
             self.assert_reads()
 
     def reusing_objects_of(self, main_build):
