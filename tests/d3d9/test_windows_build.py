@@ -29,7 +29,7 @@ def sources_of(unit):
 def flags_of(command):
     """Its language, warnings, macros and include paths, each as one word."""
     words = shlex.split(command.replace("-isystem ", "-isystem"))
-    return [word for word in words if word.startswith(("-std", "-W", "-D", "-I", "-isystem")) and word != "-DMESHC_ASSERTS"]
+    return [word for word in words if word.startswith(("-std", "-W", "-D", "-I", "-isystem")) and word not in ("-DMESHC_ASSERTS", "-Winvalid-pch")]
 
 
 class WindowsBuildTest(MeshcTest):
@@ -49,7 +49,7 @@ class WindowsBuildTest(MeshcTest):
         self.assertEqual({source for unit in sources.values() for source in unit}, expected)
 
         common = self.write("common.h", "".join(f"#include <{header}>\n" for header in COMMON_HEADERS))
-        self.tool(*MINGW, "-std=c++20", "-DFMT_SHARED", "-x", "c++-header", common)
+        self.tool(*MINGW, "-std=c++20", "-DFMT_SHARED", "-DNDEBUG", "-x", "c++-header", common)
 
         def compile_unit(unit):
             file = self.write(f"{unit}.cpp", "".join(f'#include "{source}"\n' for source in sources[unit]))

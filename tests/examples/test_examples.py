@@ -39,7 +39,7 @@ class ExampleTest(MeshcTest):
                 self.write(f"user/{file.name}", file.read_bytes())
             if examples == RELEASE_1_0:  # Ninja configures again by itself.
                 self.tool("cmake", "-S", "user", "-B", "out", "-G", "Ninja", *settings)
-            self.assertIn("main.cpp", self.tool("cmake", "--build", "out"))
+            self.assertIn("Linking CXX executable", self.tool("cmake", "--build", "out"))
             yield
 
     def assert_reads(self):
