@@ -99,7 +99,8 @@ private:
         auto operator<=>(const DrawKey&) const = default; // NOLINT(modernize-use-nullptr): a false report
     };
 
-    struct WrittenPrimitive { // NOLINT(bugprone-exception-escape): destroying a Json may allocate
+    // NOLINTNEXTLINE(bugprone-exception-escape): destroying a Json may allocate
+    struct WrittenPrimitive {
         Transform transform = identity_transform; ///< What was applied to its vertices.
         Json json;                                ///< Null if nothing has been written.
     };
