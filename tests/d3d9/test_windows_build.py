@@ -15,6 +15,8 @@ from support import MESHC, ROOT, MeshcTest
 
 BUILD = MESHC.parents[1]
 MINGW = "x86_64-w64-mingw32-g++-posix -idirafter /usr/include -DNOMINMAX -D_USE_MATH_DEFINES -Werror".split()
+# Each unit fits in 1 GiB, and GCC would spend a tenth of its time collecting garbage.
+NO_COLLECTION = "--param=ggc-min-heapsize=1048576"
 COMMON_HEADERS = """algorithm atomic charconv chrono cmath filesystem functional map memory optional set span string
     unordered_map variant vector fmt/core.h glm/glm.hpp glm/gtc/quaternion.hpp""".split()
 
@@ -53,7 +55,7 @@ class WindowsBuildTest(MeshcTest):
 
         def compile_unit(unit):
             file = self.write(f"{unit}.cpp", "".join(f'#include "{source}"\n' for source in sources[unit]))
-            self.tool(*MINGW, *flags[unit], "-fsyntax-only", "-include", common, file)
+            self.tool(*MINGW, *flags[unit], "-fsyntax-only", NO_COLLECTION, "-include", common, file)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             list(pool.map(compile_unit, sources))
