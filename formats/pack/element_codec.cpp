@@ -94,7 +94,7 @@ ValueRange value_range(ElementType type) {
     case ElementType::dec3n: return {-1, 1, 511};
     case ElementType::float16_2:
     case ElementType::float16_4: return {-65504, 65504, 0};
-    default: return {std::numeric_limits<float>::lowest(), std::numeric_limits<float>::max(), 0};
+    default: return {std::numeric_limits<float>::lowest(), (std::numeric_limits<float>::max)(), 0};
     }
 }
 

@@ -5,7 +5,6 @@
 
 #include <cassert>
 #include <cstring>
-#include <fstream>
 #include <string>
 #include <utility>
 
@@ -138,20 +137,29 @@ Status upload_pack(IDirect3DDevice9& device, DevicePack& loaded) {
     return status;
 }
 
-Status read_file(const std::filesystem::path& path, std::vector<unsigned char>& bytes) {
-    std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error)
-        return {E_FAIL, "cannot open the file; check its path and permissions"};
-    if (size > UINT32_MAX || size > bytes.max_size())
+Status read_open_file(HANDLE file, std::vector<unsigned char>& bytes) {
+    LARGE_INTEGER size{};
+    if (!GetFileSizeEx(file, &size))
+        return {E_FAIL, "cannot read the file"};
+    if (size.HighPart != 0 || size.LowPart > bytes.max_size())
         return {E_FAIL, "the file is too large to load as a pack"};
 
-    bytes.resize(static_cast<std::size_t>(size));
-    std::ifstream file(path, std::ios::binary);
-    file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size));
-    if (!file)
+    bytes.resize(size.LowPart);
+    DWORD count = 0;
+    if (!ReadFile(file, bytes.data(), size.LowPart, &count, nullptr) || count != size.LowPart)
         return {E_FAIL, "cannot read the file"};
     return {};
+}
+
+/// Unlike the C library's, this call takes every form of path, long ones included.
+Status read_file(const std::filesystem::path& path, std::vector<unsigned char>& bytes) {
+    constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    HANDLE file = CreateFileW(path.c_str(), GENERIC_READ, share_all, nullptr, OPEN_EXISTING, 0, nullptr);
+    if (file == INVALID_HANDLE_VALUE) // NOLINT(performance-no-int-to-ptr): the system's macro
+        return {E_FAIL, "cannot open the file; check its path and permissions"};
+    Status status = read_open_file(file, bytes);
+    CloseHandle(file);
+    return status;
 }
 
 /// meshc names an external texture with hexadecimal digits and ".dds". Allowing only those characters keeps a pack

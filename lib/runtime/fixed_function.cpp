@@ -126,9 +126,7 @@ pack::Float4 remaining_material_color(const pack::Material& material, const Inpu
 /// Multiplies the texture, the interpolated colour and the texture factor.
 void bind_stages(DeviceStates& states, const Surface& surface, const Inputs& inputs) {
     const bool has_interpolated_color = inputs.normal || inputs.color;
-    const D3DTEXTUREOP texture_operation = inputs.uv ? D3DTOP_MODULATE : D3DTOP_SELECTARG2;
-    const DWORD base_color = has_interpolated_color ? D3DTA_DIFFUSE : D3DTA_TFACTOR;
-    set_stage(states, 0, texture_operation, D3DTA_TEXTURE, base_color);
+    set_first_stage(states, has_interpolated_color ? D3DTA_DIFFUSE : D3DTA_TFACTOR, surface.texture != nullptr);
 
     // Stage 1 applies the factor, unless stage 0 has done so or the factor is white.
     const bool is_fading = surface.opacity < 1;

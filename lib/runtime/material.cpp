@@ -96,8 +96,16 @@ void set_stage(DeviceStates& states, DWORD stage, D3DTEXTUREOP operation, DWORD 
     states.set(stage, D3DTSS_ALPHAARG2, argument2);
 }
 
+// A stage whose first argument is a missing texture is disabled with all that follow it, whatever its operation.
+void set_first_stage(DeviceStates& states, DWORD color, bool textured) {
+    if (textured)
+        set_stage(states, 0, D3DTOP_MODULATE, D3DTA_TEXTURE, color);
+    else
+        set_stage(states, 0, D3DTOP_SELECTARG1, color, color);
+}
+
 void bind_plain_stages(DeviceStates& states, bool textured) {
-    set_stage(states, 0, textured ? D3DTOP_MODULATE : D3DTOP_SELECTARG2, D3DTA_TEXTURE, D3DTA_DIFFUSE);
+    set_first_stage(states, D3DTA_DIFFUSE, textured);
     set_stage(states, 1, D3DTOP_DISABLE);
     states.set(0, D3DTSS_TEXCOORDINDEX, 0);
     states.set(0, D3DTSS_TEXTURETRANSFORMFLAGS, D3DTTFF_DISABLE);

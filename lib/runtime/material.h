@@ -40,6 +40,9 @@ void bind_surface(DeviceStates& states, const Surface& surface, D3DCULL culling)
 void set_stage(DeviceStates& states, DWORD stage, D3DTEXTUREOP operation, DWORD argument1 = D3DTA_TEXTURE,
                DWORD argument2 = D3DTA_CURRENT);
 
+/// Sets stage 0 to give `color`, such as D3DTA_DIFFUSE, times the texture if `textured`.
+void set_first_stage(DeviceStates& states, DWORD color, bool textured);
+
 /// Sets the texture stages to give the vertex colour, times the texture at UV set 0 if `textured`.
 void bind_plain_stages(DeviceStates& states, bool textured);
 

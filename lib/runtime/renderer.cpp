@@ -71,7 +71,7 @@ Status cross_fade_levels(const DevicePack& loaded, const Instance& instance, flo
     const bool closer_to_own_level = blend < 0.5F;
     const std::uint32_t opaque_level = closer_to_own_level ? instance.level : instance.level + 1;
     const std::uint32_t fading_level = closer_to_own_level ? instance.level + 1 : instance.level;
-    const float opacity = 2 * std::min(blend, 1 - blend); // 1 halfway, where the two levels swap roles.
+    const float opacity = 2 * (std::min)(blend, 1 - blend); // 1 halfway, where the two levels swap roles.
 
     Status status = for_each_part_of_level(loaded, instance, opaque_level, /*blend=*/0, /*opacity=*/1, draw_part);
     if (!status.ok())
@@ -100,7 +100,7 @@ float projected_pixels_per_unit(const pack::Bounds& bounds, const D3DMATRIX& wor
     float center_depth = model_to_view.m[3][2];
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const auto& row = model_to_view.m[axis];
-        max_scale = std::max(max_scale, std::hypot(row[0], row[1], row[2]));
+        max_scale = (std::max)(max_scale, std::hypot(row[0], row[1], row[2]));
         center_depth += bounds.center[axis] * row[2];
     }
     const float nearest_depth = std::abs(center_depth) - max_scale * bounds.radius;
@@ -109,7 +109,7 @@ float projected_pixels_per_unit(const pack::Bounds& bounds, const D3DMATRIX& wor
     constexpr float min_w = 1e-20F; // For a camera inside the sphere, which then gets the finest level.
     const auto& projection = scene.projection.m;
     const float w = std::abs(projection[2][3]) * nearest_depth + projection[3][3];
-    return max_scale * std::abs(projection[1][1]) * viewport_height / 2 / std::max(w, min_w);
+    return max_scale * std::abs(projection[1][1]) * viewport_height / 2 / (std::max)(w, min_w);
 }
 
 } // namespace

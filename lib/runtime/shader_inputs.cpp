@@ -69,7 +69,7 @@ Float4 spot_cone(const D3DLIGHT9& light) {
     constexpr float min_cosine_span = 1e-6F; // Equal cones give a hard edge, not a division by zero.
     const float outer_cosine = std::cos(light.Phi / 2);
     const float inner_cosine = std::cos(light.Theta / 2);
-    const float cosine_span = std::max(inner_cosine - outer_cosine, min_cosine_span);
+    const float cosine_span = (std::max)(inner_cosine - outer_cosine, min_cosine_span);
 
     const D3DVECTOR& axis = light.Direction;
     const float scale = -1 / (cosine_span * std::hypot(axis.x, axis.y, axis.z));

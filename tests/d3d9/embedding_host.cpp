@@ -242,6 +242,22 @@ void draw_own_vertices(runtime::DeviceStates& states) {
     states.device.SetStreamSource(0, nullptr, 0, 0); // A dynamic buffer that stays bound would make Reset fail.
 }
 
+/// Windows skips such a stage and those after it, where Wine does not.
+void check_that_no_stage_starts_with_a_missing_texture(IDirect3DDevice9& device) {
+    for (DWORD stage = 0;; ++stage) {
+        DWORD operation = D3DTOP_DISABLE;
+        device.GetTextureStageState(stage, D3DTSS_COLOROP, &operation);
+        if (operation == D3DTOP_DISABLE)
+            return;
+        DWORD first_argument = 0;
+        device.GetTextureStageState(stage, D3DTSS_COLORARG1, &first_argument);
+        ComPtr<IDirect3DBaseTexture9> texture;
+        device.GetTexture(stage, runtime::Receive(texture));
+        if (first_argument == D3DTA_TEXTURE && texture == nullptr)
+            throw std::runtime_error("a stage's first argument is a missing texture");
+    }
+}
+
 void draw_frames(HWND window, IDirect3DDevice9& device, const std::vector<char>& bytes, UINT size) {
     const D3DCAPS9 caps = weakened_caps(device);
     runtime::DevicePack loaded;
@@ -270,6 +286,7 @@ void draw_frames(HWND window, IDirect3DDevice9& device, const std::vector<char>&
         } else {
             check(renderer.draw(loaded, instances.data(), instances.size()));
         }
+        check_that_no_stage_starts_with_a_missing_texture(device);
         device.EndScene();
     }
     std::printf("%u %u %u\n", renderer.draw_calls, renderer.states().changes, instances[0].level);

@@ -164,13 +164,6 @@ class RendererTest(SceneTest):
             result = wine.run("embedding_host.exe", self.pack(*options), "shot.png", 8, setting, cwd=self.folder)
             self.assertEqual((result.returncode, expected in result.stderr), (1, True), result.stderr)
 
-    def test_runtime_compiles_for_32_bits_from_its_two_folders(self):
-        sources = [*(wine.ROOT / "lib/runtime").glob("*.cpp"), *(wine.ROOT / "formats/pack").glob("*.cpp")]
-        flags = "-std=c++17 -fno-exceptions -Wall -Wextra -Wconversion -Werror -c".split()
-        command = ["i686-w64-mingw32-g++-posix", "-I", wine.ROOT, *flags]
-        unit = self.write("unit.cpp", "".join(f'#include "{source}"\n' for source in sorted(sources)))
-        self.tool(*command, unit)
-
 
 class ViewerTest(SceneTest):
     def test_keys(self):

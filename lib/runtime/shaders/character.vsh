@@ -13,7 +13,7 @@ mad r1.xyz, v15, c44.w, r1
 mul r2, v6, c45
 add r2, r2, c46
 dp4 r3.x, r2, c23.y
-sub r3.x, c23.y, r3.x
+add r3.x, c23.y, -r3.x
 mad r2, r3.x, c47, r2
 mul r3, v7, c48
 mova a0, r3

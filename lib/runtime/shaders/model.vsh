@@ -1,6 +1,7 @@
 // The built-in vertex shader. It lights as fixed function does, and leaves pixels to the texture stages.
 // It is assembled plain, with INSTANCED and with CHARACTER; `./dev shaders` writes the headers beside it.
 // shader_inputs.h says what each constant holds. An input that a part lacks is fed zeros.
+// Write `add d, a, -b` for `sub`: Wine's assembler would give it an opcode that no vertex shader may have.
 vs_2_0
 def c23, 0, 1, 2, 3
 
@@ -37,17 +38,15 @@ mul r0, v0, c7
 add r0, r0, c8
 mul r2, v4, c9
 add r2, r2, c10
-sub r2, r2, r0
+add r2, r2, -r0
 mad r0.xyz, r2, r11.x, r0
 mov r0.w, c23.y
 mul r1, v1, c11
 add r1, r1, c12
 mul r2, v5, c13
 add r2, r2, c14
-sub r2, r2, r1
+add r2, r2, -r1
 mad r1, r2, r11.x, r1
-
-
 
 #ifdef CHARACTER
 #include "character.vsh"
@@ -65,7 +64,7 @@ mov r9, v8
 m4x4 oPos, r0, c0
 
 // r5 sums the diffuse light and r6 the specular. r4 points at the eye.
-sub r2.xyz, c20, r0
+add r2.xyz, c20, -r0
 nrm r4.xyz, r2
 mov r5, c22.y
 mov r6, c23.x
