@@ -13,6 +13,7 @@ option(MESHC_ASSERTS "Check contracts, as builds with tests or sanitizers always
 option(MESHC_UNITY "Compile each folder as one unit, which is much quicker" ON)
 option(MESHC_WERROR "Treat warnings as errors" OFF)
 set(MESHC_SANITIZE "" CACHE STRING "Sanitizers for all code, as -fsanitize takes them")
+set(MESHC_ARCHIVE_LICENCES "" CACHE PATH "For the archive for Windows: the folder of its libraries' licences")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,17 +1,23 @@
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 if(MSVC)
-  add_compile_options(/W4 /utf-8 /fp:precise $<$<BOOL:${MESHC_WERROR}>:/WX>)
+  set(options /W4 /utf-8 /fp:precise /bigobj)
+  set(as_errors /WX)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
 else()
   # A fused multiply-add rounds differently, and packs must not depend on the processor.
-  add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno
-                      $<$<BOOL:${MESHC_WERROR}>:-Werror>)
+  set(options -Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno)
+  set(as_errors -Werror)
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-    add_compile_options(-Wno-sign-conversion) # GCC's -Wconversion leaves these out.
+    list(APPEND options -Wno-sign-conversion) # GCC's -Wconversion leaves these out.
   elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    add_compile_options(-Wno-restrict) # GCC bug 105329: it fires inside std::string for "literal" + string.
+    list(APPEND options -Wno-restrict) # GCC bug 105329: it fires inside std::string for "literal" + string.
   endif()
 endif()
+if(MESHC_WERROR)
+  list(APPEND options ${as_errors})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${options}>") # The resource compiler would refuse them.
 if(WIN32)
   add_compile_definitions(NOMINMAX _USE_MATH_DEFINES) # OpenSubdiv's headers use M_PI.
 endif()

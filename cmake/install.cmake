@@ -1,3 +1,14 @@
+if(MESHC_ARCHIVE_LICENCES)
+  # The archive for Windows has its programs and its README at the top. It leaves out meshc::compiler, which only the
+  # same MinGW could link.
+  set(CMAKE_INSTALL_BINDIR .)
+  set(CMAKE_INSTALL_DOCDIR .)
+  install(DIRECTORY ${MESHC_ARCHIVE_LICENCES}/ DESTINATION licences)
+  install(FILES testdata/locomotive.mqo DESTINATION testdata)
+  install(DIRECTORY tests/examples/game DESTINATION examples)
+  set(CPACK_PACKAGE_FILE_NAME meshc-${PROJECT_VERSION}-windows)
+endif()
+
 # The pack reader and the runtime are installed as sources, and each game's own toolchain compiles them. So a Linux
 # installation serves a cross-build too, and no choice of C++ library or word size is made for the game.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/meshc)
@@ -7,7 +18,7 @@ install(DIRECTORY lib/include lib/runtime DESTINATION ${source_dir}/lib)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
-if(MESHC_COMPILER)
+if(MESHC_COMPILER AND NOT MESHC_ARCHIVE_LICENCES)
   foreach(name IN ITEMS formats process compile options inspect build compiler)
     set_target_properties(meshc_${name} PROPERTIES EXPORT_NAME ${name})
     install(TARGETS meshc_${name} EXPORT meshc-compiler)

@@ -34,6 +34,16 @@ function(meshc_add_packs target)
   endforeach()
   list(REMOVE_DUPLICATES models)
 
+  # A Windows installation can serve a cross-build, through Wine.
+  set(program meshc::meshc)
+  get_target_property(location meshc::meshc IMPORTED_LOCATION_RELEASE)
+  if(location MATCHES "\\.exe$" AND NOT CMAKE_HOST_WIN32)
+    set(program ${CMAKE_CROSSCOMPILING_EMULATOR} "${location}")
+  endif()
+  if(CMAKE_GENERATOR MATCHES "Visual Studio")
+    list(PREPEND arg_OPTIONS --message-format msvc)
+  endif()
+
   set(packs "")
   foreach(model IN LISTS models)
     cmake_path(RELATIVE_PATH model BASE_DIRECTORY "${root}" OUTPUT_VARIABLE name)
@@ -53,7 +63,7 @@ function(meshc_add_packs target)
     set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${name}.d")
     add_custom_command(
       OUTPUT "${pack}"
-      COMMAND meshc::meshc build "${model}" -o "${pack}" --depfile "${depfile}" --quiet ${arg_OPTIONS}
+      COMMAND ${program} build "${model}" -o "${pack}" --depfile "${depfile}" --quiet ${arg_OPTIONS}
       ${touch}
       DEPENDS "${model}" "$<TARGET_FILE:meshc::meshc>"
       DEPFILE "${depfile}"

@@ -13,7 +13,7 @@ function(meshc_use_precompiled_headers target)
   endif()
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <set>
-    <span> <string> <unordered_map> <variant> <vector> <fmt/core.h> <glm/glm.hpp> <glm/gtc/quaternion.hpp>)
+    <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> <glm/glm.hpp> <glm/gtc/quaternion.hpp>)
 endfunction()
 
 # meshc_add_folders(<target> <folder>...)
@@ -42,7 +42,7 @@ endfunction()
 # For code that does no work for each vertex or texel.
 function(meshc_optimize_for_build_time target)
   if(NOT MSVC)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
   endif()
 endfunction()
 

@@ -17,7 +17,7 @@ meshc_add_folders(meshc_formats ${folders})
 meshc_use_precompiled_headers(meshc_formats)
 target_link_libraries(meshc_formats
   PUBLIC $<BUILD_INTERFACE:meshc_pack> $<BUILD_INTERFACE:glm::glm> fmt::fmt
-  PRIVATE assimp::assimp PkgConfig::libxxhash PkgConfig::libzip Threads::Threads pugixml::pugixml
+  PRIVATE assimp::assimp meshc::xxhash meshc::zip Threads::Threads pugixml::pugixml
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(meshc_formats SYSTEM PRIVATE ${MESHC_STB_INCLUDE_DIR})
 

@@ -33,6 +33,8 @@ ORDER = [
 READER = ("formats/pack/", "lib/include/meshc/version.h", "lib/include/meshc/pack.h")
 RUNTIME = (*READER, "lib/runtime/", "lib/include/meshc/runtime.h")
 COMPILER = (*READER, "formats/support/diagnostic.h", "lib/compile/settings.h", "lib/compiler.h")
+# These need no library, and nor does meshview.
+SYSTEM_CALLS = tuple(f"formats/support/system/{name}.h" for name in ("console", "disk", "os", "windows_calls"))
 RESTRICTED = {
     "formats/support/diagnostic.h": COMPILER,
     "lib/runtime/": RUNTIME,
@@ -41,7 +43,7 @@ RESTRICTED = {
     "lib/include/meshc/compiler.h": COMPILER,
     "lib/include/meshc/runtime.h": RUNTIME,
     "lib/include/": READER,
-    "cli/meshview/": (*RUNTIME, "cli/meshview/"),
+    "cli/meshview/": (*RUNTIME, *SYSTEM_CALLS, "cli/meshview/"),
 }
 RUNTIME_USERS = ("lib/runtime/", "lib/include/meshc/runtime.h", "cli/meshview/", "tests/")
 

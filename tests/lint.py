@@ -168,7 +168,7 @@ def check_types(files: list[Path]) -> bool:
 
 def project_files() -> list[Path]:
     """The files of the source folders, relative to the root."""
-    folders = [Path(name) for name in (".ci", "cli", "formats", "lib", "tests")]
+    folders = [Path(name) for name in (".ci", "cli", "cmake", "formats", "lib", "tests")]
     return [Path("dev"), *sorted(file for folder in folders for file in folder.rglob("*") if file.is_file())]
 
 

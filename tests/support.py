@@ -121,8 +121,20 @@ def volume(triangles):
 class MeshcTest(unittest.TestCase):
     """Each test has a temporary `folder`, in which meshc runs."""
 
+    def command(self):
+        """The words that start meshc."""
+        return [MESHC]
+
+    def environment(self, variables):
+        """For meshc, from a test's own variables, or from None for those of this process."""
+        return variables
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def absolute(self, name):
+        """The path as the system that meshc runs on writes it."""
+        return str(self.folder / name)
 
     def write(self, name, contents):
         path = self.folder / name
@@ -133,14 +145,16 @@ class MeshcTest(unittest.TestCase):
     def meshc(self, *arguments, status=0, **popen):
         """Runs meshc, and checks its exit status; None allows success and failure."""
         popen.setdefault("cwd", self.folder)
-        command = [MESHC, *map(str, arguments)]
+        popen["env"] = self.environment(popen.get("env"))
+        command = [*self.command(), *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **popen)
         self.assertIn(done.returncode, (0, 1) if status is None else (status,), done.stderr)
         return done
 
     def tool(self, *command):
         """Runs another program, which must succeed, and gives all that it printed."""
-        done = subprocess.run(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        streams = dict(stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        done = subprocess.run(command, cwd=self.folder, env=self.environment(None), **streams)
         self.assertEqual(done.returncode, 0, done.stdout)
         return done.stdout
 
@@ -188,7 +202,8 @@ class MeshcTest(unittest.TestCase):
     def start(self, *arguments, **popen):
         """Starts meshc; it is killed at the end of the test."""
         popen = dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE) | popen
-        process = self.enterContext(subprocess.Popen([MESHC, *arguments], cwd=self.folder, text=True, **popen))
+        popen["env"] = self.environment(popen.get("env"))
+        process = self.enterContext(subprocess.Popen([*self.command(), *arguments], cwd=self.folder, text=True, **popen))
         self.addCleanup(process.kill)
         return process
 

@@ -54,7 +54,7 @@ std::vector<JobResult> build_packs(const Plan& plan, Progress& progress) {
 BuildRequest make_request(const Arguments& arguments) {
     BuildRequest request{arguments.operands, arguments.value("config").value_or(""), {}};
     for (const Flag& flag : arguments.flags)
-        if (flag.name != "config")
+        if (find_option(flag.name) != nullptr)
             request.flags.push_back(parse_flag(flag.name, flag.value));
     return request;
 }
@@ -75,17 +75,19 @@ Exit run_build(const Arguments& arguments) {
 
 Command build_command() {
     std::vector<OptionSyntax> options{
+        message_format_option(),
         {"config", "FILE", "Take options and rules from a TOML file; flags win over it", "Files"}};
     for (const Option& option : option_table())
         options.push_back(option.syntax);
-    return {"build",
-            "Compile models into packs",
-            {"INPUT", "Models, folders of them, and @FILE for a list", 1, Operands::unlimited},
-            options,
-            {"build ship.mqo", "build ship.fbx -o out/ship.meshpack --lod 0.5,0.25",
-             "build assets/ -o out/ --config meshc.toml --watch",
-             "build ship.mqo --layout 'position:float3 normal:float3 texcoord:float2 | color:d3dcolor'"},
-            run_build};
+    return {
+        "build",
+        "Compile models into packs",
+        {"INPUT", "Models, folders of them, and @FILE for a list", 1, Operands::unlimited, /*keeps_wildcards=*/true},
+        options,
+        {"build ship.mqo", "build ship.fbx -o out/ship.meshpack --lod 0.5,0.25",
+         "build assets/ -o out/ --config meshc.toml --watch",
+         R"(build ship.mqo --layout "position:float3 normal:float3 texcoord:float2 | color:d3dcolor")"},
+        run_build};
 }
 
 } // namespace meshc::cli

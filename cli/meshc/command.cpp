@@ -2,10 +2,10 @@
 
 #include "lib/options/values.h"
 
-#include <cstdio>
-
 namespace meshc::cli {
 namespace {
+
+constexpr std::array<std::string_view, 2> message_format_names = {"gnu", "msvc"}; // In the enum's order.
 
 template <class Number, class Parse>
 Number parse_option(const Arguments& arguments, std::string_view name, Number fallback, const Parse& parse) {
@@ -39,6 +39,11 @@ std::optional<pack::Profile> Arguments::profile() const {
     return parse_option(*this, "profile", std::optional<pack::Profile>(), parse_profile);
 }
 
+MessageFormat Arguments::message_format() const {
+    const auto parse = [](std::string_view text) { return parse_choice(text, message_format_names); };
+    return parse_option(*this, message_format_option().name, MessageFormat::gnu, parse);
+}
+
 std::string Arguments::required(std::string_view name) const {
     if (const std::optional<std::string> text = value(name))
         return *text;
@@ -65,6 +70,13 @@ OptionSyntax texture_path_option() {
             .repeatable = true};
 }
 
+OptionSyntax message_format_option() {
+    return {.name = "message-format",
+            .placeholder = "gnu|msvc",
+            .help = "msvc makes messages clickable in Visual Studio (default: gnu)",
+            .choices = {message_format_names.begin(), message_format_names.end()}};
+}
+
 PackImages images_of(const pack::Pack& pack, const Arguments& arguments, SourceFiles& files) {
     std::vector<Path> folders;
     for (const Flag& flag : arguments.flags)
@@ -75,19 +87,6 @@ PackImages images_of(const pack::Pack& pack, const Arguments& arguments, SourceF
     for (const Diagnostic& diagnostic : diagnostics.all())
         report(diagnostic);
     return images;
-}
-
-void print(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-        throw Error("cannot-write", "cannot write to standard output");
-}
-
-void report(const Diagnostic& diagnostic) {
-    std::fputs((to_line(diagnostic) + "\n").c_str(), stderr);
-}
-
-void report(const Error& error) {
-    report(to_diagnostic(error, "meshc"));
 }
 
 } // namespace meshc::cli

@@ -1,6 +1,7 @@
 // A subcommand is plain data and one function. Only main.cpp knows how a command line is parsed.
 #pragma once
 
+#include "cli/meshc/messages.h"
 #include "formats/pack/device_limits.h"
 #include "formats/packing/pack_images.h"
 #include "formats/support/diagnostics.h"
@@ -28,6 +29,7 @@ struct Arguments {
     double number(std::string_view name, double fallback, double min, double max) const;
 
     std::optional<pack::Profile> profile() const;
+    MessageFormat message_format() const;
 
     /// Throws a UsageError if the option was not given.
     std::string required(std::string_view name) const;
@@ -40,6 +42,7 @@ struct Operands {
     std::string_view help{};
     int min_count = 0;
     int max_count = 0;
+    bool keeps_wildcards = false; ///< The command expands them itself.
 };
 
 struct Command {
@@ -76,15 +79,9 @@ OptionSyntax switch_option(std::string_view name, std::string_view help);
 OptionSyntax output_option(std::string_view help);
 
 OptionSyntax texture_path_option();
+OptionSyntax message_format_option();
 
 /// The textures of the pack that is the first operand, read through `files`. Reports those that cannot be had.
 PackImages images_of(const pack::Pack& pack, const Arguments& arguments, SourceFiles& files);
-
-/// To standard output.
-void print(std::string_view text);
-
-/// To standard error, as a line.
-void report(const Diagnostic& diagnostic);
-void report(const Error& error);
 
 } // namespace meshc::cli

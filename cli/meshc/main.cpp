@@ -1,13 +1,17 @@
 #include "cli/meshc/command.h"
+#include "formats/support/system/console.h"
 #include "formats/support/system/os.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/system/worker.h"
+#include "lib/build/wildcards.h"
 #include "lib/build/workers.h"
 #include "lib/compile/versions.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+
+#include <sstream>
 
 namespace meshc::cli {
 namespace {
@@ -59,6 +63,18 @@ void add_command(CLI::App& app, const Command& command) {
         add_option(*sub, syntax);
 }
 
+std::vector<std::string> with_wildcards_expanded(const std::vector<std::string>& operands, const Command& command) {
+    std::vector<std::string> expanded;
+    for (const std::string& operand : operands)
+        for (const Path& path : expand_wildcards(to_path(operand)))
+            expanded.push_back(to_text(path));
+    const int max_count = command.operands.max_count;
+    if (max_count != Operands::unlimited && std::ssize(expanded) > max_count)
+        throw UsageError("bad-usage", fmt::format("the operands match {}, and meshc {} takes {}",
+                                                  counted(expanded.size(), "file"), command.name, max_count));
+    return expanded;
+}
+
 /// Of an option that cannot be repeated, the last value counts.
 Arguments collect_arguments(const CLI::App& sub, const Command& command) {
     Arguments arguments;
@@ -68,6 +84,8 @@ Arguments collect_arguments(const CLI::App& sub, const Command& command) {
     // A script's unset variable must not stand for the current folder.
     if (std::count(arguments.operands.begin(), arguments.operands.end(), "") > 0)
         throw UsageError("bad-usage", "an empty argument names no file; the current folder is \".\"");
+    if (!command.operands.keeps_wildcards)
+        arguments.operands = with_wildcards_expanded(arguments.operands, command);
     for (const OptionSyntax& syntax : command.options) {
         std::vector<std::string> values = sub.get_option(fmt::format("--{}", syntax.name))->results();
         if (!syntax.repeatable && values.size() > 1)
@@ -81,6 +99,7 @@ Arguments collect_arguments(const CLI::App& sub, const Command& command) {
 Exit run(const std::vector<std::string>& words) {
     const std::vector<Command> commands = all_commands();
     CLI::App app(fmt::format("meshc {}.", purpose), "meshc");
+    app.allow_windows_style_options(false); // They would swallow `//server/art/ship.mqo`.
     app.get_formatter()->column_width(41);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app.get_formatter()->label("Positionals", "Operands");
@@ -99,7 +118,9 @@ Exit run(const std::vector<std::string>& words) {
     try {
         app.parse(reversed_words);
     } catch (const CLI::Success& request) {
-        app.exit(request);
+        std::ostringstream answer;
+        app.exit(request, answer);
+        print(answer.str());
         return Exit::done;
     } catch (const CLI::ParseError& error) {
         const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
@@ -109,17 +130,26 @@ Exit run(const std::vector<std::string>& words) {
     }
     for (const Command& command : commands) {
         const CLI::App& sub = *app.get_subcommand(std::string(command.name));
-        if (sub.parsed())
-            return command.run(collect_arguments(sub, command));
+        if (!sub.parsed())
+            continue;
+        const Arguments arguments = collect_arguments(sub, command);
+        set_message_format(arguments.message_format());
+        return command.run(arguments);
     }
-    std::fputs(app.help().c_str(), stderr);
+    os::write(os::Stream::error, {{app.help()}});
     return Exit::bad_usage;
 }
 
-Exit run_and_report(int argc, char** argv) {
+/// A file manager passes what is dropped on a program as absolute paths, and nothing else.
+bool is_drop(std::span<const std::string> arguments) {
+    const auto is_dropped = [](const std::string& word) {
+        return is_absolute_path(to_path(word)) && is_present(to_path(word));
+    };
+    return !arguments.empty() && std::all_of(arguments.begin(), arguments.end(), is_dropped);
+}
+
+Exit run_and_report(const std::vector<std::string>& words) {
     try {
-        const std::vector<std::string> words = os::start_program(argc, argv);
-        os::serve_if_worker(words, serve_job);
         const ThreadBudget threads(os::core_count());
         return run(words);
     } catch (const UsageError& error) {
@@ -135,9 +165,24 @@ Exit run_and_report(int argc, char** argv) {
     return Exit::failed;
 }
 
+Exit start(std::vector<std::string> words) {
+    os::serve_if_worker(words, serve_job);
+    const bool was_dropped_on = is_drop(std::span(words).subspan(1));
+    const bool may_have_been_clicked = words.size() == 1;
+    if (was_dropped_on)
+        words.insert(words.begin() + 1, "build");
+    if (words.size() > 1 && words.back() == "/?") // How Windows programs are asked.
+        words.back() = "--help";
+
+    const Exit exit = run_and_report(words);
+    if (was_dropped_on || may_have_been_clicked)
+        os::wait_before_console_closes();
+    return exit;
+}
+
 } // namespace
 } // namespace meshc::cli
 
 int main(int argc, char** argv) {
-    return static_cast<int>(meshc::cli::run_and_report(argc, argv));
+    return static_cast<int>(meshc::cli::start(meshc::os::start_program(argc, argv)));
 }

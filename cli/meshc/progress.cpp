@@ -1,7 +1,7 @@
 #include "cli/meshc/progress.h"
 
 #include "cli/meshc/command.h"
-#include "formats/support/system/os.h"
+#include "formats/support/system/console.h"
 #include "formats/support/text.h"
 #include "lib/inspect/table.h"
 
@@ -9,7 +9,6 @@ namespace meshc::cli {
 namespace {
 
 constexpr unsigned max_bar_width = 30;
-constexpr std::string_view erase_line = "\r\x1B[K";
 
 std::string describe(const Job& job, const PackTotals& totals) {
     const std::string source = job.inputs.size() == 1 ? job.subject() : counted(job.inputs.size(), "model");
@@ -88,7 +87,7 @@ void Progress::draw_bar(const std::string& latest) {
 
 void Progress::clear_bar() {
     if (bar_columns_ > 0)
-        print(erase_line);
+        os::erase_line();
 }
 
 } // namespace meshc::cli

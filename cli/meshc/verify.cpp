@@ -56,7 +56,8 @@ Command verify_command() {
     return {"verify",
             "Check that packs are whole, and that Direct3D 9 can draw them",
             {"PACK", ".meshpack files, or folders of them", 1, Operands::unlimited},
-            {{"profile", "NAME", "Fail a pack that such a device would refuse: portable, sm2 or sm3"}},
+            {{"profile", "NAME", "Fail a pack that such a device would refuse: portable, sm2 or sm3"},
+             message_format_option()},
             {"verify out/", "verify ship.meshpack --profile portable"},
             run_verify};
 }

@@ -1,11 +1,15 @@
 #include "cli/meshview/errors.h"
+#include "cli/meshview/live_build.h"
 #include "cli/meshview/options.h"
 #include "cli/meshview/screenshot.h"
 #include "cli/meshview/viewer.h"
 #include "cli/meshview/window.h"
+#include "formats/support/system/console.h"
+#include "formats/support/system/disk.h"
 
-#include <cstdio>
+#include <array>
 #include <exception>
+#include <optional>
 #include <string>
 
 namespace meshc::view {
@@ -15,10 +19,30 @@ constexpr int exit_done = 0;
 constexpr int exit_failed = 1;
 constexpr int exit_usage = 2;
 
+/// A pack may have any name. A file with a pack's extension counts as one even if it is damaged or missing.
+bool is_pack(const std::filesystem::path& path) {
+    if (_wcsicmp(path.extension().c_str(), L".meshpack") == 0)
+        return true;
+    if (os::status_of(path).kind != os::FileKind::file)
+        return false;
+    constexpr std::string_view magic = "MESHPACK";
+    std::array<unsigned char, magic.size()> start{};
+    os::InputFile(path).read_at(0, start.data(), start.size());
+    return std::equal(start.begin(), start.end(), magic.begin());
+}
+
 void show(const Options& options) {
-    HWND window = create_window(options.pack.filename().wstring() + L" - meshview", options.size);
+    std::optional<LiveBuild> build;
+    if (!is_pack(options.file)) {
+        build.emplace(options.file, options.build_options);
+        build->wait_for_first_build();
+    } else if (!options.build_options.empty()) {
+        throw UsageError("the options after -- are for a model, and this is a pack");
+    }
+
+    HWND window = create_window(options.file.filename().wstring() + L" - meshview", options.size);
     const runtime::ComPtr<IDirect3DDevice9> device = create_device(window, options.size);
-    Viewer viewer(*device, options);
+    Viewer viewer(*device, options, build ? &*build : nullptr);
     viewer.draw(/*with_text=*/false); // A pack that cannot be drawn is reported before a window appears.
     if (options.screenshot.empty())
         run_window(window, *device, viewer);
@@ -26,26 +50,36 @@ void show(const Options& options) {
         save_screenshot(*device, options.screenshot);
 }
 
-} // namespace
-} // namespace meshc::view
+void report_error(const std::string& subject, const std::string& message) {
+    os::write(os::Stream::error, {{subject}, {": "}, {"error", os::Color::red}, {": "}, {message}, {"\n"}});
+}
 
-int wmain(int count, wchar_t** arguments) {
-    using namespace meshc::view;
-    SetConsoleOutputCP(CP_UTF8);
-    std::string subject = "meshview"; // What an error message starts with.
+int run(std::span<const wchar_t* const> arguments) {
+    std::string subject = "meshview";
     try {
-        const Options options = parse_options({arguments + 1, arguments + count});
-        subject = to_utf8(options.pack);
+        const Options options = parse_options(arguments);
+        subject = to_utf8(options.file);
         if (options.help)
-            std::fputs(help_text, stdout);
+            os::write(os::Stream::output, {{help_text}});
         else
             show(options);
         return exit_done;
     } catch (const UsageError& error) {
-        std::fprintf(stderr, "meshview: error: %s; see meshview --help\n", error.what());
+        report_error("meshview", error.what() + std::string("; see meshview --help"));
         return exit_usage;
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "%s: error: %s\n", subject.c_str(), error.what());
+        report_error(subject, error.what());
         return exit_failed;
     }
+}
+
+} // namespace
+} // namespace meshc::view
+
+int wmain(int count, wchar_t** arguments) {
+    const int status = meshc::view::run({arguments + 1, arguments + count});
+    const bool may_come_from_explorer = count <= 2;
+    if (status != meshc::view::exit_done && may_come_from_explorer)
+        meshc::os::wait_before_console_closes();
+    return status;
 }

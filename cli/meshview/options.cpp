@@ -40,9 +40,11 @@ float parse_seconds(const std::string& text) {
 
 } // namespace
 
-const char* const help_text = R"(Shows a pack with Direct3D 9, and reloads it when it changes.
+const char* const help_text = R"(Shows a pack or a model with Direct3D 9, and again each time it is saved.
+A model is compiled by the meshc.exe beside this program.
 
 Usage: meshview PACK [OPTIONS]
+       meshview MODEL [OPTIONS] [-- OPTIONS OF MESHC BUILD]
 
   --lod N                The level of detail; 0, the default, is the finest
   --size N               Pixels a side, up to 8192 (default 512)
@@ -59,6 +61,11 @@ Options parse_options(std::span<const wchar_t* const> arguments) {
     Options options;
     for (std::size_t index = 0; index < arguments.size(); ++index) {
         const std::string word = to_utf8(arguments[index]);
+        if (word == "--") {
+            const std::span<const wchar_t* const> rest = arguments.subspan(index + 1);
+            options.build_options.assign(rest.begin(), rest.end());
+            break;
+        }
         // Consumes the argument after `word`.
         const auto take_value = [&] {
             ++index;
@@ -66,7 +73,7 @@ Options parse_options(std::span<const wchar_t* const> arguments) {
                 throw UsageError(word + " needs a value");
             return arguments[index];
         };
-        if (word == "--help" || word == "-h")
+        if (word == "--help" || word == "-h" || word == "/?")
             options.help = true;
         else if (word == "--lod")
             options.level = parse_integer(word, to_utf8(take_value()), 0, max_level);
@@ -84,13 +91,13 @@ Options parse_options(std::span<const wchar_t* const> arguments) {
             options.keys = to_utf8(take_value());
         else if (word.starts_with('-'))
             throw UsageError("there is no option " + word);
-        else if (options.pack.empty())
-            options.pack = arguments[index];
+        else if (options.file.empty())
+            options.file = arguments[index];
         else
-            throw UsageError("give one pack; '" + word + "' is a second");
+            throw UsageError("give one file; '" + word + "' is a second");
     }
-    if (options.pack.empty() && !options.help)
-        throw UsageError("give a pack to show");
+    if (options.file.empty() && !options.help)
+        throw UsageError("give a pack or a model to show, or drop one on meshview.exe");
     return options;
 }
 

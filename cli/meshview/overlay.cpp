@@ -1,6 +1,7 @@
 #include "cli/meshview/overlay.h"
 
 #include "cli/meshview/errors.h"
+#include "formats/support/system/windows_calls.h"
 
 #include <algorithm>
 #include <array>
@@ -49,14 +50,6 @@ pack::Float3 box_corner(const pack::Bounds& bounds, unsigned corner) {
     return position;
 }
 
-std::wstring to_utf16(const std::string& utf8) {
-    const auto size = static_cast<int>(utf8.size());
-    std::wstring text(utf8.size(), L'\0'); // UTF-16 never takes more code units than UTF-8.
-    const int length = MultiByteToWideChar(CP_UTF8, 0, utf8.data(), size, text.data(), size);
-    text.resize(static_cast<std::size_t>(length));
-    return text;
-}
-
 TextBitmap render_text(const std::string& utf8) {
     BITMAPINFO format{};
     format.bmiHeader.biSize = sizeof(BITMAPINFOHEADER);
@@ -77,10 +70,10 @@ TextBitmap render_text(const std::string& utf8) {
     SetBkMode(context, TRANSPARENT);
 
     // The first call only measures the text.
-    constexpr UINT text_flags = DT_NOPREFIX | DT_EXPANDTABS;
-    const std::wstring text = to_utf16(utf8);
+    constexpr UINT text_flags = DT_NOPREFIX | DT_EXPANDTABS | DT_WORDBREAK;
+    const std::wstring text = os::to_utf16(utf8);
     TextBitmap rendered{};
-    rendered.text_area = {panel_margin, panel_margin, panel_texture_size, panel_texture_size};
+    rendered.text_area = {panel_margin, panel_margin, panel_texture_size - panel_margin, panel_texture_size};
     DrawTextW(context, text.c_str(), -1, &rendered.text_area, text_flags | DT_CALCRECT);
     DrawTextW(context, text.c_str(), -1, &rendered.text_area, text_flags);
     GdiFlush();

@@ -1,12 +1,13 @@
 #include "cli/meshview/viewer.h"
 
 #include "cli/meshview/errors.h"
+#include "formats/support/system/console.h"
+#include "formats/support/system/disk.h"
 
 #include <algorithm>
 #include <cassert>
 #include <cctype>
 #include <cmath>
-#include <cstdio>
 #include <utility>
 #include <vector>
 
@@ -39,23 +40,6 @@ std::string index_label(std::uint32_t index, std::uint32_t count) {
     return std::to_string(index) + " of 0-" + std::to_string(count - 1);
 }
 
-/// In the file system's own ticks, or 0 if there is no such file. MinGW's `last_write_time` counts whole seconds, and
-/// would miss the second of two quick builds.
-std::uint64_t write_time(const std::filesystem::path& path) {
-    constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-    HANDLE file = CreateFileW(path.c_str(), FILE_READ_ATTRIBUTES, share_all, nullptr, OPEN_EXISTING, 0, nullptr);
-    if (file == INVALID_HANDLE_VALUE) // NOLINT(performance-no-int-to-ptr): the system's macro
-        return 0;
-    FILETIME time{};
-    GetFileTime(file, nullptr, nullptr, &time);
-    CloseHandle(file);
-
-    ULARGE_INTEGER ticks{};
-    ticks.LowPart = time.dwLowDateTime;
-    ticks.HighPart = time.dwHighDateTime;
-    return ticks.QuadPart;
-}
-
 /// The index of the first clip with this name, or else of the clip with this number, or else `pack::none`.
 std::uint32_t find_clip_index(const pack::Pack& records, const pack::Model& model, const std::string& name_or_number) {
     const pack::Table<pack::Clip> clips = records.clips[model.clips];
@@ -72,23 +56,26 @@ std::uint32_t find_clip_index(const pack::Pack& records, const pack::Model& mode
 
 /// Looks in --texture-path if it is given. Otherwise it looks in the pack's folder, then in each folder above.
 runtime::Status search_external_textures(IDirect3DDevice9& device, const Options& options,
-                                         runtime::DevicePack& loaded) {
+                                         const std::filesystem::path& pack_path, runtime::DevicePack& loaded) {
     if (!options.texture_folder.empty())
-        return runtime::load_external_textures(device, options.texture_folder, loaded);
+        return runtime::load_external_textures(device, os::extended_path(options.texture_folder), loaded);
 
-    std::filesystem::path folder = std::filesystem::absolute(options.pack).parent_path();
-    runtime::Status status = runtime::load_external_textures(device, folder, loaded);
-    while (!status.ok() && folder.has_relative_path()) {
-        folder = folder.parent_path();
-        status = runtime::load_external_textures(device, folder, loaded);
+    // Windows resolves `..` as far as the root of the drive or the network share.
+    std::wstring folder = os::full_path_name(pack_path / "..");
+    for (;;) {
+        runtime::Status status = runtime::load_external_textures(device, os::extended_path(folder), loaded);
+        std::wstring parent = os::full_path_name(folder + L"\\..");
+        if (status.ok() || parent.size() >= folder.size())
+            return status;
+        folder = std::move(parent);
     }
-    return status;
 }
 
 } // namespace
 
-Viewer::Viewer(IDirect3DDevice9& device, const Options& options)
-    : device_(device), options_(options), renderer_(device) {
+Viewer::Viewer(IDirect3DDevice9& device, const Options& options, LiveBuild* build)
+    : device_(device), options_(options), build_(build), pack_path_(build != nullptr ? build->pack() : options.file),
+      renderer_(device) {
     load();
     instance_.level = options.level; // Drawing reports a level that the model lacks.
 
@@ -121,15 +108,15 @@ std::uint32_t Viewer::triangle_count(std::uint32_t level) const {
 
 /// A failure leaves the pack that was loaded before.
 void Viewer::load() {
-    loaded_write_time_ = write_time(options_.pack);
+    loaded_write_time_ = os::status_of(pack_path_).write_time;
     runtime::DevicePack fresh;
-    check(runtime::load_pack(device_, options_.pack, fresh));
+    check(runtime::load_pack(device_, os::extended_path(pack_path_), fresh));
     if (fresh.records.models.empty())
         throw std::runtime_error("the pack has no model");
-    const runtime::Status status = search_external_textures(device_, options_, fresh);
+    const runtime::Status status = search_external_textures(device_, options_, pack_path_, fresh);
     if (!status.ok())
-        std::fprintf(stderr, "%s: warning: %s; name its folder with --texture-path\n", to_utf8(options_.pack).c_str(),
-                     status.message.c_str());
+        os::write(os::Stream::error, {{to_utf8(options_.file) + ": warning: " + status.message +
+                                       "; name its folder with --texture-path\n"}});
     loaded_ = std::move(fresh);
 
     // Keep the user's choices, as far as the new pack has them.
@@ -142,8 +129,9 @@ void Viewer::load() {
 
 bool Viewer::tick() {
     const bool advanced = advance_clip();
+    const bool rebuilt = build_ != nullptr && build_->poll();
     const bool reloaded = reload_if_changed();
-    return advanced || reloaded;
+    return advanced || rebuilt || reloaded;
 }
 
 bool Viewer::advance_clip() {
@@ -158,9 +146,8 @@ bool Viewer::advance_clip() {
 }
 
 bool Viewer::reload_if_changed() {
-    const std::uint64_t current_write_time = write_time(options_.pack);
-    const bool file_exists = current_write_time != 0;
-    if (!file_exists || current_write_time == loaded_write_time_)
+    const os::FileStatus status = os::status_of(pack_path_);
+    if (status.kind != os::FileKind::file || status.write_time == loaded_write_time_)
         return false;
     try {
         load();
@@ -348,6 +335,8 @@ std::string Viewer::key_help() const {
 
 std::string Viewer::panel_text(std::uint64_t triangles, std::uint32_t draw_calls) const {
     std::string text = std::to_string(triangles) + " triangles, " + std::to_string(draw_calls) + " draw calls\n";
+    if (build_ != nullptr && !build_->error().empty())
+        text += "Cannot compile: " + build_->error() + "\n";
     if (!reload_error_.empty())
         text += "Cannot reload: " + reload_error_ + "\n";
     if (show_help_)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/meshview/camera.h"
+#include "cli/meshview/live_build.h"
 #include "cli/meshview/options.h"
 #include "cli/meshview/overlay.h"
 #include "lib/runtime/character.h"
@@ -14,7 +15,8 @@ namespace meshc::view {
 /// A pack, and how the user has chosen to look at it. Its functions throw on failure.
 class Viewer {
 public:
-    Viewer(IDirect3DDevice9& device, const Options& options);
+    /// `build` makes the pack, and is null if the options name one.
+    Viewer(IDirect3DDevice9& device, const Options& options, LiveBuild* build);
 
     /// Acts on a typed character. Returns whether a redraw is needed.
     bool press(char key);
@@ -58,13 +60,15 @@ private:
 
     IDirect3DDevice9& device_;
     Options options_;
+    LiveBuild* build_;
+    std::filesystem::path pack_path_;
     runtime::Renderer renderer_;
     runtime::CharacterRenderer characters_{renderer_};
     TextPanel panel_;
 
     runtime::DevicePack loaded_;
-    std::uint64_t loaded_write_time_ = 0; ///< Of the pack's file, at the last attempt to load it.
-    std::string reload_error_;            ///< Empty unless that attempt failed.
+    std::chrono::system_clock::time_point loaded_write_time_; ///< Of the pack's file, at the last attempt to load it.
+    std::string reload_error_;                                ///< Empty unless that attempt failed.
 
     runtime::Instance instance_;
     Orbit orbit_;

@@ -3,28 +3,32 @@
 #include "cli/meshview/errors.h"
 #include "cli/meshview/viewer.h"
 
+#include <windowsx.h>
+
+#include <exception>
 #include <stdexcept>
 
 namespace meshc::view {
 namespace {
 
-/// Posted in place of painting, which may throw and so cannot run inside the window procedure.
-constexpr UINT redraw_message = WM_APP;
 constexpr DWORD lost_device_wait_ms = 100;
+constexpr DWORD max_closing_ms = 4000; ///< Windows ends a program five seconds after its console is closed.
 constexpr UINT_PTR tick_timer_id = 1;
 constexpr UINT tick_ms = 25;
 constexpr WPARAM max_ascii = 127;
 
-LRESULT CALLBACK window_procedure(HWND window, UINT message, WPARAM wparam, LPARAM lparam) {
-    const bool pressed_escape = message == WM_KEYDOWN && wparam == VK_ESCAPE;
-    if (message == WM_CLOSE || pressed_escape) {
-        PostQuitMessage(0);
-        return 0;
-    }
-    if (message == WM_PAINT)
-        PostMessageW(window, redraw_message, 0, 0);
-    return DefWindowProcW(window, message, wparam, lparam);
-}
+/// What the window procedure works on. It paints there, because while the user moves or sizes the window, a loop of
+/// Windows's own dispatches the messages.
+struct RunningWindow {
+    HWND window;
+    IDirect3DDevice9& device;
+    Viewer& viewer;
+    POINT last_mouse{};
+    std::exception_ptr failure{}; ///< An exception may not pass through Windows's code.
+};
+
+RunningWindow* running_window = nullptr; ///< Null outside `run_window`.
+HWND shown_window = nullptr;             ///< For the thread that handles Ctrl-C.
 
 void request_redraw(HWND window) {
     InvalidateRect(window, nullptr, FALSE);
@@ -71,25 +75,63 @@ bool paint(HWND window, IDirect3DDevice9& device, Viewer& viewer) {
 }
 
 /// Passes a timer, key or mouse message to the viewer, and returns whether a redraw is needed.
-bool handle_input(const MSG& message, Viewer& viewer, POINT& last_mouse) {
-    switch (message.message) {
+bool handle_input(RunningWindow& running, UINT message, WPARAM wparam, LPARAM lparam) {
+    Viewer& viewer = running.viewer;
+    switch (message) {
     case WM_TIMER: return viewer.tick();
-    case WM_CHAR:
-        if (message.wParam > max_ascii)
-            return false;
-        return viewer.press(static_cast<char>(message.wParam));
-    case WM_MOUSEWHEEL:
-        viewer.zoom(static_cast<float>(GET_WHEEL_DELTA_WPARAM(message.wParam)) / WHEEL_DELTA);
-        return true;
+    case WM_CHAR: return wparam <= max_ascii && viewer.press(static_cast<char>(wparam));
+    case WM_MOUSEWHEEL: viewer.zoom(static_cast<float>(GET_WHEEL_DELTA_WPARAM(wparam)) / WHEEL_DELTA); return true;
     case WM_MOUSEMOVE: {
-        const bool dragging = (message.wParam & MK_LBUTTON) != 0;
+        const POINT mouse{GET_X_LPARAM(lparam), GET_Y_LPARAM(lparam)};
+        const bool dragging = (wparam & MK_LBUTTON) != 0;
         if (dragging)
-            viewer.rotate(message.pt.x - last_mouse.x, message.pt.y - last_mouse.y);
-        last_mouse = message.pt;
+            viewer.rotate(mouse.x - running.last_mouse.x, mouse.y - running.last_mouse.y);
+        running.last_mouse = mouse;
         return dragging;
     }
     default: return false;
     }
+}
+
+/// Returns whether Windows has nothing left to do for the message.
+bool handle_message(RunningWindow& running, UINT message, WPARAM wparam, LPARAM lparam) {
+    if (message != WM_PAINT) {
+        if (handle_input(running, message, wparam, lparam))
+            request_redraw(running.window);
+        return false;
+    }
+    ValidateRect(running.window, nullptr);
+    if (!paint(running.window, running.device, running.viewer)) { // The device is lost: try again shortly.
+        Sleep(lost_device_wait_ms);
+        request_redraw(running.window);
+    }
+    return true;
+}
+
+LRESULT CALLBACK window_procedure(HWND window, UINT message, WPARAM wparam, LPARAM lparam) {
+    const bool pressed_escape = message == WM_KEYDOWN && wparam == VK_ESCAPE;
+    if (message == WM_CLOSE || pressed_escape) {
+        PostQuitMessage(0);
+        return 0;
+    }
+    RunningWindow* const running = running_window;
+    if (running != nullptr && !running->failure) {
+        try {
+            if (handle_message(*running, message, wparam, lparam))
+                return 0;
+        } catch (...) {
+            running->failure = std::current_exception();
+            PostQuitMessage(0);
+        }
+    }
+    return DefWindowProcW(window, message, wparam, lparam);
+}
+
+/// Closes the window on Ctrl-C or with the console, so that the program can remove its temporary files.
+BOOL WINAPI close_window(DWORD /*event*/) {
+    PostMessageW(shown_window, WM_CLOSE, 0, 0);
+    Sleep(max_closing_ms);
+    return FALSE;
 }
 
 } // namespace
@@ -141,26 +183,20 @@ runtime::ComPtr<IDirect3DDevice9> create_device(HWND window, UINT size) {
 }
 
 void run_window(HWND window, IDirect3DDevice9& device, Viewer& viewer) {
+    RunningWindow running{window, device, viewer};
+    running_window = &running;
+    shown_window = window;
+    SetConsoleCtrlHandler(close_window, TRUE);
     ShowWindow(window, SW_SHOWNORMAL);
     SetTimer(window, tick_timer_id, tick_ms, nullptr);
-    POINT last_mouse{};
     MSG message{};
     while (GetMessageW(&message, nullptr, 0, 0) > 0) {
-        const bool is_for_window = message.hwnd == window;
-        if (is_for_window && message.message == redraw_message) {
-            const bool painted = paint(window, device, viewer);
-            if (!painted) { // The device is lost: try again shortly.
-                Sleep(lost_device_wait_ms);
-                request_redraw(window);
-            }
-            continue;
-        }
-
-        if (is_for_window && handle_input(message, viewer, last_mouse))
-            request_redraw(window);
         TranslateMessage(&message);
         DispatchMessageW(&message);
     }
+    running_window = nullptr;
+    if (running.failure)
+        std::rethrow_exception(running.failure);
 }
 
 } // namespace meshc::view

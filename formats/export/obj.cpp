@@ -4,7 +4,7 @@
 #include "formats/packing/lookup.h"
 #include "formats/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -3,6 +3,19 @@
 #include "formats/support/diagnostics.h"
 
 namespace meshc::pack {
+namespace {
+
+/// It follows no link to a folder, since that may loop.
+void add_files_under(const Path& folder, const Path& relative, std::set<std::string>& paths) {
+    for (const os::FolderEntry& entry : os::list_folder(folder)) {
+        if (extension_of(entry.name) == ".meshpack")
+            paths.insert(to_text(relative / entry.name));
+        if (entry.is_folder && !entry.is_link)
+            add_files_under(folder / entry.name, relative / entry.name, paths);
+    }
+}
+
+} // namespace
 
 PackFile open_or_throw(FileContents contents, const std::string& file) {
     PackFile opened{{}, std::move(contents)};
@@ -22,12 +35,11 @@ PackFile open_file(const Path& path) {
 
 std::set<std::string> files_under(const Path& folder) {
     std::set<std::string> paths;
-    std::error_code error;
-    for (std::filesystem::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error))
-        if (extension_of(entry->path()) == ".meshpack")
-            paths.insert(to_text(entry->path().lexically_relative(folder)));
-    if (error)
-        throw Error("cannot-read", "cannot read the folder: " + error.message(), 0, to_text(folder));
+    try {
+        add_files_under(folder, {}, paths);
+    } catch (const std::system_error& error) {
+        throw Error("cannot-read", "cannot read the folder: " + error.code().message(), 0, to_text(folder));
+    }
     return paths;
 }
 

@@ -37,7 +37,7 @@ PackImages load_images(const pack::Pack& pack, const Path& pack_path, std::vecto
                        Diagnostics& diagnostics) {
     folders.push_back(plain_absolute(pack_path).parent_path());
     SideFiles named(folders, files);
-    while (folders.back().has_relative_path())
+    while (!parts_of(folders.back()).names.empty())
         folders.push_back(folders.back().parent_path());
     SideFiles external(folders, files);
 

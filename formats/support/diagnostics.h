@@ -2,7 +2,7 @@
 
 #include "formats/support/diagnostic.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "formats/support/json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

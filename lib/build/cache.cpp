@@ -18,9 +18,18 @@ std::string seal_of(std::string_view entries, std::uint64_t compiler) {
     return fmt::format("{:016x}{:016x}", compiler, fingerprint(entries));
 }
 
+std::string comparable(const std::string& path) {
+    return comparable_path(to_path(path));
+}
+
+/// Neither the limits nor the spelling of these paths change anything in the pack.
 std::uint64_t key_of(const Job& job) {
     WorkRequest request{job};
-    request.job.limits = {}; // They change nothing in the pack.
+    request.job.limits = {};
+    request.job.output = comparable(job.output);
+    request.job.texture_folder = comparable(job.texture_folder);
+    for (Input& input : request.job.inputs)
+        input.path = comparable(input.path);
     return fingerprint(serialize(request));
 }
 
@@ -43,7 +52,7 @@ Cache::Cache(Path file) : file_(std::move(file)), compiler_(compiler_fingerprint
 }
 
 std::optional<JobResult> Cache::find(const Job& job) const {
-    const auto found = entries_.find(job.output);
+    const auto found = entries_.find(comparable(job.output));
     if (found == entries_.end())
         return std::nullopt;
     CacheEntry entry;
@@ -58,7 +67,7 @@ std::optional<JobResult> Cache::find(const Job& job) const {
 void Cache::store(const Job& job, const JobResult& result) {
     if (result.outcome != Outcome::built)
         return;
-    entries_[job.output] = serialize(CacheEntry{key_of(job), result});
+    entries_[comparable(job.output)] = serialize(CacheEntry{key_of(job), result});
     changed_ = true;
 }
 

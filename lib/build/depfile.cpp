@@ -42,16 +42,19 @@ void warn_of_pattern(const std::string& target, Diagnostics& diagnostics) {
 /// Escaped, in the order of their paths.
 std::vector<std::string> prerequisites_of(const Plan& plan, const Job& job, const JobResult& result,
                                           Diagnostics& diagnostics) {
-    std::set<std::string> paths(plan.read_first.begin(), plan.read_first.end());
+    std::set<std::string> paths;
+    for (const std::string& file : plan.read_first)
+        paths.insert(to_text(to_path(file)));
     for (const Dependency& dependency : result.dependencies)
         if (dependency.question == Dependency::Question::contents)
             paths.insert(dependency.path);
 
     // A tool that names its target in full may itself run in another folder.
-    const bool in_full = to_path(job.output).is_absolute();
+    const bool in_full = to_path(job.output).has_root_directory();
     std::vector<std::string> names;
     for (const std::string& path : paths) {
-        const std::string spelling = in_full ? to_text(std::filesystem::absolute(to_path(path))) : path;
+        const bool is_relative = !to_path(path).has_root_directory();
+        const std::string spelling = in_full && is_relative ? to_text(os::absolute_path(to_path(path))) : path;
         if (const std::optional<std::string> name = escape_for_depfile(spelling, diagnostics))
             names.push_back(*name);
     }

@@ -1,6 +1,7 @@
 #include "lib/build/discover.h"
 
 #include "formats/support/text.h"
+#include "lib/build/wildcards.h"
 #include "lib/compile/importers.h"
 
 #include <algorithm>
@@ -8,60 +9,53 @@
 namespace meshc {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::size_t max_quoted_list_bytes = 100;
 
-/// So that `./assets/` and `assets` give the same messages, and share a cache.
-Path without_dots(const Path& path) {
-    Path plain;
-    for (const Path& name : path)
-        if (name != "." && !name.empty())
-            plain /= name;
-    return plain;
+/// A model's name goes into its pack, so it must not depend on how the path was typed.
+void add_operand(std::string_view operand, std::vector<Path>& paths) {
+    for (const Path& path : expand_wildcards(to_path(operand)))
+        paths.push_back(in_case_on_disk(without_dots(path)));
 }
 
 /// A path a line. Windows's "Copy as path" puts quotes round each.
 void read_list(const Path& list, std::vector<Path>& paths) {
-    const FileContents contents = read_file(list);
-    if (contents.bytes.find('\0') != std::string_view::npos)
-        throw Error("bad-list", "a list of models is UTF-8 text, a path a line; save it as UTF-8", 0, to_text(list));
-    for (std::string_view line : split(without_byte_order_mark(contents.bytes), "\r\n")) {
+    const std::string text = read_text_file(list);
+    for (std::string_view line : split(text, "\r\n")) {
         line = unquoted(trim(line));
-        if (!line.empty() && !line.starts_with('#'))
-            paths.push_back(without_dots(to_path(line)));
+        if (line.empty() || line.starts_with('#'))
+            continue;
+        // On Linux, a file's name may be any bytes but NUL.
+        const bool is_text = to_valid_utf8(line) == line;
+        if (!is_text && (line.find('\0') != std::string_view::npos || !is_present(to_path(line))))
+            throw Error("bad-list",
+                        fmt::format("\"{}\" is not UTF-8, and the list does not say what it is; save it as UTF-8, "
+                                    "with a path a line",
+                                    line.substr(0, max_quoted_list_bytes)),
+                        0, to_text(list));
+        add_operand(line, paths);
     }
 }
 
-Path common_prefix(const Path& a, const Path& b) {
-    const auto end = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first;
-    Path prefix;
-    for (auto name = a.begin(); name != end; ++name)
-        prefix /= *name;
-    return prefix;
-}
-
 /// The deepest folder that holds all the paths. Empty if they are on different drives.
-Path common_folder(const std::vector<Path>& paths) {
+Path folder_of_all(const std::vector<Path>& paths) {
     std::optional<Path> common;
     for (const Path& path : paths) {
         const Path folder = plain_absolute(is_folder(path / ".") ? path : path.parent_path());
-        common = common ? common_prefix(*common, folder) : folder;
+        common = common ? common_folder(*common, folder) : folder;
     }
     return common.value_or(Path());
 }
 
-Path relative_to(const Path& root, const Path& path) {
-    if (root.empty())
-        return plain_absolute(path).relative_path();
-    return without_dots(plain_absolute(path).lexically_relative(root));
-}
-
+/// By UTF-8 and forward slashes, so that a bundle has one order on every system.
 void sort_without_repeats(std::vector<FoundModel>& models) {
-    const auto is_before = [](const FoundModel& a, const FoundModel& b) {
-        return a.relative.native() < b.relative.native();
-    };
-    const auto is_same = [](const FoundModel& a, const FoundModel& b) { return a.relative == b.relative; };
-    std::stable_sort(models.begin(), models.end(), is_before);
-    models.erase(std::unique(models.begin(), models.end(), is_same), models.end());
+    std::map<std::string, FoundModel> sorted;
+    for (FoundModel& model : models) {
+        std::string key = to_text(model.relative);
+        sorted.try_emplace(std::move(key), std::move(model));
+    }
+    models.clear();
+    for (auto& [key, model] : sorted)
+        models.push_back(std::move(model));
 }
 
 class Search {
@@ -75,43 +69,43 @@ public:
     }
 
     void add_folder(const Path& folder, const Path& relative) {
-        std::error_code error;
-        const Path real = fs::canonical(folder / ".", error);
-        if (std::find(ancestors_.begin(), ancestors_.end(), real) != ancestors_.end()) {
+        const std::optional<os::FileId> id = os::id_of(folder / ".");
+        if (id && std::find(ancestors_.begin(), ancestors_.end(), id) != ancestors_.end()) {
             complain(Severity::warning, folder,
                      "this symbolic link leads back to a folder that holds it, so it is passed over", "link-loop");
             return;
         }
-        ancestors_.push_back(real);
-        for (fs::directory_iterator entry(folder / ".", error), end; entry != end; entry.increment(error))
-            add_entry(*entry, folder / entry->path().filename(), relative / entry->path().filename());
+        ancestors_.push_back(id);
+        try {
+            for (const os::FolderEntry& entry : os::list_folder(folder / "."))
+                add_entry(entry, folder / entry.name, relative / entry.name);
+        } catch (const std::system_error& error) {
+            complain(Severity::error, folder, "cannot read the folder: " + error.code().message(), "cannot-read");
+        }
         ancestors_.pop_back();
-        if (error)
-            complain(Severity::error, folder, "cannot read the folder: " + error.message(), "cannot-read");
     }
 
 private:
     static bool matches(const std::vector<std::string>& globs, const Path& path, const Path& relative) {
         // A glob with folders may be written from the current folder, as a shell would complete it.
         const auto as_typed = [&](const std::string& glob) {
-            return split(glob, "/").size() > 1 && matches_glob(glob, to_text(path));
+            return split(glob, "/\\").size() > 1 && matches_glob(glob, to_text(path));
         };
         return !globs.empty() &&
                (matches_any_glob(globs, to_text(relative)) || std::any_of(globs.begin(), globs.end(), as_typed));
     }
 
-    void add_entry(const fs::directory_entry& entry, const Path& path, const Path& relative) {
+    void add_entry(const os::FolderEntry& entry, const Path& path, const Path& relative) {
         // Version control, editors and macOS keep copies and shadows of files under such names.
-        const std::string name = to_text(path.filename());
+        const std::string name = to_text(entry.name);
         if (name.starts_with('.') || name == "__MACOSX")
             return;
-        std::error_code ignored;
-        if (!entry.is_directory(ignored)) {
+        if (!entry.is_folder) {
             if (looks_like_model(path))
                 add_file(path, relative);
             return;
         }
-        const bool is_output = fs::equivalent(path, to_path(options_.output), ignored);
+        const bool is_output = is_same_file(path, to_path(options_.output));
         if (!is_output && !matches(options_.ignore, path, relative))
             add_folder(path, relative);
     }
@@ -122,7 +116,7 @@ private:
 
     const RunOptions& options_;
     Discovery& discovery_;
-    std::vector<Path> ancestors_;
+    std::vector<std::optional<os::FileId>> ancestors_;
 };
 
 } // namespace
@@ -135,14 +129,14 @@ Discovery discover(const std::vector<std::string>& operands, const RunOptions& o
             discovery.lists.push_back(operand.substr(1));
             read_list(to_path(discovery.lists.back()), paths);
         } else {
-            paths.push_back(without_dots(to_path(operand)));
+            add_operand(operand, paths);
         }
     }
 
-    const Path root = common_folder(paths);
+    const Path root = folder_of_all(paths);
     Search search(options, discovery);
     for (const Path& path : paths) {
-        const Path relative = relative_to(root, path);
+        const Path relative = relative_path(root, plain_absolute(path));
         if (!is_folder(path / ".")) {
             search.add_file(path, relative);
             continue;

@@ -18,7 +18,7 @@ struct Discovery {
     std::vector<Diagnostic> problems;
 };
 
-/// Finds the models that files, folders and `@list` operands stand for, under `--match` and `--ignore`.
+/// Finds the models that files, folders, patterns and `@list` operands stand for, under `--match` and `--ignore`.
 /// Throws an Error if a list cannot be read.
 Discovery discover(const std::vector<std::string>& operands, const RunOptions& options);
 

@@ -1,9 +1,9 @@
 #include "lib/build/plan.h"
 
-#include "formats/support/system/os.h"
 #include "formats/support/text.h"
 #include "lib/build/discover.h"
 #include "lib/build/overwrite.h"
+#include "lib/build/wildcards.h"
 #include "lib/options/config.h"
 
 #include <algorithm>
@@ -15,7 +15,7 @@ Config read_config(const std::string& file) {
     if (file.empty())
         return {};
     try {
-        return parse_config(read_file(to_path(file)).bytes, to_path(file));
+        return parse_config(read_text_file(to_path(file)), to_path(file));
     } catch (const Error& error) {
         throw UsageError(error.code, error.what(), error.line, error.file);
     }
@@ -28,6 +28,18 @@ BuildOptions options_with_flags(Assignments assignments, const BuildRequest& req
 
 bool names_folder(const std::string& text) {
     return !text.empty() && (!to_path(text).has_filename() || is_folder(to_path(text)));
+}
+
+/// A pattern is a batch even while it matches one file, unless the output is plainly one pack.
+bool is_batch(const std::vector<std::string>& operands, const RunOptions& options) {
+    const std::string& first = operands[0];
+    if (operands.size() > 1 || first.starts_with('@') || names_folder(first))
+        return true;
+    if (!is_wildcard_pattern(to_path(first)))
+        return false;
+    const std::vector<Path> matches = expand_wildcards(to_path(first));
+    const bool is_one_file = matches.size() == 1 && !is_folder(matches[0]);
+    return !is_one_file || extension_of(to_path(options.output)) != ".meshpack";
 }
 
 void check_output_kind(const Plan& plan, const std::vector<std::string>& operands) {
@@ -129,15 +141,14 @@ void refuse_repeated_names(Index job, Plan& plan) {
 
 /// The jobs that write each pack, however its folder is spelled.
 std::map<std::string, std::vector<Index>> group_by_output(std::span<const Job> jobs) {
-    std::map<Path, Path> real_folders;
+    std::map<Path, std::string> real_folders;
     std::map<std::string, std::vector<Index>> writers;
     for (Index job = 0; job < jobs.size(); ++job) {
         const Path output = to_path(jobs[job].output);
         const auto [folder, is_new] = real_folders.try_emplace(output.parent_path());
         if (is_new)
-            folder->second = real_path(output.parent_path());
-        const std::string name = to_text(folder->second / output.filename());
-        writers[os::paths_ignore_case ? to_lower(name) : name].push_back(job);
+            folder->second = comparable_real_path(output.parent_path());
+        writers[folder->second + "/" + comparable_path(output.filename())].push_back(job);
     }
     return writers;
 }
@@ -153,7 +164,7 @@ void refuse_clashes(Plan& plan) {
         for (const Index job : jobs)
             inputs.push_back(plan.jobs[job].subject());
         const std::string message =
-            fmt::format("{} would each write {}; rename one, or choose with --ignore '{}' or --match '*{}'",
+            fmt::format("{} would each write {}; rename one, or choose with --ignore \"{}\" or --match \"*{}\"",
                         join(inputs, " and "), output, inputs.back(), to_text(to_path(inputs[0]).extension()));
         for (const Index job : jobs)
             plan.refusals.emplace(job, Error("output-clash", message));
@@ -166,12 +177,11 @@ Plan make_plan(const BuildRequest& request) {
     MESHC_ASSERT(!request.operands.empty());
     const Config config = read_config(request.config);
     const BuildOptions options = options_with_flags(config.assignments, request);
-    const std::string& first = request.operands[0];
 
     Plan plan;
     plan.options = options.run;
     plan.strict = options.settings.strict;
-    plan.is_batch = request.operands.size() > 1 || first.starts_with('@') || names_folder(first);
+    plan.is_batch = is_batch(request.operands, plan.options);
     check_output_kind(plan, request.operands);
     check_output_names(plan.options);
 
@@ -182,7 +192,7 @@ Plan make_plan(const BuildRequest& request) {
         plan.read_first.push_back(request.config);
     plan.cache_file = cache_file_of(plan, discovery);
     if (discovery.models.empty())
-        plan.problems.push_back({Severity::error, first, 0,
+        plan.problems.push_back({Severity::error, request.operands[0], 0,
                                  "found no model; meshc formats lists the kinds, and --match and --ignore narrow them",
                                  "no-models"});
     check_rules(config, request.config, discovery.models, plan);

@@ -8,7 +8,7 @@ namespace meshc {
 
 /// What a user asks for.
 struct BuildRequest {
-    std::vector<std::string> operands; ///< Files, folders and `@list`.
+    std::vector<std::string> operands; ///< Files, folders, patterns and `@list`.
     std::string config;                ///< Empty if there is no settings file.
     Assignments flags;
 };

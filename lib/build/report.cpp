@@ -79,11 +79,10 @@ Json describe(const Job& job, const JobResult& result) {
     file["read"] = Json::array();
     file["written"] = Json::array();
     for (const Dependency& dependency : result.dependencies) {
-        std::error_code error;
-        const std::uintmax_t size = std::filesystem::file_size(to_path(dependency.path), error);
-        if (dependency.question == Dependency::Question::contents && !error) {
+        const Path path = to_path(dependency.path);
+        if (dependency.question == Dependency::Question::contents && is_file(path)) {
             file["read"].push_back(dependency.path);
-            source_bytes += size;
+            source_bytes += stamp_of(path).size;
         }
     }
     for (const Dependency& output : result.outputs)

@@ -34,12 +34,8 @@ struct FinishedJob {
 /// File sizes stand in for the work that a job takes.
 double estimate_work(const Job& job) {
     double size = 1;
-    for (const Input& input : job.inputs) {
-        std::error_code error;
-        const std::uintmax_t bytes = std::filesystem::file_size(to_path(input.path), error);
-        if (!error)
-            size += static_cast<double>(bytes);
-    }
+    for (const Input& input : job.inputs)
+        size += static_cast<double>(stamp_of(to_path(input.path)).size);
     return size;
 }
 

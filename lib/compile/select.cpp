@@ -111,7 +111,7 @@ std::optional<std::string> select_objects(const Settings& settings, Scene& scene
 
     if (counts.rigging > 0)
         diagnostics.note("rigging-left-out",
-                         fmt::format("left out {} named bone:, anchor or MCS:; --include '*' keeps them",
+                         fmt::format("left out {} named bone:, anchor or MCS:; --include \"*\" keeps them",
                                      counted(counts.rigging, "rigging object")));
     if (counts.drawn > 0)
         return std::nullopt;

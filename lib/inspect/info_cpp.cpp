@@ -5,7 +5,7 @@
 #include "formats/packing/names.h"
 #include "formats/support/array.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace meshc {
 namespace {

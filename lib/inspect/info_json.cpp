@@ -6,7 +6,7 @@
 #include "formats/support/json.h"
 #include "lib/inspect/labels.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace meshc {
 namespace {

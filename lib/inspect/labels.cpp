@@ -5,7 +5,7 @@
 #include "formats/support/assert.h"
 #include "formats/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace meshc {
 

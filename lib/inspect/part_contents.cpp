@@ -3,7 +3,7 @@
 #include "formats/packing/conventions.h"
 #include "formats/support/assert.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include "formats/support/assert.h"
 #include "formats/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -65,7 +65,9 @@ private:
 
     /// A path in a settings file counts from the file's own folder.
     std::string resolve_path(const Option& option, const std::string& value) const {
-        Path path = path_.parent_path() / to_path(value);
+        Path path = to_path(value);
+        if (!is_absolute_path(path))
+            path = path_.parent_path() / path;
         // One settings file serves one model and many, and `output = "packs"` is a folder to both.
         if (option.syntax.name == "output" && !path.has_extension())
             path /= "";
@@ -120,7 +122,7 @@ Config parse_config(std::string_view text, const Path& path) {
 }
 
 bool applies_to(const Config& config, const Rule& rule, const Path& model) {
-    const Path relative = plain_absolute(model).lexically_relative(plain_absolute(config.folder));
+    const Path relative = relative_path(plain_absolute(config.folder), plain_absolute(model));
     return matches_any_glob(rule.globs, to_text(relative));
 }
 

@@ -125,7 +125,7 @@ void add_run_options(TableBuilder& table) {
     table.add("output", "PATH", path(&RunOptions::output),
               "The pack for one model, else a folder (default: beside each model)", 'o');
     table.add("bundle", "", on_off(&RunOptions::bundle), "Put all the models in the one pack that --output names");
-    table.add("match", "GLOB", text(&RunOptions::match), "Take only the models that match, such as '*.mqo'");
+    table.add("match", "GLOB", text(&RunOptions::match), "Take only the models that match, such as \"*.mqo\"");
     table.add("ignore", "GLOB", text(&RunOptions::ignore), "Pass over the models and folders that match");
     table.add("depfile", "FILE", path(&RunOptions::depfile), "List the files that were read, for Make or Ninja");
     table.add("report", "FILE", report_value(), "Describe every model in a .json or .html file");

@@ -3,7 +3,7 @@
 #include "formats/packing/names.h"
 #include "formats/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -4,8 +4,10 @@ import contextlib
 import json
 import os
 import pty
+import re
 import resource
 import signal
+import termios
 import threading
 from pathlib import Path
 
@@ -49,6 +51,51 @@ class DiscoveryTest(MeshcTest):
         self.meshc("build", "@list.txt", "-o", "out")
         self.assertEqual(self.files("out"), ["a.meshpack", "ships/old/c d.meshpack"])
 
+    def test_list_and_settings_as_notepad_and_powershell_save_them(self):
+        for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+            self.write("list.txt", "\ufeffassets/木.obj\r\nassets/ships/*.mqo\r\n".encode(encoding))
+            self.write("meshc.toml", f'\ufeffoutput = "出 {encoding}"\r\n'.encode(encoding))
+            self.meshc("build", "@list.txt", "--config", "meshc.toml")
+            self.assertEqual(self.files(f"出 {encoding}"), ["ships/B.meshpack", "木.meshpack"])
+
+    def test_list_in_an_encoding_that_it_does_not_declare(self):
+        for encoding in ("cp932", "utf-16-le"):
+            self.write("list.txt", "assets/木.obj\r\n".encode(encoding))
+            self.assertRegex(self.meshc("build", "@list.txt", status=1).stderr, r"^list.txt: error: .*save it as UTF-8.*\[bad-list\]\n$")
+        self.write("list.txt", b"\xff\xfea")
+        self.assertIn("[bad-encoding]", self.meshc("build", "@list.txt", status=1).stderr)
+
+    def test_wildcards_that_no_shell_expanded(self):
+        for number, (pattern, expected) in enumerate((
+            ("assets/*.MQO", ["a"]), ("assets/?.obj", ["木"]), ("assets/*/*.mqo", ["B"]), ("*/s*/", ["B", "old/c d"]),
+            ("assets/.*/x.mqo", ["x"]),
+        )):  # fmt: skip
+            self.meshc("build", pattern, "-o", f"out{number}")
+            self.assertEqual(self.files(f"out{number}"), [name + ".meshpack" for name in expected])
+        self.meshc("build", "assets/*.mqo", "-o", "one.meshpack")
+        self.assertEqual(self.meshc("verify", "out[/*", "out?/B.*", status=1).stdout, "out2/B.meshpack: ok\nout3/B.meshpack: ok\n")
+        self.assertEqual(self.info("o?e.*")["triangles"], 12)
+        self.assertIn("the operands match 2 files", self.meshc("info", "out?/B.*", status=2).stderr)
+        self.assertRegex(self.meshc("build", "assets/*.fbx", status=1).stderr, r"^assets/\*.fbx: error: .*nothing matches.*\[cannot-read\]")
+
+    def test_a_word_that_is_no_command_is_built_only_as_a_file_manager_passes_it(self):
+        self.meshc("assets/ships", status=2)
+        self.meshc(self.absolute("assets/absent"), status=2)
+        self.meshc(self.absolute("assets/ships"), self.absolute("assets/a.mqo"), cwd="/")
+        self.assertEqual(self.files("assets"), ["a.meshpack", "ships/B.meshpack", "ships/old/c d.meshpack"])
+
+    def test_messages_for_visual_studio(self):
+        self.write("in/bad.mqo", "Metasequoia Document\nFormat Text Ver 9\n")
+        self.write("in/hidden.mqo", mqo(cube(fields="visible 0")))
+        lines = self.meshc("build", "in", "--message-format", "msvc", status=1).stderr.splitlines()
+        lines += self.meshc("verify", "in/bad.mqo", "--message-format", "msvc", status=1).stderr.splitlines()
+        lines += self.meshc("build", "in", "--message-format", "msvc", "--scale", "big", status=2).stderr.splitlines()
+        parts = {re.fullmatch(r"(.+?)(?:\((\d+)\)| ): (error|warning) ([\w-]+): .*[^\]]", line).groups() for line in lines if " note " not in line}
+        bad, hidden = self.absolute("in/bad.mqo"), self.absolute("in/hidden.mqo")
+        expected = {(bad, "2", "error", "mqo-version"), (hidden, None, "warning", "nothing-visible"), (bad, None, "error", "not-a-pack")}
+        self.assertEqual(parts, expected | {("meshc", None, "error", "bad-option")})
+        self.assertIn("gnu, msvc", self.meshc("build", "in", "--message-format", "vs", status=2).stderr.replace(" or ", ", "))
+
     def test_one_file_into_a_folder(self):
         self.meshc("build", "assets/ships/B.MQO", "-o", "out/")
         self.assertEqual(self.files("out", "*"), ["B.meshpack"])
@@ -76,19 +123,29 @@ class DiscoveryTest(MeshcTest):
         self.assertRegex(messages, r"ships/up: warning: .*\[link-loop\]\nassets/loop.mqo: error: .*symbolic links")
         self.assertEqual(len(self.files("assets/out")), 4)
 
-    def test_terminal_gets_a_bar(self):
+    def shown_on_terminal(self, *arguments, **variables):
         ours, theirs = pty.openpty()
-        self.start("build", "assets/ships", stdout=theirs, stderr=theirs, env={"TERM": "xterm"}).wait()
+        termios.tcsetwinsize(theirs, (24, 200))
+        self.start(*arguments, stdin=theirs, stdout=theirs, stderr=theirs, env={"TERM": "xterm", **variables}).wait()
         os.close(theirs)
         shown = b""
         with contextlib.suppress(OSError):  # A terminal's output comes in pieces, and ends with EIO.
             while piece := os.read(ours, 9999):
                 shown += piece
         os.close(ours)
-        self.assertRegex(shown.decode(), r"(?s)\[#+-+\] 1/2 .*\r\x1b\[K2 built")
+        return shown.decode()
+
+    def test_terminal_gets_a_bar(self):
+        self.assertRegex(self.shown_on_terminal("build", "assets/ships"), r"(?s)\[#+-+\] 1/2 .*\r\x1b\[K2 built")
+
+    def test_terminal_gets_colour(self):
+        self.assertIn("absent: \x1b[1;31merror\x1b[m: cannot", self.shown_on_terminal("info", "absent"))
+        self.assertIn("absent: error: cannot", self.shown_on_terminal("info", "absent", NO_COLOR="1"))
 
 
 class IsolationTest(MeshcTest):
+    segmentation_fault = "Segmentation fault"
+
     def setUp(self):
         super().setUp()
         self.write("in/good.mqo", CUBE)
@@ -116,7 +173,7 @@ class IsolationTest(MeshcTest):
         self.write("in/long.obj", LONG_OBJ)
         process = self.start("build", "in", "-o", "out", "-j", "1")
         os.kill(self.worker_of(process), signal.SIGSEGV)
-        self.assertRegex(process.communicate()[1], r"^in/long.obj: error: .*Segmentation fault.*\[crashed\]\n$")
+        self.assertRegex(process.communicate()[1], rf"^in/long.obj: error: .*{self.segmentation_fault}.*\[crashed\]\n$")
         self.assertEqual((process.returncode, self.files("out")), (1, ["good.meshpack"]))
 
     def test_source_cut_short_during_the_build_is_not_called_damaged(self):
@@ -183,6 +240,7 @@ class IncrementalTest(MeshcTest):
 
     def test_nothing_changed(self):
         os.utime(self.folder / "in/a.mqo", (2e9, 2e9))
+        self.assertEqual(self.rebuilt("-o", "./out/"), [])
         self.assertEqual(self.rebuilt("-j", 1, "--time-limit", 99), [])
         self.assertIn("[nothing-visible]", self.messages)
 

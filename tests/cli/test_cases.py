@@ -10,7 +10,7 @@ import shlex
 import shutil
 import subprocess
 
-from support import MESHC, ROOT, MeshcTest
+from support import ROOT, MeshcTest
 
 CASES = ROOT / "tests" / "cases"
 
@@ -24,7 +24,7 @@ class CaseTest(MeshcTest):
         actual = expected[: expected.index("$ meshc")]
         for arguments in re.findall(r"^\$ meshc(.*)$", expected, re.MULTILINE):
             streams = dict(stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
-            done = subprocess.run([MESHC, *shlex.split(arguments)], cwd=self.folder, **streams)
+            done = subprocess.run([*self.command(), *shlex.split(arguments)], cwd=self.folder, env=self.environment(None), **streams)
             printed = re.sub(r" in [\d.]+ s$", " in ... s", done.stdout, flags=re.MULTILINE)
             actual += f"$ meshc{arguments}\n{printed}" + (f"[exit {done.returncode}]\n" if done.returncode else "")
         if os.environ.get("MESHC_REWRITE_GOLDEN"):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import time
 
 from support import MESHC, TRIANGLE_OBJ, MeshcTest, cube, mqo
@@ -14,15 +15,19 @@ meshc_add_packs(art SOURCES "絵 art/木 tree.obj" "絵 art/sub/box.mqo" OPTIONS
 """
 
 
-class PipelineTest(MeshcTest):
+class SavingTest(MeshcTest):
     def save(self, name, contents):
         time.sleep(0.02)  # File times move in ticks of a few milliseconds.
         return self.write(name, contents)
 
+
+class DepfileTest(SavingTest):
+    awkward_name = "色 #1 $a: 50%.mtl"
+
     def test_make_and_ninja_read_the_depfile(self):
-        mtl = "色 #1 $a: 50%.mtl"
+        mtl = self.awkward_name
         self.write("a.obj", TRIANGLE_OBJ.replace("paint.mtl", mtl))
-        command = f"'{MESHC}' build a.obj -o a.meshpack --depfile a.d"
+        command = f"{shlex.join(map(str, self.command()))} build a.obj -o a.meshpack --depfile a.d"
         self.write("Makefile", f"a.meshpack:\n\t@{command} && touch $@\n-include a.d\n")
         self.write("build.ninja", f"rule m\n command = {command}\n depfile = a.d\n restat = 1\nbuild a.meshpack: m\n")
         for number, tool in enumerate(("make", "ninja")):
@@ -34,7 +39,7 @@ class PipelineTest(MeshcTest):
 
     def test_percent_sign_in_a_packs_name_suits_ninja_and_gets_a_warning_for_make(self):
         self.write("100%.obj", TRIANGLE_OBJ)
-        command = f"'{MESHC}' build 100%.obj --depfile a.d"
+        command = f"{shlex.join(map(str, self.command()))} build 100%.obj --depfile a.d"
         self.write("build.ninja", f"rule m\n command = {command}\n depfile = a.d\n restat = 1\nbuild 100%.meshpack: m\n")
         for green in (0, 1):
             self.save("paint.mtl", f"newmtl paint\nKd 0 {green} 0\n")
@@ -47,6 +52,8 @@ class PipelineTest(MeshcTest):
         self.assertIn("[depfile-name]", self.messages)
         self.assertEqual((self.folder / "a.d").read_text(), "out.meshpack: \\\n  a.obj\na.obj:\n")
 
+
+class PipelineTest(SavingTest):
     def test_installed_cmake_package(self):
         self.tool("cmake", "--install", MESHC.parents[1], "--prefix", "the prefix")
         self.write("my game/CMakeLists.txt", PROJECT)

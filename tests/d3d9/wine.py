@@ -65,6 +65,16 @@ def run(program, *arguments, cwd=None):
     )
 
 
+def start(program, *arguments, **popen):
+    streams = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+    return subprocess.Popen(["wine", BIN / program, *map(str, arguments)], env=environment(), **streams | popen)
+
+
+def windows_path(path):
+    """Wine shows the root folder as the drive Z."""
+    return "Z:" + str(path).replace("/", "\\")
+
+
 class Picture:
     """`picture[x, y]` is a pixel's (red, green, blue), counted from the top left."""
 

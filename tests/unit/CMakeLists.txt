@@ -6,7 +6,7 @@ add_executable(meshc_tests)
 meshc_add_folders(meshc_tests .)
 meshc_add_golden_cases(meshc_tests)
 target_link_libraries(meshc_tests
-  PRIVATE meshc_compiler meshc_fuzz_targets doctest::doctest meshoptimizer::meshoptimizer PkgConfig::libxxhash)
+  PRIVATE meshc_compiler meshc_fuzz_targets doctest::doctest meshoptimizer::meshoptimizer meshc::xxhash)
 
 # These make the tests quicker to compile: one unit for both folders, and no optimisation. The code under test is
 # optimised as usual.

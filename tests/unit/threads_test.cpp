@@ -4,7 +4,7 @@
 #include "lib/compiler.h"
 #include "tests/unit/shapes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <future>
 
 namespace meshc::test {

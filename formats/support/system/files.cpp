@@ -18,7 +18,14 @@ constexpr std::size_t read_chunk_bytes = std::size_t{4} << 20;
 
 /// Throws an Error past the limit, and std::system_error if there is no such file.
 std::size_t checked_file_size(const Path& path) {
-    const std::uintmax_t size = std::filesystem::file_size(path);
+    const os::FileStatus status = os::status_of(path);
+    if (status.kind == os::FileKind::missing)
+        throw std::system_error(status.error);
+    if (status.kind != os::FileKind::file) {
+        const bool is_folder = status.kind == os::FileKind::folder;
+        throw std::system_error(std::make_error_code(is_folder ? std::errc::is_a_directory : std::errc::not_supported));
+    }
+    const std::uint64_t size = status.size;
     const bool is_pack = extension_of(path) == ".meshpack";
     const std::uint64_t limit = is_pack ? limits::pack_bytes : limits::file_bytes;
     if (size > limit) {
@@ -30,7 +37,9 @@ std::size_t checked_file_size(const Path& path) {
 }
 
 Error read_error(const Path& path, const std::system_error& error) {
-    return {"cannot-read", "cannot read the file: " + error.code().message(), 0, to_text(path)};
+    const bool is_pattern = to_text(path.filename()).find_first_of("*?") != std::string::npos && !is_present(path);
+    const std::string reason = is_pattern ? "nothing matches this pattern" : error.code().message();
+    return {"cannot-read", "cannot read the file: " + reason, 0, to_text(path)};
 }
 
 /// Fills `bytes`, or shortens it to where the file now ends.
@@ -47,53 +56,59 @@ void read_chunks(const os::InputFile& file, Bytes& bytes) {
         bytes.resize(std::min(bytes.size(), end));
 }
 
-bool is_same_name(const Path& a, const Path& b) {
-    return os::paths_ignore_case ? equal_ignoring_case(to_text(a), to_text(b)) : a == b;
+/// Calls `use` with each piece of a file in turn, until it returns false. One small buffer serves, because threads that
+/// map many small files mostly wait for one another. Throws std::system_error.
+template <class Use>
+bool all_pieces_of_file(const Path& path, const Use& use) {
+    const os::InputFile file(path);
+    std::array<unsigned char, 1 << 16> buffer;
+    for (std::uint64_t offset = 0;; offset += buffer.size()) {
+        const std::size_t size = file.read_at(offset, buffer.data(), buffer.size());
+        if (!use(as_text({buffer.data(), size})))
+            return false;
+        if (size < buffer.size())
+            return true;
+    }
 }
 
 } // namespace
 
-Path to_path(std::string_view utf8) {
-    return std::u8string(utf8.begin(), utf8.end());
+std::string comparable_real_path(const Path& path) {
+    return comparable_path(plain_absolute(os::resolved_path(os::absolute_path(path.empty() ? "." : path))));
 }
 
-std::string to_text(const Path& path) {
-    const std::u8string text = path.generic_u8string();
-    return {text.begin(), text.end()};
+Path in_case_on_disk(const Path& path) {
+    if (!os::paths_ignore_case || !is_present(path))
+        return path;
+    PathParts parts = parts_of(path);
+    Path prefix = to_path(parts.root);
+    for (std::string& name : parts.names) {
+        prefix /= to_path(name);
+        if (name != "..")
+            name = to_text(os::name_on_disk(prefix));
+    }
+    return parts.joined();
 }
 
-std::string extension_of(const Path& path) {
-    return to_lower(to_text(path.extension()));
-}
-
-Path plain_absolute(const Path& path) {
-    const Path plain = std::filesystem::absolute(path.empty() ? "." : path).lexically_normal();
-    return plain.has_filename() ? plain : plain.parent_path();
-}
-
-Path real_path(const Path& path) {
-    std::error_code error;
-    const Path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), error);
-    return plain_absolute(error ? path : real);
+bool is_present(const Path& path) {
+    return os::status_of(path).kind != os::FileKind::missing;
 }
 
 bool is_file(const Path& path) {
-    std::error_code ignored;
-    return std::filesystem::is_regular_file(path, ignored);
+    return os::status_of(path).kind == os::FileKind::file;
 }
 
 bool is_folder(const Path& path) {
-    std::error_code ignored;
-    return std::filesystem::is_directory(path, ignored);
+    return os::status_of(path).kind == os::FileKind::folder;
 }
 
 bool is_same_file(const Path& a, const Path& b) {
-    std::error_code error;
-    if (std::filesystem::equivalent(a, b, error))
+    const std::optional<os::FileId> id = os::id_of(a);
+    if (id && id == os::id_of(b))
         return true;
-    if (!a.has_filename() || !is_same_name(a.filename(), b.filename()))
+    if (!a.has_filename() || comparable_path(a.filename()) != comparable_path(b.filename()))
         return false;
-    return is_same_name(real_path(a), real_path(b));
+    return comparable_real_path(a) == comparable_real_path(b);
 }
 
 FileContents to_contents(Bytes bytes) {
@@ -115,47 +130,65 @@ FileContents map_file(const Path& path) {
     try {
         const std::size_t size = checked_file_size(path);
         const std::shared_ptr<const char> memory = os::map_file(path, size);
-        return {memory, {memory.get(), size}};
+        return memory ? FileContents{memory, {memory.get(), size}} : read_file(path);
     } catch (const std::system_error& error) {
         throw read_error(path, error);
     }
 }
 
+std::string read_text_file(const Path& path) {
+    const FileContents contents = read_file(path);
+    const bool is_little_endian = contents.bytes.starts_with("\xFF\xFE");
+    if (!is_little_endian && !contents.bytes.starts_with("\xFE\xFF"))
+        return std::string(without_byte_order_mark(contents.bytes));
+    const std::optional<std::string> text = os::decode_text(contents.bytes, is_little_endian ? "UTF-16LE" : "UTF-16BE");
+    if (!text)
+        throw Error("bad-encoding", "the file starts as UTF-16, but is not; save it as UTF-8", 0, to_text(path));
+    return std::string(without_byte_order_mark(*text));
+}
+
 void write_file(const Path& path, std::string_view contents) {
     try {
         // Renaming over a device or a pipe would destroy it.
-        if (std::filesystem::is_other(path))
+        if (os::status_of(path).kind == os::FileKind::other)
             throw std::system_error(std::make_error_code(std::errc::operation_not_supported));
         if (path.has_parent_path())
-            std::filesystem::create_directories(path.parent_path());
+            os::make_folder(path.parent_path());
         if (!has_contents(path, contents))
             os::replace_file(path, contents);
     } catch (const std::system_error& error) {
-        throw Error("cannot-write", "cannot write the file: " + error.code().message(), 0, to_text(path));
+        // Another worker may have written the same texture meanwhile, and on Windows its readers then hold the file.
+        if (!has_contents(path, contents))
+            throw Error("cannot-write", "cannot write the file: " + error.code().message(), 0, to_text(path));
     }
 }
 
 bool has_contents(const Path& path, std::string_view contents) {
-    try {
-        if (!is_file(path) || std::filesystem::file_size(path) != contents.size())
+    const os::FileStatus status = os::status_of(path);
+    if (status.kind != os::FileKind::file || status.size != contents.size())
+        return false;
+    const auto comes_next = [&](std::string_view piece) {
+        if (!contents.starts_with(piece))
             return false;
-        const std::shared_ptr<const char> memory = os::map_file(path, contents.size());
-        return std::string_view(memory.get(), contents.size()) == contents;
+        contents.remove_prefix(piece.size());
+        return true;
+    };
+    try {
+        return all_pieces_of_file(path, comes_next) && contents.empty();
     } catch (const std::system_error&) {
         return false;
     }
 }
 
 FileStamp stamp_of(const Path& path) {
-    std::error_code ignored;
-    return {os::write_time(path), std::filesystem::file_size(path, ignored)};
+    const os::FileStatus status = os::status_of(path);
+    return status.kind == os::FileKind::file ? FileStamp{status.write_time, status.size} : FileStamp{};
 }
 
 std::uint64_t fingerprint(std::string_view bytes) {
     return XXH3_64bits(bytes.data(), bytes.size());
 }
 
-// This reads into one small buffer, because threads that map many small files mostly wait for one another.
 std::optional<std::uint64_t> fingerprint_of_file(const Path& path) {
     if (!is_file(path))
         return std::nullopt;
@@ -163,14 +196,10 @@ std::optional<std::uint64_t> fingerprint_of_file(const Path& path) {
     if (XXH3_64bits_reset(state.get()) != XXH_OK)
         throw std::bad_alloc();
     try {
-        const os::InputFile file(path);
-        std::array<unsigned char, 1 << 16> buffer;
-        for (std::uint64_t offset = 0;; offset += buffer.size()) {
-            const std::size_t size = file.read_at(offset, buffer.data(), buffer.size());
-            XXH3_64bits_update(state.get(), buffer.data(), size);
-            if (size < buffer.size())
-                return XXH3_64bits_digest(state.get());
-        }
+        all_pieces_of_file(path, [&](std::string_view piece) {
+            return XXH3_64bits_update(state.get(), piece.data(), piece.size()) == XXH_OK;
+        });
+        return XXH3_64bits_digest(state.get());
     } catch (const std::system_error&) {
         return std::nullopt;
     }

@@ -1,10 +1,10 @@
-// Paths, and reading and writing whole files. A model's own files are read through source_files.h.
+// Looking at, reading and writing whole files. A model's own files are read through source_files.h.
 #pragma once
 
 #include "formats/support/array.h"
+#include "formats/support/system/paths.h"
 
 #include <chrono>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,23 +12,15 @@
 
 namespace meshc {
 
-using Path = std::filesystem::path;
+/// `comparable_path` of the absolute path, with the links resolved in as much of it as exists.
+std::string comparable_real_path(const Path& path);
 
-Path to_path(std::string_view utf8);
-
-/// UTF-8, with forward slashes.
-std::string to_text(const Path& path);
-
-/// In lower case, with its dot.
-std::string extension_of(const Path& path);
-
-/// Without `.`, `..` or a closing slash. An empty path is the current folder.
-Path plain_absolute(const Path& path);
-
-/// As `plain_absolute`, with the symbolic links resolved in as much of it as exists.
-Path real_path(const Path& path);
+/// On Windows, the path with each name in the letter case that it has on disk. Elsewhere, or if there is no such file
+/// or folder, the path itself.
+Path in_case_on_disk(const Path& path);
 
 /// These are false too if the path cannot be looked at.
+bool is_present(const Path& path);
 bool is_file(const Path& path);
 bool is_folder(const Path& path);
 
@@ -51,9 +43,13 @@ FileContents to_contents(Bytes bytes);
 /// Throws an Error if the file cannot be read or is past the limit.
 FileContents read_file(const Path& path);
 
-/// As `read_file`, but a view of the file itself, which costs no copy. It is for files that are only ever replaced
-/// whole, as packs are.
+/// As `read_file`, but where the system allows, a view of the file itself, which costs no copy. It is for files that
+/// are only ever replaced whole, as packs are.
 FileContents map_file(const Path& path);
+
+/// A text file as UTF-8, without its byte-order mark. Windows PowerShell and Notepad can save UTF-16, and then write
+/// that mark. Throws an Error as `read_file` does.
+std::string read_text_file(const Path& path);
 
 /// Writes a whole file or, with an Error, changes nothing. Makes missing folders.
 /// A file that already has these contents is left alone, and keeps its timestamp.
@@ -65,12 +61,12 @@ bool has_contents(const Path& path, std::string_view contents);
 /// What a save changes, and can be had without reading the file.
 struct FileStamp {
     std::chrono::system_clock::time_point write_time;
-    std::uintmax_t size = 0;
+    std::uint64_t size = 0;
 
     bool operator==(const FileStamp&) const = default;
 };
 
-/// All missing files have the same stamp.
+/// All that is missing, or is not a file, has a stamp of zeros.
 FileStamp stamp_of(const Path& path);
 
 /// XXH3, for noticing changes.

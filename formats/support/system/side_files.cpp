@@ -55,9 +55,9 @@ std::vector<std::string> tails_of(std::string_view written) {
 
 /// `tail` in the letter case that it has on disk, where it is the end of the path `found`.
 std::string spelled_as_on_disk(const std::string& tail, const Path& found) {
-    const std::string text = to_text(found);
-    const std::size_t length = std::min(tail.size(), text.size());
-    return to_valid_utf8(text.substr(text.size() - length));
+    const std::vector<std::string> names = parts_of(found).names;
+    const std::span<const std::string> end = std::span(names).last(std::min(split(tail, "/").size(), names.size()));
+    return to_valid_utf8(join({end.begin(), end.end()}, "/"));
 }
 
 } // namespace

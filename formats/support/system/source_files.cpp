@@ -10,24 +10,24 @@ namespace {
 Path entry_in_any_case(const Path& folder, const Path& name) {
     const std::string wanted = to_text(name);
     Path found;
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder / ".", error), end; entry != end; entry.increment(error)) {
-        const Path candidate = entry->path().filename();
-        if (equal_ignoring_case(to_text(candidate), wanted) && (found.empty() || candidate < found))
-            found = candidate;
+    try {
+        for (const os::FolderEntry& entry : os::list_folder(folder / "."))
+            if (equal_ignoring_case(to_text(entry.name), wanted) && (found.empty() || entry.name < found))
+                found = entry.name;
+    } catch (const std::system_error&) {
+        return {};
     }
     return found;
 }
 
 /// Empty if there is no such file or folder.
 Path spelled_as_on_disk(const Path& path) {
-    std::error_code error;
-    if (!path.has_relative_path() || std::filesystem::exists(path, error))
+    if (!path.has_relative_path() || is_present(path))
         return path;
     const Path folder = spelled_as_on_disk(path.parent_path());
     if (folder.empty() && path.has_parent_path())
         return {};
-    if (std::filesystem::exists(folder / path.filename(), error))
+    if (is_present(folder / path.filename()))
         return folder / path.filename();
     const Path name = entry_in_any_case(folder, path.filename());
     return name.empty() ? Path() : folder / name;
@@ -40,7 +40,7 @@ std::uint64_t spelling_answer(const std::optional<Path>& found) {
 } // namespace
 
 std::optional<Path> find_in_any_case(const Path& path) {
-    Path found = spelled_as_on_disk(path);
+    Path found = os::paths_ignore_case ? in_case_on_disk(path) : spelled_as_on_disk(path);
     if (!is_file(found))
         return std::nullopt;
     return found;

@@ -20,6 +20,12 @@ void serve_if_worker(std::span<const std::string> arguments, Serve serve);
 /// Lets this process allocate no more than this; past it, allocations fail.
 void limit_memory(std::uint64_t bytes);
 
+#ifdef _WIN32
+/// Whether `operator new` may allocate this many more bytes. The system's own limit is not enough: Wine ignores it,
+/// and on Windows a stack that cannot grow is a crash.
+bool is_within_memory_limit(std::size_t bytes);
+#endif
+
 class Worker {
 public:
     /// No other thread may be running. Throws std::system_error.

@@ -3,9 +3,12 @@
 
 #include "formats/support/system/framing.h"
 #include "formats/support/system/os.h"
-#include "formats/support/system/windows_handle.h"
+#include "formats/support/system/windows_calls.h"
+
+#include <psapi.h>
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
@@ -17,6 +20,20 @@ namespace {
 std::mutex answers_mutex;
 std::condition_variable answer_arrived;
 
+/// Asking what memory is in use takes a call to the system, so a thread asks once for each of these that it allocates.
+constexpr std::size_t memory_check_bytes = std::size_t{256} << 10;
+
+/// What the job object allows past the limit: room for stacks to grow, and for the answer that reports the failure.
+constexpr std::uint64_t spare_memory_bytes = std::uint64_t{16} << 20;
+
+std::atomic<std::uint64_t> memory_ceiling = 0; ///< For `committed_bytes`; 0 for none.
+
+std::uint64_t committed_bytes() {
+    PROCESS_MEMORY_COUNTERS counters{};
+    GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters);
+    return counters.PagefileUsage;
+}
+
 void send_message(HANDLE pipe, std::string_view message) {
     const std::string bytes = framed(message);
     transfer_all(pipe, bytes.data(), bytes.size(), WriteFile);
@@ -26,45 +43,10 @@ std::optional<std::string> receive_message(HANDLE pipe) {
     return read_framed([&](char* bytes, std::size_t size) { return transfer_all(pipe, bytes, size, ReadFile); });
 }
 
-struct Pipe {
-    Handle reader;
-    Handle writer;
-};
-
-Pipe make_pipe() {
-    HANDLE reader = nullptr;
-    HANDLE writer = nullptr;
-    if (!CreatePipe(&reader, &writer, nullptr, 0))
-        throw_last_error();
-    return {own(reader), own(writer)};
-}
-
 /// Lets a child inherit the handle, and returns its value as a command-line argument.
 std::wstring inheritable_argument(const Handle& handle) {
     SetHandleInformation(handle.get(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
     return std::to_wstring(HandleToLong(handle.get()));
-}
-
-/// Starts this program again as a worker, with its ends of the two pipes.
-Handle start_worker_process(const Handle& requests, const Handle& answers) {
-    std::wstring command = L"meshc --worker " + inheritable_argument(requests) + L" " + inheritable_argument(answers);
-    STARTUPINFOW startup{};
-    startup.cb = sizeof startup;
-    PROCESS_INFORMATION started{};
-    const BOOL inherit_handles = TRUE;
-    const std::filesystem::path program = program_path();
-    if (!CreateProcessW(program.c_str(), command.data(), nullptr, nullptr, inherit_handles, 0, nullptr, nullptr,
-                        &startup, &started))
-        throw_last_error();
-    CloseHandle(started.hThread);
-    return own(started.hProcess);
-}
-
-void limit_job(HANDLE job, DWORD flags, std::uint64_t memory) {
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
-    limits.BasicLimitInformation.LimitFlags = flags;
-    limits.ProcessMemoryLimit = static_cast<SIZE_T>(std::min<std::uint64_t>(memory, SIZE_MAX));
-    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
 }
 
 } // namespace
@@ -82,14 +64,30 @@ void serve_if_worker(std::span<const std::string> arguments, Serve serve) {
 }
 
 void limit_memory(std::uint64_t bytes) {
+    static const std::uint64_t bytes_at_start = committed_bytes();
+    memory_ceiling = bytes_at_start + bytes;
+
+    // The job object also stops libraries that call `malloc`.
     static const Handle job = own(CreateJobObjectW(nullptr, nullptr));
-    limit_job(job.get(), JOB_OBJECT_LIMIT_PROCESS_MEMORY, bytes);
+    const std::uint64_t job_bytes = std::min<std::uint64_t>(memory_ceiling + spare_memory_bytes, SIZE_MAX);
+    limit_job(job.get(), JOB_OBJECT_LIMIT_PROCESS_MEMORY, static_cast<SIZE_T>(job_bytes));
     AssignProcessToJobObject(job.get(), GetCurrentProcess());
 }
 
+bool is_within_memory_limit(std::size_t bytes) {
+    const std::uint64_t ceiling = memory_ceiling.load(std::memory_order_relaxed);
+    if (ceiling == 0)
+        return true;
+    thread_local std::size_t unchecked_bytes = 0;
+    unchecked_bytes += std::min(bytes, memory_check_bytes);
+    if (unchecked_bytes < memory_check_bytes)
+        return true;
+    unchecked_bytes = 0;
+    return bytes <= ceiling && committed_bytes() <= ceiling - bytes;
+}
+
 struct Worker::Process {
-    Handle job; ///< Closing it ends the process, even if this one is killed.
-    Handle process;
+    ChildProcess child;
     Handle requests;
     Handle answers;
     std::optional<std::string> answer{};
@@ -100,18 +98,16 @@ struct Worker::Process {
 Worker::Worker(Serve /*serve*/) {
     Pipe requests = make_pipe();
     Pipe answers = make_pipe();
-    Handle job = own(CreateJobObjectW(nullptr, nullptr));
-    limit_job(job.get(), JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, 0);
-    Handle process = start_worker_process(requests.reader, answers.writer);
-    AssignProcessToJobObject(job.get(), process.get());
-    process_ = std::make_unique<Process>(Process{.job = std::move(job),
-                                                 .process = std::move(process),
+    const std::wstring handles = inheritable_argument(requests.reader) + L" " + inheritable_argument(answers.writer);
+    process_ = std::make_unique<Process>(Process{.child = start_child(program_path(), L"meshc --worker " + handles),
                                                  .requests = std::move(requests.writer),
                                                  .answers = std::move(answers.reader)});
 }
 
+// It waits, so that the worker holds no file and no console afterwards.
 Worker::~Worker() {
-    TerminateProcess(process_->process.get(), 1);
+    TerminateProcess(process_->child.process.get(), 1);
+    WaitForSingleObject(process_->child.process.get(), INFINITE);
 }
 
 void Worker::send(std::string_view request) {
@@ -132,8 +128,12 @@ std::optional<std::string> Worker::receive() {
 
 std::string Worker::ending() {
     DWORD status = 0;
-    WaitForSingleObject(process_->process.get(), INFINITE);
-    GetExitCodeProcess(process_->process.get(), &status);
+    WaitForSingleObject(process_->child.process.get(), INFINITE);
+    GetExitCodeProcess(process_->child.process.get(), &status);
+    if (status == EXCEPTION_ACCESS_VIOLATION)
+        return "access violation";
+    if (status == EXCEPTION_STACK_OVERFLOW)
+        return "stack overflow";
     std::array<char, 32> text{};
     std::snprintf(text.data(), text.size(), "exit status 0x%lX", status);
     return text.data();

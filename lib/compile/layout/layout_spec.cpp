@@ -5,7 +5,7 @@
 #include "formats/support/text.h"
 #include "lib/compile/layout/fvf.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

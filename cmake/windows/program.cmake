@@ -1,0 +1,22 @@
+if(WIN32)
+  enable_language(RC)
+endif()
+
+# Gives a Windows program its manifest, the version that Explorer shows, and stacks as large as those of Linux.
+function(meshc_configure_windows_program target)
+  if(NOT WIN32)
+    return()
+  endif()
+  set(manifest ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/program.manifest)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/program.rc.in ${script} @ONLY)
+  set_source_files_properties(${script} PROPERTIES OBJECT_DEPENDS ${manifest})
+  target_sources(${target} PRIVATE ${script})
+
+  set(stack_bytes 8388608)
+  if(MSVC)
+    target_link_options(${target} PRIVATE /MANIFEST:NO /STACK:${stack_bytes})
+  else()
+    target_link_options(${target} PRIVATE LINKER:--stack,${stack_bytes})
+  endif()
+endfunction()

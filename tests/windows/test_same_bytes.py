@@ -1,0 +1,104 @@
+"""meshc.exe gives the bytes of the Linux program, and its messages."""
+
+import re
+import shlex
+import subprocess
+import unittest
+
+from cli.test_textures import gradient, saved
+from support import ASSIMP_MODELS, CORPUS, MESHC, ROOT, TESTDATA, MeshcTest, mqo, square
+from windows.under_wine import EXE, UnderWine
+
+GOLDEN = ROOT / "tests/golden"
+
+
+class ComparingTest(UnderWine, MeshcTest):
+    maxDiff = None
+
+    def on_linux(self, *arguments, cwd=None):
+        return subprocess.run([MESHC, *map(str, arguments)], cwd=cwd or self.folder, capture_output=True, encoding="utf-8")
+
+    def assert_same_files(self, count):
+        """Of the folders `linux` and `windows`, which must hold at least `count`."""
+        names = self.files("linux", "[!.]*")
+        self.assertGreaterEqual(len(names), count)
+        self.assertEqual(self.files("windows", "[!.]*"), names)
+        differing = [name for name in names if (self.folder / "linux" / name).read_bytes() != (self.folder / "windows" / name).read_bytes()]
+        self.assertEqual(differing, [])
+
+    def build_on_both(self, *arguments, output=""):
+        linux = self.on_linux("build", *arguments, "-o", "linux/" + output)
+        self.meshc("build", *arguments, "-o", "windows/" + output, status=linux.returncode)
+
+    def build_each_on_both(self, folder, extensions, *options):
+        """A batch for each extension, so that no two models would write one pack."""
+        for extension in extensions:
+            self.build_on_both(folder, "--match", "*." + extension, *options, output=extension)
+
+
+class GoldenTest(ComparingTest):
+    def test_every_case(self):
+        cases = sorted(path for path in GOLDEN.iterdir() if path.is_dir())
+        for case in cases:
+            with self.subTest(case.name):
+                words = shlex.split((case / "options.txt").read_text(), comments=True)
+                self.on_linux("build", *words, "-o", self.folder / "linux" / case.name / "out.meshpack", cwd=case)
+                compiles = (case / "dump.txt").exists()
+                done = self.meshc("build", *words, "-o", self.absolute(f"windows/{case.name}/out.meshpack"), cwd=case, status=int(not compiles))
+                self.assertEqual(done.stderr, (case / "messages.txt").read_text())
+        self.assert_same_files(sum((case / "dump.txt").exists() for case in cases))
+
+
+class SameBytesTest(ComparingTest):
+    def test_it_needs_only_the_dlls_of_windows(self):
+        for program in (EXE, EXE.with_name("meshview.exe")):
+            dlls = {name.lower() for name in re.findall(r"DLL Name: (\S+)\.dll", self.tool("objdump", "-p", program))}
+            self.assertIn("kernel32", dlls)
+            self.assertLessEqual(dlls, {"advapi32", "d3d9", "gdi32", "kernel32", "msvcrt", "ole32", "shell32", "user32"})
+            self.assertRegex(program.read_bytes(), rb"<longPathAware [^>]*>true<")
+
+    def test_formats_and_versions(self):
+        for arguments in (["formats"], ["--version"], ["build", "--help"]):
+            self.assertEqual(self.meshc(*arguments).stdout, self.on_linux(*arguments).stdout)
+        self.assertEqual(self.meshc("/?").stdout, self.on_linux("--help").stdout)
+
+    def test_formats_that_need_other_libraries(self):
+        """Draco, minizip, zlib and Assimp's own pugixml."""
+        for name in ("glTF2/draco/2CylinderEngine.gltf", "3MF/box.3mf", "Collada/duck.zae", "FBX/box.fbx", "Collada/duck.dae"):
+            self.build_on_both(ASSIMP_MODELS / name, output=name + ".meshpack")
+        self.assert_same_files(5)
+
+    def test_tools_write_the_same_files(self):
+        self.on_linux("build", TESTDATA / "locomotive.mqo", "-o", "a.meshpack", "--lod", "0.5")
+        for command, name in (("preview", "a.png"), ("export", "a.obj"), ("export", "a.glb")):
+            self.on_linux(command, "a.meshpack", "-o", "linux/" + name)
+            self.meshc(command, "a.meshpack", "-o", "windows\\" + name)
+        self.assert_same_files(4)
+        for arguments in (["dump"], ["info"], ["info", "--json"]):
+            self.assertEqual(self.meshc(*arguments, "a.meshpack").stdout, self.on_linux(*arguments, "a.meshpack").stdout)
+
+    def test_a_bundle_has_one_order(self):
+        """A backslash sorts after the digits and a slash before them. UTF-16 puts the last two the other way round."""
+        for name in ("a/b", "a0", "aZ", "ｚ", "🚢"):
+            self.write(f"in/{name}.mqo", (GOLDEN / "mqo-quad/panel.mqo").read_bytes())
+        self.build_on_both("in", "--bundle", output="all.meshpack")
+        self.assert_same_files(1)
+
+    def test_names_are_spelled_as_on_disk(self):
+        self.write("in/Tex/Skin.PNG", saved(gradient(4, 4), "PNG"))
+        self.write("in/Ship.mqo", mqo(square("M(0) UV(0 0 0 1 1 1 1 0)"), materials=['"m" tex("TEX\\skin.png")']))
+        self.on_linux("build", "in/Ship.mqo", "-o", "linux/")
+        self.meshc("build", "IN\\SHIP.MQO", "-o", "windows\\")
+        self.assert_same_files(1)
+        self.assertEqual(self.info("windows/Ship.meshpack")["textures"][0]["name"], "Tex/Skin.PNG")
+
+
+@unittest.skipUnless(CORPUS.is_dir(), "there is no corpus of real models beside the checkout")
+class CorpusTest(ComparingTest):
+    def test_metasequoia(self):
+        self.build_each_on_both(CORPUS, ("mqo", "mqoz"), "--lod", "auto")
+        self.assert_same_files(100)
+
+    def test_other_formats(self):
+        self.build_each_on_both(CORPUS, ("fbx", "obj", "x"))
+        self.assert_same_files(100)
