@@ -34,4 +34,8 @@ if(MESHC_SANITIZE)
   add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS
                       -fsanitize=${MESHC_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${MESHC_SANITIZE})
+  # The checks take locks, which would hide races from the thread sanitizer, and they would slow a fuzzer.
+  if(NOT MESHC_SANITIZE MATCHES "thread|fuzzer")
+    add_compile_options(-D_GLIBCXX_DEBUG -include ${CMAKE_CURRENT_LIST_DIR}/checked-containers.inc)
+  endif()
 endif()

@@ -108,13 +108,29 @@ build_draco() {
     install_with_cmake .
 }
 
-# Assimp has a copy of another version of pugixml, which needs its own namespace in a static program.
+# Assimp calls these for rotations and for numbers with exponents. MinGW's round differently from glibc's, which would
+# change the last bits of a pack, and newlib's are the same algorithms as glibc's.
+build_math() {
+    fetch_source "$1"
+    cd newlib/libm
+    install -D -t own/machine ../libc/include/machine/ieeefp.h
+    "$mingw-gcc-posix" -O2 -w -c -I common -I own -include stdint.h -D__OBSOLETE_MATH=0 \
+        -D__int32_t=int32_t -D__uint32_t=uint32_t -D__ieee754_{acosf=acosf,atan2f=atan2f,sqrtf=sqrtf} \
+        common/{sinf,cosf,sincosf,sincosf_data,sf_pow,sf_pow_log2_data,sf_exp2_data,math_errf}.c \
+        common/{pow,pow_log_data,exp_data,math_err}.c math/{ef_acos,ef_atan2,sf_atan}.c
+    mkdir "$out/lib"
+    "$mingw-ar" rcs "$out/lib/libnewlibm.a" ./*.o
+}
+
+# Assimp's own copy of pugixml is of another version, and would clash with ours in a static program.
 build_assimp() {
     fetch_source "$1"
+    cp "$prefix"/include/pugi{config,xml}.hpp contrib/pugixml/src/
+    local linked
+    printf -v linked '%s;' "$prefix"/lib/lib{minizip,pugixml,z,newlibm}.a
     install_with_cmake . ASSIMP_{BUILD_TESTS,WARNINGS_AS_ERRORS}=OFF ASSIMP_NO_EXPORT=ON \
-        "CMAKE_CXX_FLAGS=-DASSIMP_ENABLE_DRACO=1 -Dpugi=assimp_pugi" CMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON \
-        UNZIP_FOUND=ON "UNZIP_INCLUDE_DIRS=$prefix/include/minizip" \
-        "UNZIP_LIBRARIES=$prefix/lib/libminizip.a;$prefix/lib/libz.a"
+        CMAKE_CXX_FLAGS=-DASSIMP_ENABLE_DRACO=1 CMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON \
+        UNZIP_FOUND=ON "UNZIP_INCLUDE_DIRS=$prefix/include/minizip" "UNZIP_LIBRARIES=${linked%;}"
     # The cache serves every checkout, so it may not name this one's prefix.
     sed -i "s|$prefix/|\${_IMPORT_PREFIX}/|g" "$out"/lib/cmake/assimp-*/assimpTargets.cmake
 }
@@ -163,7 +179,8 @@ add libzip-dev build_libzip libz-mingw-w64-dev
 add libosd-dev build_opensubdiv
 add libminizip-dev build_minizip libz-mingw-w64-dev
 add libdraco-dev build_draco
-add libassimp-dev build_assimp libdraco-dev libminizip-dev libutfcpp-dev libz-mingw-w64-dev
+add libnewlib-dev build_math
+add libassimp-dev build_assimp libdraco-dev libminizip-dev libpugixml-dev libutfcpp-dev libz-mingw-w64-dev
 
 # The C and C++ runtime libraries, and the licences that the files above refer to.
 add_licence mingw-w64-common

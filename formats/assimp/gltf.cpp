@@ -6,6 +6,7 @@
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
 #include "formats/support/text.h"
+#include "formats/support/trigonometry.h"
 
 #include <cmath>
 #include <cstring>
@@ -37,8 +38,7 @@ void transform_uvs(const Json& transform, Numbers& uvs) {
     if (uvs.width != 2)
         return;
 
-    const double sine = std::sin(angle);
-    const double cosine = std::cos(angle);
+    const auto [sine, cosine] = sine_cosine_of_degrees(glm::degrees(angle));
     for (std::size_t row = 0; row < uvs.rows(); ++row) {
         float* const uv = &uvs.values[2 * row];
         const double u = scale[0] * uv[0];

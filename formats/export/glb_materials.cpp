@@ -49,7 +49,7 @@ float roughness_of(const pack::Lighting& lighting) {
     if (is_black(lighting.specular))
         return 1;
     const float exponent = std::max(lighting.power, 0.0F);
-    return std::pow(2 / (exponent + 2), 0.25F);
+    return std::sqrt(std::sqrt(2 / (exponent + 2)));
 }
 
 class GlbMaterialWriter {

@@ -1,6 +1,7 @@
 #include "formats/mqo/document.h"
 #include "formats/mqo/lists.h"
 #include "formats/support/assert.h"
+#include "formats/support/trigonometry.h"
 
 #include <glm/ext/matrix_transform.hpp>
 
@@ -197,12 +198,25 @@ bool read_object_child(Scanner& scanner, const std::string& name, ObjectFields& 
            read_lathe_field(scanner, name, object.lathe) || read_patch_field(scanner, name, fields);
 }
 
+/// A positive angle turns the next axis towards the one after it: about X, Y towards Z.
+Transform rotation_about_axis(int axis, double degrees) {
+    const auto [sine, cosine] = sine_cosine_of_degrees(degrees);
+    const int from = (axis + 1) % 3;
+    const int towards = (axis + 2) % 3;
+    Transform rotation = identity_transform;
+    rotation[from][from] = cosine;
+    rotation[from][towards] = sine;
+    rotation[towards][from] = -sine;
+    rotation[towards][towards] = cosine;
+    return rotation;
+}
+
 /// From the object's own space into its parent's, left-handed.
 Transform local_frame(const ObjectFields& fields) {
     Transform frame = glm::translate(identity_transform, fields.translation);
-    frame = glm::rotate(frame, glm::radians(fields.rotation[0]), Vec3d(0, 1, 0));
-    frame = glm::rotate(frame, glm::radians(fields.rotation[1]), Vec3d(1, 0, 0));
-    frame = glm::rotate(frame, glm::radians(fields.rotation[2]), Vec3d(0, 0, 1));
+    frame *= rotation_about_axis(1, fields.rotation[0]);
+    frame *= rotation_about_axis(0, fields.rotation[1]);
+    frame *= rotation_about_axis(2, fields.rotation[2]);
     // The frame is only a pivot, so a scale of 0 hides nothing. It becomes 1, so that the frame has an inverse.
     Vec3d scale = fields.scale;
     for (int axis = 0; axis < 3; ++axis)

@@ -30,7 +30,7 @@ void read_list(const Path& list, std::vector<Path>& paths) {
             throw Error("bad-list",
                         fmt::format("\"{}\" is not UTF-8, and the list does not say what it is; save it as UTF-8, "
                                     "with a path a line",
-                                    line.substr(0, max_quoted_list_bytes)),
+                                    printable(line.substr(0, max_quoted_list_bytes))),
                         0, to_text(list));
         add_operand(line, paths);
     }

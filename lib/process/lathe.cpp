@@ -1,11 +1,10 @@
 // In the mesh of lines, line n has the corners 2n and 2n + 1: its ends 0 and 1.
 #include "lib/process/lathe.h"
+#include "formats/support/trigonometry.h"
 
 #include "formats/support/assert.h"
 #include "lib/process/contracts.h"
 #include "lib/process/weld.h"
-
-#include <numbers>
 
 namespace meshc {
 namespace {
@@ -89,12 +88,12 @@ Vec3 rotate_about_axis(const Lathe& lathe, Vec3 vector, Index steps) {
     const int second_axis = lathe.axis == 2 ? 1 : 2;
     // The direction is defined in the document's right-handed space, whose Z is the opposite of the mesh's.
     const double direction = second_axis == 2 ? -1 : 1;
-    const double angle = direction * 2 * std::numbers::pi * steps / lathe.segments;
+    const auto [sine, cosine] = sine_cosine_of_degrees(direction * 360 * steps / lathe.segments);
 
     const double x = vector[first_axis];
     const double y = vector[second_axis];
-    vector[first_axis] = static_cast<float>(x * std::cos(angle) - y * std::sin(angle));
-    vector[second_axis] = static_cast<float>(x * std::sin(angle) + y * std::cos(angle));
+    vector[first_axis] = static_cast<float>(x * cosine - y * sine);
+    vector[second_axis] = static_cast<float>(x * sine + y * cosine);
     return vector;
 }
 

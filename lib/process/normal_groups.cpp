@@ -1,5 +1,7 @@
 #include "lib/process/normal_groups.h"
 
+#include "formats/support/trigonometry.h"
+
 #include <glm/trigonometric.hpp>
 
 #include <algorithm>
@@ -13,7 +15,7 @@ constexpr float cosine_tolerance = 5e-7F;
 float min_cosine_for(float degrees) {
     // The angle is rounded to a float first, as in Metasequoia. That is why an angle of 90 smooths right angles.
     const float radians = glm::radians(degrees);
-    const auto cosine = static_cast<float>(std::cos(double{radians}));
+    const auto cosine = static_cast<float>(sine_cosine_of_degrees(glm::degrees(double{radians})).cosine);
     return std::min(cosine, 1 - cosine_tolerance); // Equal normals must always be grouped.
 }
 

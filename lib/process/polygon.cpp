@@ -1,5 +1,7 @@
 #include "lib/process/polygon.h"
 
+#include "formats/support/trigonometry.h"
+
 #include <algorithm>
 #include <numbers>
 
@@ -24,38 +26,6 @@ Vec3 ngon_normal(const Mesh& mesh, Index face) {
         sum += faces_backwards ? -triangle : triangle;
     }
     return unit_or_zero(sum);
-}
-
-/// The Taylor series of `atan`, in Horner form. It is accurate to 1e-8 for angles up to 22.5 degrees.
-double small_atan(double x) {
-    double series = 0;
-    for (const double coefficient : {1. / 17, 1. / 15, 1. / 13, 1. / 11, 1. / 9, 1. / 7, 1. / 5, 1. / 3, 1.})
-        series = coefficient - x * x * series;
-    return x * series;
-}
-
-/// `atan(y / x)` for 0 <= y <= x and x > 0.
-double first_octant_atan(double y, double x) {
-    constexpr double tan_22_5_degrees = std::numbers::sqrt2 - 1;
-    // A larger angle is measured from 45 degrees, which keeps it within the range of the series.
-    const bool is_large = y > tan_22_5_degrees * x;
-    const double tangent = is_large ? (y - x) / (y + x) : y / x;
-    const double base_angle = is_large ? std::numbers::pi / 4 : 0;
-    return small_atan(tangent) + base_angle;
-}
-
-/// `atan2` for y >= 0, to within 1e-8. The C library's is slower, and its result depends on the processor.
-double portable_atan2(double y, double x) {
-    const double smaller = std::min(y, std::abs(x));
-    const double larger = std::max(y, std::abs(x));
-    if (larger == 0)
-        return 0;
-    double angle = first_octant_atan(smaller, larger);
-    if (y > std::abs(x))
-        angle = std::numbers::pi / 2 - angle;
-    if (x < 0)
-        angle = std::numbers::pi - angle;
-    return angle;
 }
 
 } // namespace

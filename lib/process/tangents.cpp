@@ -2,6 +2,7 @@
 // Around each vertex, triangles that meet along edges and have the same orientation in UV space share one tangent: the
 // mean of their own, each projected onto the normal's plane and weighted by the triangle's angle at that vertex.
 #include "lib/process/tangents.h"
+#include "formats/support/trigonometry.h"
 
 #include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
@@ -133,7 +134,8 @@ Vec3 angle_weighted_tangent(const Mesh& mesh, Index corner, Vec3 normal, Vec3 ta
     const Vec3 here = mesh.position(corner);
     const Vec3 to_next = direction_in_plane(mesh.position(next_in_triangle(corner)) - here, normal);
     const Vec3 to_previous = direction_in_plane(mesh.position(previous_in_triangle(corner)) - here, normal);
-    const float angle = std::acos(glm::clamp(glm::dot(to_next, to_previous), -1.0F, 1.0F));
+    const double cosine = glm::clamp(glm::dot(to_next, to_previous), -1.0F, 1.0F);
+    const auto angle = static_cast<float>(portable_atan2(std::sqrt(1 - cosine * cosine), cosine));
     return direction_in_plane(tangent, normal) * angle;
 }
 

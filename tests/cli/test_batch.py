@@ -144,7 +144,7 @@ class DiscoveryTest(MeshcTest):
 
 
 class IsolationTest(MeshcTest):
-    segmentation_fault = "Segmentation fault"
+    crash_signal, crash_words = signal.SIGSEGV, "Segmentation fault"
 
     def setUp(self):
         super().setUp()
@@ -153,6 +153,9 @@ class IsolationTest(MeshcTest):
     def worker_of(self, process):
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
         return int(self.wait_until(lambda: children.read_text().split())[0])
+
+    def limit_file_size(self):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
 
     def test_damaged_files_among_good_ones(self):
         self.write("in/cut.mqo", CUBE[:150])
@@ -172,8 +175,8 @@ class IsolationTest(MeshcTest):
     def test_crash_is_an_error_that_names_the_file(self):
         self.write("in/long.obj", LONG_OBJ)
         process = self.start("build", "in", "-o", "out", "-j", "1")
-        os.kill(self.worker_of(process), signal.SIGSEGV)
-        self.assertRegex(process.communicate()[1], rf"^in/long.obj: error: .*{self.segmentation_fault}.*\[crashed\]\n$")
+        os.kill(self.worker_of(process), self.crash_signal)
+        self.assertRegex(process.communicate()[1], rf"^in/long.obj: error: .*{self.crash_words}.*\[crashed\]\n$")
         self.assertEqual((process.returncode, self.files("out")), (1, ["good.meshpack"]))
 
     def test_source_cut_short_during_the_build_is_not_called_damaged(self):
@@ -202,8 +205,7 @@ class IsolationTest(MeshcTest):
 
     def test_full_disk_leaves_the_earlier_pack(self):
         self.write("out/good.meshpack", "earlier")
-        limit = dict(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
-        self.assertIn("[cannot-write]", self.meshc("build", "in", "-o", "out", status=1, **limit).stderr)
+        self.assertIn("[cannot-write]", self.meshc("build", "in", "-o", "out", status=1, preexec_fn=self.limit_file_size).stderr)
         self.assertEqual(self.files("out", "*"), ["good.meshpack"])
         self.assertEqual((self.folder / "out/good.meshpack").read_text(), "earlier")
 

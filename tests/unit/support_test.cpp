@@ -1,9 +1,28 @@
 #include "formats/mqo/scanner.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/system/parallel.h"
+#include "formats/support/trigonometry.h"
 #include "tests/unit/shapes.h"
 
+#include <numbers>
+
 namespace meshc::test {
+
+TEST_CASE("trigonometry: it agrees with the C library, and is exact at right angles") {
+    Random random(3);
+    for (int round = 0; round < 5000; ++round) {
+        const double degrees = random.between(-1000, 1000);
+        const long double radians = degrees * std::numbers::pi_v<long double> / 180;
+        const SineCosine result = sine_cosine_of_degrees(degrees);
+        REQUIRE(std::abs(result.sine - std::sin(radians)) < 1e-15);
+        REQUIRE(std::abs(result.cosine - std::cos(radians)) < 1e-15);
+        const double y = std::abs(result.sine);
+        REQUIRE(std::abs(portable_atan2(y, result.cosine) - std::atan2(y, result.cosine)) < 1e-8);
+    }
+    CHECK(sine_cosine_of_degrees(180).sine == 0);
+    CHECK(sine_cosine_of_degrees(-270).sine == 1);
+    CHECK(sine_cosine_of_degrees(9e17).cosine == 1);
+}
 
 TEST_CASE("scanner: numbers are those of strtod") {
     Random random(2);

@@ -17,6 +17,8 @@ namespace {
 
 using namespace meshc;
 
+constexpr const wchar_t* restarted_variable = L"BYSTANDER_HAS_CONSOLE";
+
 void print_line(HANDLE output, const std::string& text) {
     const std::string line = text + "\n";
     os::transfer_all(output, line.data(), line.size(), WriteFile);
@@ -59,8 +61,6 @@ void print_screen(HANDLE output, HANDLE screen, WORD attributes) {
 /// The last line has the command's exit status, the code page afterwards, and whether the mode is as it was.
 void run_in_console(HANDLE output, UINT code_page, std::wstring command) {
     constexpr WORD grey = FOREGROUND_RED | FOREGROUND_GREEN | FOREGROUND_BLUE;
-    FreeConsole();
-    AllocConsole();
     const os::Handle keyboard = open_console(L"CONIN$");
     const os::Handle screen = open_console(L"CONOUT$");
     SetConsoleOutputCP(code_page);
@@ -78,6 +78,22 @@ void run_in_console(HANDLE output, UINT code_page, std::wstring command) {
     print_screen(output, screen.get(), grey);
     print_line(output, "status " + std::to_string(status) + ", page " + std::to_string(GetConsoleOutputCP()) +
                            (mode_after == mode_before ? ", same mode" : ", other mode"));
+}
+
+/// Starts this program again in a console of its own that has no window, as MSBuild starts a tool.
+void restart_in_new_console(HANDLE output) {
+    SetEnvironmentVariableW(restarted_variable, L"1");
+    SetHandleInformation(output, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    STARTUPINFOW startup{};
+    startup.cb = sizeof startup;
+    startup.dwFlags = STARTF_USESTDHANDLES;
+    startup.hStdOutput = output;
+    PROCESS_INFORMATION started{};
+    std::wstring command = GetCommandLineW();
+    if (!CreateProcessW(nullptr, command.data(), nullptr, nullptr, TRUE, CREATE_NO_WINDOW, nullptr, nullptr, &startup,
+                        &started))
+        os::throw_last_error();
+    WaitForSingleObject(started.hProcess, INFINITE);
 }
 
 HWND wait_for_window(const std::wstring& title) {
@@ -124,6 +140,8 @@ int wmain(int count, wchar_t** arguments) {
     try {
         if (words.at(1) == L"hold")
             hold(output, words.at(2));
+        else if (words.at(1) == L"console" && _wgetenv(restarted_variable) == nullptr)
+            restart_in_new_console(output);
         else if (words.at(1) == L"console")
             run_in_console(output, static_cast<UINT>(std::stoul(words.at(2))), words.at(3));
         else if (words.at(1) == L"size")

@@ -28,7 +28,11 @@ class DiscoveryTest(UnderWine, test_batch.DiscoveryTest):
 
 
 class IsolationTest(UnderWine, test_batch.IsolationTest):
-    segmentation_fault = "access violation"
+    crash_signal, crash_words = signal.SIGKILL, "exit status 0x"
+
+    def limit_file_size(self):
+        super().limit_file_size()
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)  # Wine would not.
 
     def test_ctrl_c_ends_the_workers_too(self):
         self.write("in/huge.mqo", mqo(cube(fields="patch 3; segment 10")))

@@ -70,10 +70,10 @@ class PathTest(UnderWine, MeshcTest):
 
     def test_folder_that_ends_in_a_backslash_inside_quotes(self):
         self.write("my art/a.mqo", CUBE)
-        done = self.cmd('build ".\\my art\\" -o "my packs\\" --exclude "say \\"hi\\" there" --scale 2')
+        done = self.cmd('build ".\\my art\\" -o "my packs\\" --scale 2')
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertEqual(self.info("my packs/a.meshpack")["models"][0]["bounds"]["max"], [2, 2, 2])
-        self.assertIn('say "hi" there', done.stderr)
+        self.assertIn('--scale say "hi" there: ', self.cmd('build a.mqo --scale "say \\"hi\\" there"').stderr)
 
     def test_depfile_has_forward_slashes_and_whole_drives(self):
         self.write("art/a.obj", TRIANGLE_OBJ)

@@ -63,7 +63,7 @@ class SameBytesTest(ComparingTest):
         self.assertEqual(self.meshc("/?").stdout, self.on_linux("--help").stdout)
 
     def test_formats_that_need_other_libraries(self):
-        """Draco, minizip, zlib and Assimp's own pugixml."""
+        """Draco, minizip, zlib and pugixml."""
         for name in ("glTF2/draco/2CylinderEngine.gltf", "3MF/box.3mf", "Collada/duck.zae", "FBX/box.fbx", "Collada/duck.dae"):
             self.build_on_both(ASSIMP_MODELS / name, output=name + ".meshpack")
         self.assert_same_files(5)

@@ -42,11 +42,10 @@ class ViewerTest(UnderWine, MeshcTest):
         self.wait_until(lambda: condition(*pixels()))
 
     def test_a_model_looks_as_its_pack_does(self):
-        self.meshc("build", self.model, "-o", "pack", "--exclude", "a b\\", "--scale", 2)
+        self.meshc("build", self.model, "-o", "pack", "--up", "z")
         self.meshview("pack", "--screenshot", "pack.png", "--size", 64, "--keys", "b")
-        done = self.meshview("art 絵\\箱.mqo", "--screenshot", "model.png", "--size", 64, "--keys", "b", "--", "--exclude", "a b\\", "-q")
+        done = self.meshview("art 絵\\箱.mqo", "--screenshot", "model.png", "--size", 64, "--keys", "b", "--", "--up", "z", "-q")
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertIn('"a b\\"', done.stderr)
         picture = wine.Picture(self.folder / "model.png")
         self.assertEqual((picture[32, 32], picture.rows), (RED, wine.Picture(self.folder / "pack.png").rows))
         self.assertEqual(self.files("art 絵", "*"), ["箱.mqo"])
@@ -56,7 +55,7 @@ class ViewerTest(UnderWine, MeshcTest):
         alone = shutil.copy(wine.BIN / "meshview.exe", self.folder)
         for arguments, program, status, expected in (
             (["bad.mqo"], "meshview.exe", 1, r"bad.mqo:2: error: .*\[mqo-version\]\nbad.mqo: error: meshc cannot compile it"),
-            ([self.model, "--", "--scale", "big"], "meshview.exe", 2, r"--scale big.*\[bad-option\]"),
+            ([self.model, "--", "--scale", 'a "b" c\\'], "meshview.exe", 2, r'--scale a "b" c\\: .*\[bad-option\]'),
             (["a.meshpack", "--", "--merge"], "meshview.exe", 2, "this is a pack"),
             ([self.model], alone, 1, "meshc.exe is not beside"),
         ):

@@ -1,6 +1,7 @@
 """Runs a command-line test against meshc.exe."""
 
 import contextlib
+import re
 import subprocess
 from pathlib import Path
 
@@ -31,13 +32,14 @@ class UnderWine:
         return found
 
     def worker_of(self, process):
-        """Once it has loaded its program, so that it is past Wine's own start."""
+        """Once it has grown so large that it must be at work on its model."""
 
-        def loaded_workers():
-            with contextlib.suppress(OSError):
-                return [worker for worker in self.processes("--worker") if "shell32" in Path(f"/proc/{worker}/maps").read_text()]
+        def busy_workers():
+            with contextlib.suppress(OSError, TypeError):
+                statuses = {worker: Path(f"/proc/{worker}/status").read_text() for worker in self.processes("--worker")}
+                return [worker for worker, status in statuses.items() if int(re.search(r"RssAnon:\s*(\d+) kB", status)[1]) > 40_000]
 
-        return self.wait_until(loaded_workers)[0]
+        return self.wait_until(busy_workers)[0]
 
     def cmd(self, line):
         """Runs a line as cmd.exe does from a batch file, so that its quotes reach meshc as they are."""

@@ -130,10 +130,6 @@ std::string Worker::ending() {
     DWORD status = 0;
     WaitForSingleObject(process_->child.process.get(), INFINITE);
     GetExitCodeProcess(process_->child.process.get(), &status);
-    if (status == EXCEPTION_ACCESS_VIOLATION)
-        return "access violation";
-    if (status == EXCEPTION_STACK_OVERFLOW)
-        return "stack overflow";
     std::array<char, 32> text{};
     std::snprintf(text.data(), text.size(), "exit status 0x%lX", status);
     return text.data();
