@@ -18,6 +18,12 @@ namespace {
     throw Error("bad-archive", fmt::format("cannot unpack the archive: {}; save or copy it again", reason));
 }
 
+/// libzip 1.12 has no text for some of its errors.
+std::string text_of(zip_error_t* error) {
+    const char* const text = zip_error_strerror(error);
+    return text != nullptr ? text : fmt::format("libzip's error {}", zip_error_code_zip(error));
+}
+
 zip_t* open_in_memory(std::string_view bytes) {
     zip_error_t error;
     zip_error_init(&error);
@@ -25,7 +31,7 @@ zip_t* open_in_memory(std::string_view bytes) {
     zip_t* archive = nullptr;
     if (source != nullptr)
         archive = zip_open_from_source(source, ZIP_RDONLY, &error);
-    const std::string reason = zip_error_strerror(&error);
+    const std::string reason = text_of(&error);
     zip_error_fini(&error);
     if (archive == nullptr) {
         zip_source_free(source);
@@ -66,7 +72,7 @@ Bytes read_up_to(zip_file_t* file, std::size_t max_size, std::size_t initial_siz
         }
         const zip_int64_t count = zip_fread(file, bytes.data() + filled, bytes.size() - filled);
         if (count < 0)
-            fail_to_unpack(zip_file_strerror(file));
+            fail_to_unpack(text_of(zip_file_get_error(file)));
         if (count == 0)
             break;
         filled += static_cast<std::size_t>(count);
@@ -105,13 +111,13 @@ FileContents Archive::read(Index entry) const {
     MESHC_ASSERT(entry < names_.size());
     zip_stat_t status;
     if (zip_stat_index(zip_.get(), entry, 0, &status) != 0)
-        fail_to_unpack(zip_strerror(zip_.get()));
+        fail_to_unpack(text_of(zip_get_error(zip_.get())));
     if (status.size > limits::file_bytes)
         throw Error("file-too-large",
                     fmt::format("{} unpacks to {} bytes, past the limit of 2 GiB", names_[entry], status.size));
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(zip_.get(), entry, 0), zip_fclose);
     if (!file)
-        fail_to_unpack(zip_strerror(zip_.get()));
+        fail_to_unpack(text_of(zip_get_error(zip_.get())));
 
     // Asking for one byte more than the stated size exposes a wrong size, and makes libzip check the CRC.
     const std::size_t max_size = static_cast<std::size_t>(status.size) + 1;
