@@ -37,6 +37,7 @@ std::vector<JobResult> build_packs(const Plan& plan, Progress& progress) {
     for (;;) {
         try {
             const Plan plan = make_plan(request);
+            set_message_format(plan.options.message_format);
             Progress progress(plan);
             const std::vector<JobResult> results = build_packs(plan, progress);
             watcher.add(results);
@@ -62,6 +63,7 @@ BuildRequest make_request(const Arguments& arguments) {
 Exit run_build(const Arguments& arguments) {
     const BuildRequest request = make_request(arguments);
     const Plan plan = make_plan(request);
+    set_message_format(plan.options.message_format); // The settings file may have chosen it.
     if (plan.options.watch)
         watch(request, plan.options.quiet);
 
@@ -75,7 +77,6 @@ Exit run_build(const Arguments& arguments) {
 
 Command build_command() {
     std::vector<OptionSyntax> options{
-        message_format_option(),
         {"config", "FILE", "Take options and rules from a TOML file; flags win over it", "Files"}};
     for (const Option& option : option_table())
         options.push_back(option.syntax);

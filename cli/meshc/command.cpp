@@ -5,8 +5,6 @@
 namespace meshc::cli {
 namespace {
 
-constexpr std::array<std::string_view, 2> message_format_names = {"gnu", "msvc"}; // In the enum's order.
-
 template <class Number, class Parse>
 Number parse_option(const Arguments& arguments, std::string_view name, Number fallback, const Parse& parse) {
     const std::optional<std::string> text = arguments.value(name);
@@ -40,8 +38,11 @@ std::optional<pack::Profile> Arguments::profile() const {
 }
 
 MessageFormat Arguments::message_format() const {
-    const auto parse = [](std::string_view text) { return parse_choice(text, message_format_names); };
-    return parse_option(*this, message_format_option().name, MessageFormat::gnu, parse);
+    const std::string_view name = message_format_option().name;
+    BuildOptions options;
+    if (const std::optional<std::string> text = value(name))
+        parse_flag(name, *text).apply(options);
+    return options.run.message_format;
 }
 
 std::string Arguments::required(std::string_view name) const {
@@ -71,10 +72,9 @@ OptionSyntax texture_path_option() {
 }
 
 OptionSyntax message_format_option() {
-    return {.name = "message-format",
-            .placeholder = "gnu|msvc",
-            .help = "msvc makes messages clickable in Visual Studio (default: gnu)",
-            .choices = {message_format_names.begin(), message_format_names.end()}};
+    OptionSyntax syntax = find_option("message-format")->syntax;
+    syntax.group = {};
+    return syntax;
 }
 
 PackImages images_of(const pack::Pack& pack, const Arguments& arguments, SourceFiles& files) {

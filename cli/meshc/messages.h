@@ -2,13 +2,9 @@
 #pragma once
 
 #include "formats/support/diagnostics.h"
+#include "lib/options/options.h"
 
 namespace meshc::cli {
-
-enum class MessageFormat {
-    gnu,  ///< `file:line: error: text [code]`.
-    msvc, ///< `file(line): error code: text`, which Visual Studio makes clickable.
-};
 
 /// For all later reports.
 void set_message_format(MessageFormat format);

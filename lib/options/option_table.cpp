@@ -134,6 +134,8 @@ void add_run_options(TableBuilder& table) {
     table.add("jobs", "N", count(&RunOptions::jobs, 1, 1024), "Cores to use (default: all)", 'j');
     table.add("watch", "", on_off(&RunOptions::watch), "Keep running, and rebuild on save");
     table.add("quiet", "", on_off(&RunOptions::quiet), "Print only warnings and errors", 'q');
+    table.add("message-format", "", choice(&RunOptions::message_format, {"gnu", "msvc"}),
+              "msvc makes messages clickable in Visual Studio (default: gnu)");
     table.add("timings", "", on_off(&RunOptions::timings), "Print the time of each stage");
     table.add("time-limit", "SECONDS", number(&WorkerLimits::seconds, 0.001, 1e6),
               "Give up on a model after this long (default: 300)");

@@ -9,6 +9,11 @@
 
 namespace meshc {
 
+enum class MessageFormat {
+    gnu,  ///< `file:line: error: text [code]`.
+    msvc, ///< `file(line): error code: text`, which Visual Studio makes clickable.
+};
+
 /// One value for all models, so no rule can set these.
 struct RunOptions {
     std::string output;
@@ -20,6 +25,7 @@ struct RunOptions {
     std::optional<std::uint32_t> jobs;
     bool watch = false;
     bool quiet = false;
+    MessageFormat message_format = MessageFormat::gnu;
     bool timings = false;
 
     /// `jobs`, or else all that the machine has.

@@ -95,6 +95,8 @@ class DiscoveryTest(MeshcTest):
         expected = {(bad, "2", "error", "mqo-version"), (hidden, None, "warning", "nothing-visible"), (bad, None, "error", "not-a-pack")}
         self.assertEqual(parts, expected | {("meshc", None, "error", "bad-option")})
         self.assertIn("gnu, msvc", self.meshc("build", "in", "--message-format", "vs", status=2).stderr.replace(" or ", ", "))
+        self.write("meshc.toml", 'message-format = "msvc"')
+        self.assertIn(f"{bad}(2): error mqo-version", self.meshc("build", "in", "--config", "meshc.toml", status=1).stderr)
 
     def test_one_file_into_a_folder(self):
         self.meshc("build", "assets/ships/B.MQO", "-o", "out/")
