@@ -148,10 +148,10 @@ bool is_drop(std::span<const std::string> arguments) {
     return !arguments.empty() && std::all_of(arguments.begin(), arguments.end(), is_dropped);
 }
 
-Exit run_and_report(const std::vector<std::string>& words) {
+/// Returns what `work` does, unless it throws.
+template <class Work> Exit reporting_errors(const Work& work) {
     try {
-        const ThreadBudget threads(os::core_count());
-        return run(words);
+        return work();
     } catch (const UsageError& error) {
         report(error);
         return Exit::bad_usage;
@@ -174,7 +174,8 @@ Exit start(std::vector<std::string> words) {
     if (words.size() > 1 && words.back() == "/?") // How Windows programs are asked.
         words.back() = "--help";
 
-    const Exit exit = run_and_report(words);
+    const ThreadBudget threads(os::core_count());
+    const Exit exit = reporting_errors([&] { return run(words); }); // An error must be seen before the console closes.
     if (was_dropped_on || may_have_been_clicked)
         os::wait_before_console_closes();
     return exit;
@@ -184,5 +185,6 @@ Exit start(std::vector<std::string> words) {
 } // namespace meshc::cli
 
 int main(int argc, char** argv) {
-    return static_cast<int>(meshc::cli::start(meshc::os::start_program(argc, argv)));
+    using namespace meshc;
+    return static_cast<int>(cli::reporting_errors([&] { return cli::start(os::start_program(argc, argv)); }));
 }

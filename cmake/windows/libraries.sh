@@ -114,7 +114,8 @@ build_math() {
     fetch_source "$1"
     cd newlib/libm
     install -D -t own/machine ../libc/include/machine/ieeefp.h
-    "$mingw-gcc-posix" -O2 -w -c -I common -I own -include stdint.h -D__OBSOLETE_MATH=0 \
+    # With built-in functions, GCC would turn the sine and cosine inside sincos into a call of sincos.
+    "$mingw-gcc-posix" -O2 -fno-builtin -w -c -I common -I own -include stdint.h -D__OBSOLETE_MATH=0 \
         -D__int32_t=int32_t -D__uint32_t=uint32_t -D__ieee754_{acosf=acosf,atan2f=atan2f,sqrtf=sqrtf} \
         common/{sinf,cosf,sincosf,sincosf_data,sf_pow,sf_pow_log2_data,sf_exp2_data,math_errf}.c \
         common/{pow,pow_log_data,exp_data,math_err}.c math/{ef_acos,ef_atan2,sf_atan,w_sincos}.c

@@ -8,6 +8,8 @@
 #include "formats/support/text.h"
 #include "formats/support/trigonometry.h"
 
+#include <glm/trigonometric.hpp>
+
 #include <cmath>
 #include <cstring>
 #include <set>

@@ -68,6 +68,25 @@ class SameBytesTest(ComparingTest):
             self.build_on_both(ASSIMP_MODELS / name, output=name + ".meshpack")
         self.assert_same_files(5)
 
+    def test_a_model_of_every_folder_of_assimps_samples(self):
+        """The smallest that compiles, so every reader runs."""
+        compared = 0
+        for folder in sorted(path for path in ASSIMP_MODELS.iterdir() if path.is_dir() and path.name != "invalid"):
+            for model in sorted(folder.rglob("*.*"), key=lambda path: (path.stat().st_size, path)):
+                if self.on_linux("build", model, "-o", f"linux/{folder.name}.meshpack").returncode == 0:
+                    self.meshc("build", model, "-o", f"windows/{folder.name}.meshpack")
+                    compared += 1
+                    break
+        self.assertGreater(compared, 25)
+        self.assert_same_files(compared)
+
+    def test_assimps_own_arithmetic(self):
+        self.build_on_both(ASSIMP_MODELS / "glTF2/textureTransform/TextureTransformTest.gltf", output="turned.meshpack")
+        self.assert_same_files(1)
+        # Mapping onto a sphere takes asinf from the C library, whose last bit differs.
+        self.build_on_both(ASSIMP_MODELS / "NFF/NFF/spheres.nff", output="spheres.meshpack")
+        self.meshc("diff", "linux/spheres.meshpack", "windows/spheres.meshpack", "--tolerance", "2e-7")
+
     def test_tools_write_the_same_files(self):
         self.on_linux("build", TESTDATA / "locomotive.mqo", "-o", "a.meshpack", "--lod", "0.5")
         for command, name in (("preview", "a.png"), ("export", "a.obj"), ("export", "a.glb")):
