@@ -1,5 +1,5 @@
-// Read before each source when _GLIBCXX_DEBUG checks every iterator, as Microsoft's debug library does. That changes the
-// layout of the standard containers, and the system's libraries were compiled without it.
+// Read before each source when _GLIBCXX_DEBUG checks the containers' iterators, as Microsoft's debug library does. That
+// changes their layout, and the system's libraries were compiled without it.
 #include <algorithm>
 #include <cassert>
 #include <cstring>

@@ -55,6 +55,8 @@ def layer_of(path: str) -> str | None:
 
 def broken_rule(source: str, header: str) -> str | None:
     """Why `source` may not include `header`, or None if it may. Both are paths from the root."""
+    if header.startswith("fmt/"):
+        return "from fmt 12 on it lacks fmt::format; include fmt/format.h" if header == "fmt/core.h" else None
     source_layer, header_layer = layer_of(source), layer_of(header)
     if source_layer is None:
         return "its folder has no place in ORDER, in tests/layers.py"

@@ -19,7 +19,7 @@ import layers
 ROOT = Path(__file__).resolve().parent.parent
 BUILDS = [Path("build/lint/linux"), Path("build/lint/windows")]  # a source in both is checked as the first has it
 RECORDS = Path("build/lint")
-INCLUDE = re.compile(r'^\s*#\s*include\s*(?:"([^"]+)"|<((?:formats|lib|cli|tests|meshc)/[^>]+)>)', re.MULTILINE)
+INCLUDE = re.compile(r'^\s*#\s*include\s*(?:"([^"]+)"|<((?:formats|lib|cli|tests|meshc|fmt)/[^>]+)>)', re.MULTILINE)
 
 # Tests and their support code need no annotations. These do.
 TOOLS_AMONG_TESTS = ("tests/run.py", "tests/lint.py", "tests/layers.py", "tests/bench/")
@@ -42,7 +42,7 @@ def passes(command: list[str], files: list[Path]) -> bool:
 
 @cache
 def includes_of(source: Path) -> list[str]:
-    """The project's headers that it includes, as paths from the root."""
+    """The headers of the project that it includes, as paths from the root, and those of fmt."""
     names = [quoted or angled for quoted, angled in INCLUDE.findall(source.read_text(errors="replace"))]
     return ["lib/include/" + name if name.startswith("meshc/") else name for name in names]
 

@@ -30,15 +30,15 @@ std::wstring quoted_argument(std::wstring_view word) {
 
 } // namespace
 
-LiveBuild::LiveBuild(const std::filesystem::path& model, std::span<const std::wstring> options)
+LiveBuild::LiveBuild(const std::filesystem::path& model, std::span<const std::string> options)
     : folder_(std::filesystem::temp_directory_path() / ("meshview-" + std::to_string(GetCurrentProcessId()))) {
     const std::filesystem::path program = os::program_path().replace_filename("meshc.exe");
     if (os::status_of(program).kind != os::FileKind::file)
         throw std::runtime_error("this is no pack, and meshc.exe is not beside meshview.exe to compile it");
 
     std::wstring command = L"meshc build " + quoted_argument(os::full_path_name(model));
-    for (const std::wstring& option : options)
-        command += L" " + quoted_argument(option);
+    for (const std::string& option : options)
+        command += L" " + quoted_argument(os::to_utf16(option));
     command += L" --watch --quiet=false --message-format gnu --output " + quoted_argument(pack().native());
 
     std::error_code ignored;

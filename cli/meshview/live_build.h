@@ -13,7 +13,7 @@ namespace meshc::view {
 class LiveBuild {
 public:
     /// `options` are for `meshc build`.
-    LiveBuild(const std::filesystem::path& model, std::span<const std::wstring> options);
+    LiveBuild(const std::filesystem::path& model, std::span<const std::string> options);
     ~LiveBuild();
     LiveBuild(const LiveBuild&) = delete;
     LiveBuild& operator=(const LiveBuild&) = delete;

@@ -6,6 +6,7 @@
 #include "cli/meshview/window.h"
 #include "formats/support/system/console.h"
 #include "formats/support/system/disk.h"
+#include "formats/support/system/os.h"
 
 #include <array>
 #include <exception>
@@ -54,10 +55,11 @@ void report_error(const std::string& subject, const std::string& message) {
     os::write(os::Stream::error, {{subject}, {": "}, {"error", os::Color::red}, {": "}, {message}, {"\n"}});
 }
 
-int run(std::span<const wchar_t* const> arguments) {
+int run() {
     std::string subject = "meshview";
     try {
-        const Options options = parse_options(arguments);
+        const std::vector<std::string> words = os::start_program(0, nullptr); // Windows keeps the command line.
+        const Options options = parse_options(std::span(words).subspan(1));
         subject = to_utf8(options.file);
         if (options.help)
             os::write(os::Stream::output, {{help_text}});
@@ -76,8 +78,8 @@ int run(std::span<const wchar_t* const> arguments) {
 } // namespace
 } // namespace meshc::view
 
-int wmain(int count, wchar_t** arguments) {
-    const int status = meshc::view::run({arguments + 1, arguments + count});
+int wmain(int count, wchar_t** /*arguments*/) {
+    const int status = meshc::view::run();
     const bool may_come_from_explorer = count <= 2;
     if (status != meshc::view::exit_done && may_come_from_explorer)
         meshc::os::wait_before_console_closes();

@@ -1,6 +1,7 @@
 #include "cli/meshview/options.h"
 
 #include "cli/meshview/errors.h"
+#include "formats/support/system/disk.h"
 
 #include <charconv>
 #include <cmath>
@@ -57,42 +58,42 @@ Usage: meshview PACK [OPTIONS]
 The window lists its keys. Escape closes it.
 )";
 
-Options parse_options(std::span<const wchar_t* const> arguments) {
+Options parse_options(std::span<const std::string> arguments) {
     Options options;
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-        const std::string word = to_utf8(arguments[index]);
+        const std::string& word = arguments[index];
         if (word == "--") {
-            const std::span<const wchar_t* const> rest = arguments.subspan(index + 1);
+            const std::span<const std::string> rest = arguments.subspan(index + 1);
             options.build_options.assign(rest.begin(), rest.end());
             break;
         }
         // Consumes the argument after `word`.
         const auto take_value = [&] {
             ++index;
-            if (index == arguments.size() || *arguments[index] == L'\0')
+            if (index == arguments.size() || arguments[index].empty())
                 throw UsageError(word + " needs a value");
             return arguments[index];
         };
         if (word == "--help" || word == "-h" || word == "/?")
             options.help = true;
         else if (word == "--lod")
-            options.level = parse_integer(word, to_utf8(take_value()), 0, max_level);
+            options.level = parse_integer(word, take_value(), 0, max_level);
         else if (word == "--size")
-            options.size = parse_integer(word, to_utf8(take_value()), 1, max_size);
+            options.size = parse_integer(word, take_value(), 1, max_size);
         else if (word == "--screenshot")
-            options.screenshot = take_value();
+            options.screenshot = to_path(take_value());
         else if (word == "--texture-path")
-            options.texture_folder = take_value();
+            options.texture_folder = to_path(take_value());
         else if (word == "--clip")
-            options.clip = to_utf8(take_value());
+            options.clip = take_value();
         else if (word == "--time")
-            options.time = parse_seconds(to_utf8(take_value()));
+            options.time = parse_seconds(take_value());
         else if (word == "--keys")
-            options.keys = to_utf8(take_value());
+            options.keys = take_value();
         else if (word.starts_with('-'))
             throw UsageError("there is no option " + word);
         else if (options.file.empty())
-            options.file = arguments[index];
+            options.file = to_path(word);
         else
             throw UsageError("give one file; '" + word + "' is a second");
     }

@@ -12,7 +12,7 @@ namespace meshc::view {
 struct Options {
     bool help = false;
     std::filesystem::path file;              ///< A pack or a model.
-    std::vector<std::wstring> build_options; ///< For compiling a model.
+    std::vector<std::string> build_options; ///< For compiling a model.
     std::filesystem::path screenshot;        ///< Empty to show a window.
     std::filesystem::path texture_folder;    ///< Empty to search the pack's folder and those above it.
     std::string keys;                        ///< Pressed at the start.
@@ -24,7 +24,7 @@ struct Options {
 
 extern const char* const help_text;
 
-/// Reads the arguments after the program's name. Throws UsageError.
-Options parse_options(std::span<const wchar_t* const> arguments);
+/// Reads the UTF-8 arguments after the program's name. Throws UsageError.
+Options parse_options(std::span<const std::string> arguments);
 
 } // namespace meshc::view

@@ -150,6 +150,7 @@ bool Viewer::reload_if_changed() {
     if (status.kind != os::FileKind::file || status.write_time == loaded_write_time_)
         return false;
     try {
+        const os::InputFile readable(pack_path_); // While another program locks the file, this is tried again.
         load();
         reload_error_.clear();
     } catch (const std::runtime_error& error) {

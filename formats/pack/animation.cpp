@@ -19,19 +19,27 @@ MixWeights linear_weights(float t) {
     return {1 - double{t}, t};
 }
 
+/// sin(t * angle) / sin(angle), for angles up to 90 degrees, as a power series in 1 - cos(angle). It holds at 0 too, and
+/// it needs no sines, whose last bits differ from one C library to the next.
+double sine_ratio(double t, double cosine) {
+    constexpr int max_terms = 40; // Each is less than half of the one before.
+    constexpr double negligible = 1e-12;
+
+    double term = t;
+    double sum = term;
+    for (int n = 1; n < max_terms && std::abs(term) > negligible; ++n) {
+        term *= (n * n - t * t) * (1 - cosine) / (n * (2 * n + 1));
+        sum += term;
+    }
+    return sum;
+}
+
 /// For spherical linear interpolation of unit quaternions, along the shorter arc.
 MixWeights slerp_weights(const Float4& from, const Float4& to, float t) {
-    // Closer rotations are interpolated linearly, which avoids dividing by a sine near 0.
-    constexpr double max_cosine = 0.999999;
-
     const double cosine =
         double{from[0]} * to[0] + double{from[1]} * to[1] + double{from[2]} * to[2] + double{from[3]} * to[3];
-    MixWeights weights = linear_weights(t);
-    if (std::abs(cosine) < max_cosine) {
-        const double angle = std::acos(std::abs(cosine));
-        weights.from = std::sin(weights.from * angle) / std::sin(angle);
-        weights.to = std::sin(weights.to * angle) / std::sin(angle);
-    }
+    const double shorter_cosine = std::fmin(std::abs(cosine), 1.0);
+    MixWeights weights{sine_ratio(1 - double{t}, shorter_cosine), sine_ratio(t, shorter_cosine)};
     if (cosine < 0)
         weights.to = -weights.to; // q and -q are the same rotation.
     return weights;

@@ -98,7 +98,7 @@ private:
     void add_entry(const os::FolderEntry& entry, const Path& path, const Path& relative) {
         // Version control, editors and macOS keep copies and shadows of files under such names.
         const std::string name = to_text(entry.name);
-        if (name.starts_with('.') || name == "__MACOSX")
+        if (name.starts_with('.') || name == "__MACOSX" || entry.is_protected)
             return;
         if (!entry.is_folder) {
             if (looks_like_model(path))

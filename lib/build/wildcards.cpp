@@ -17,7 +17,7 @@ std::vector<std::string> names_matching(const Path& folder, std::string_view pat
     try {
         for (const os::FolderEntry& entry : os::list_folder(folder / ".")) {
             const std::string name = to_text(entry.name);
-            const bool is_hidden = name.starts_with('.') && !pattern.starts_with('.');
+            const bool is_hidden = entry.is_protected || (name.starts_with('.') && !pattern.starts_with('.'));
             if (!is_hidden && matches_wildcards(os::comparable_name(pattern), os::comparable_name(name)))
                 names.push_back(name);
         }

@@ -98,8 +98,9 @@ Vec3 rotate_about_axis(const Lathe& lathe, Vec3 vector, Index steps) {
 }
 
 Index ring_size(const Lathe& lathe, Vec3 position) {
-    const double radius = std::hypot(position[(lathe.axis + 1) % 3], position[(lathe.axis + 2) % 3]);
-    return radius <= on_axis_distance ? 1 : lathe.segments;
+    const double x = position[(lathe.axis + 1) % 3];
+    const double y = position[(lathe.axis + 2) % 3];
+    return std::sqrt(x * x + y * y) <= on_axis_distance ? 1 : lathe.segments;
 }
 
 /// Sets the points and point channels of `swept`. Returns the ring of each point of `mesh`.

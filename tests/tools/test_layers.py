@@ -43,3 +43,7 @@ class LayerTest(unittest.TestCase):
         self.assertIsNotNone(broken_rule("lib/new/thing.cpp", "formats/pack/reader.h"))
         self.assertIsNotNone(broken_rule("lib/build/job.cpp", "job.h"))
         self.assertIsNotNone(broken_rule("formats/pack/reader.cpp", "formats/pack/../scene/scene.h"))
+
+    def test_the_header_that_newer_releases_of_fmt_have_emptied(self):
+        self.assertIn("fmt/format.h", broken_rule("lib/build/job.cpp", "fmt/core.h"))
+        self.assertIsNone(broken_rule("lib/build/job.cpp", "fmt/format.h"))

@@ -30,6 +30,17 @@ TEST_CASE(
     }
 }
 
+TEST_CASE("animation: interpolation is as exact as a float, from no turn at all to half a turn") {
+    for (const float radians : {0.0F, 1e-6F, 0.003F, 0.1F, 1.0F, 2.5F, 3.14159F}) {
+        for (const float t : {0.0F, 0.01F, 0.3F, 0.5F, 0.9F, 1.0F}) {
+            const Float4 mixed = mix(Property::rotation, rotation_about_z(1), rotation_about_z(1 + radians), t);
+            const double half_angle = (1 + double{radians} * t) / 2;
+            CHECK(std::abs(mixed[2] - std::sin(half_angle)) < 3e-7);
+            CHECK(std::abs(mixed[3] - std::cos(half_angle)) < 3e-7);
+        }
+    }
+}
+
 TEST_CASE("animation: blending two frames mixes each motion and morph weight") {
     const Motion start = {Float4{2, 0, 0, 0}, rotation_about_z(0), unit_scale};
     const Motion end = {Float4{6, 0, 0, 0}, rotation_about_z(1), Float4{5, 5, 5, 0}};

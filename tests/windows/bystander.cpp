@@ -1,6 +1,7 @@
 // Does what other programs and the user do around meshc.exe and meshview.exe.
 //
 //     bystander hold FILE      keeps the file open for reading, until its input ends
+//     bystander lock FILE      the same, but lets no other program read it
 //     bystander console PAGE COMMAND
 //                              runs a command line in a new console of that code page, and prints what it then shows
 //     bystander size TITLE     begins to size a window, widens it, and prints its client area on the screen
@@ -24,9 +25,9 @@ void print_line(HANDLE output, const std::string& text) {
     os::transfer_all(output, line.data(), line.size(), WriteFile);
 }
 
-void hold(HANDLE output, const std::wstring& path) {
+void hold(HANDLE output, const std::wstring& path, DWORD sharing) {
     const os::Handle file =
-        os::own(CreateFileW(path.c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr));
+        os::own(CreateFileW(path.c_str(), GENERIC_READ, sharing, nullptr, OPEN_EXISTING, 0, nullptr));
     print_line(output, "held");
     while (std::getchar() != EOF) {
     }
@@ -139,7 +140,9 @@ int wmain(int count, wchar_t** arguments) {
     HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
     try {
         if (words.at(1) == L"hold")
-            hold(output, words.at(2));
+            hold(output, words.at(2), FILE_SHARE_READ);
+        else if (words.at(1) == L"lock")
+            hold(output, words.at(2), 0);
         else if (words.at(1) == L"console" && _wgetenv(restarted_variable) == nullptr)
             restart_in_new_console(output);
         else if (words.at(1) == L"console")

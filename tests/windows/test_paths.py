@@ -7,7 +7,7 @@ import time
 from cli.test_textures import gradient, saved
 from d3d9 import wine
 from support import TRIANGLE_OBJ, MeshcTest, cube, mqo, square
-from windows.under_wine import UnderWine
+from windows.under_wine import EXE, UnderWine
 
 CUBE = mqo(cube())
 TEXTURED = mqo(square("M(0) UV(0 0 0 1 1 1 1 0)"), materials=['"m" tex("画像\\肌.png")'])
@@ -74,6 +74,24 @@ class PathTest(UnderWine, MeshcTest):
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertEqual(self.info("my packs/a.meshpack")["models"][0]["bounds"]["max"], [2, 2, 2])
         self.assertIn('--scale say "hi" there: ', self.cmd('build a.mqo --scale "say \\"hi\\" there"').stderr)
+
+    def test_viewer_takes_such_a_folder_too(self):
+        self.write_textured("art")
+        self.meshc("build", "art", "-o", "my packs", "--textures", "external")
+        os.rename(self.folder / "my packs/船 🚢.meshpack", self.folder / "a.meshpack")
+        done = self.cmd('--screenshot a.png --texture-path "my packs\\" a.meshpack', EXE.with_name("meshview.exe"))
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+    def test_folders_of_the_system_are_passed_over(self):
+        for folder, attributes in (("$RECYCLE.BIN", ["+h", "+s"]), ("hidden", ["+h"]), ("with icon", ["+s"])):
+            self.write(f"drive/{folder}/a.mqo", CUBE)
+            self.tool("wine", "attrib", *attributes, f"drive\\{folder}")
+        if not os.listxattr(self.folder / "drive/$RECYCLE.BIN"):
+            self.skipTest("Wine keeps these marks in extended attributes, which this file system lacks")
+        for output, operand in (("folder", "drive"), ("pattern", "drive\\*\\a.mqo")):
+            self.meshc("build", operand, "-o", output)
+            self.assertEqual(self.files(output), ["hidden/a.meshpack", "with icon/a.meshpack"])
+        self.assertIn("1 built", self.meshc("build", "drive\\$RECYCLE.BIN", "-o", "named").stdout)
 
     def test_depfile_has_forward_slashes_and_whole_drives(self):
         self.write("art/a.obj", TRIANGLE_OBJ)

@@ -91,6 +91,19 @@ class ViewerTest(UnderWine, MeshcTest):
         self.assertFalse(temporary.exists())
         self.wait_until(lambda: not self.processes("--watch"))
 
+    def test_a_pack_that_is_locked_when_it_changes_is_shown_once_it_is_free(self):
+        self.meshc("build", self.model, "-o", "a.meshpack")
+        self.meshc("build", self.write("green.mqo", glowing_cube(GREEN)))
+        self.addCleanup(self.enterContext(wine.start("meshview.exe", "a.meshpack", cwd=self.folder)).kill)
+        box = tuple(map(int, wine.run("bystander.exe", "size", "a.meshpack - meshview").stdout.split()))
+        self.wait_for_colors(box, lambda row, picture: picture.getpixel((400, 20)) == BACKGROUND and RED in row)
+        with wine.start("bystander.exe", "lock", "a.meshpack", cwd=self.folder) as locker:
+            self.assertEqual(locker.stdout.readline(), "held\n")
+            self.write("a.meshpack", (self.folder / "green.meshpack").read_bytes())
+            self.wait_for_colors(box, lambda row, picture: picture.getpixel((400, 20)) != BACKGROUND)  # The panel has the error.
+        self.wait_for_colors(box, lambda row, picture: GREEN in row)
+        wine.run("bystander.exe", "close", "a.meshpack - meshview")
+
     def test_ctrl_c_leaves_nothing_behind(self):
         viewer, temporary = self.open_window()
         wine.run("bystander.exe", "wait", "箱.mqo - meshview")

@@ -41,7 +41,7 @@ class UnderWine:
 
         return self.wait_until(busy_workers)[0]
 
-    def cmd(self, line):
+    def cmd(self, line, program=EXE):
         """Runs a line as cmd.exe does from a batch file, so that its quotes reach meshc as they are."""
-        self.write("run.bat", f"@{wine.windows_path(EXE)} {line}\r\n")
+        self.write("run.bat", f"@{wine.windows_path(program)} {line}\r\n")
         return subprocess.run(["wine", "cmd", "/c", "run.bat"], cwd=self.folder, env=wine.environment(), capture_output=True, text=True)

@@ -67,6 +67,7 @@ struct FolderEntry {
     Path name;
     bool is_folder = false; ///< Or a link to one.
     bool is_link = false;
+    bool is_protected = false; ///< Windows's own, such as the recycle bin: marked both hidden and system.
 };
 
 /// In no fixed order. Throws std::system_error.

@@ -82,6 +82,14 @@ bool is_link(const WIN32_FIND_DATAW& found) {
     return has_tag && IsReparseTagNameSurrogate(found.dwReserved0);
 }
 
+FolderEntry to_entry(const WIN32_FIND_DATAW& found) {
+    constexpr DWORD protection = FILE_ATTRIBUTE_HIDDEN | FILE_ATTRIBUTE_SYSTEM;
+    return {.name = found.cFileName,
+            .is_folder = (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0,
+            .is_link = is_link(found),
+            .is_protected = (found.dwFileAttributes & protection) == protection};
+}
+
 /// A name in the same folder that no other thread or process uses.
 Path temporary_path_beside(const Path& path) {
     static std::atomic<unsigned> next_serial = 0;
@@ -184,7 +192,8 @@ std::optional<FileId> id_of(const Path& path) {
         return std::nullopt;
     FileId id{information.VolumeSerialNumber};
     std::memcpy(&id[1], &information.FileId, sizeof information.FileId);
-    if (id[1] == 0 && id[2] == 0) // The file system has no such numbers.
+    // All zeros or all ones mean that the file system has no unique number to give.
+    if (id[1] == id[2] && (id[1] == 0 || id[1] == UINT64_MAX))
         return std::nullopt;
     return id;
 }
@@ -200,7 +209,7 @@ std::vector<FolderEntry> list_folder(const Path& folder) {
     do {
         const std::wstring_view name = found.cFileName;
         if (name != L"." && name != L"..")
-            entries.push_back({name, (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0, is_link(found)});
+            entries.push_back(to_entry(found));
     } while (FindNextFileW(search.get(), &found));
     if (GetLastError() != ERROR_NO_MORE_FILES)
         throw_last_error();

@@ -106,7 +106,10 @@ bool is_same_file(const Path& a, const Path& b) {
     const std::optional<os::FileId> id = os::id_of(a);
     if (id && id == os::id_of(b))
         return true;
-    if (!a.has_filename() || comparable_path(a.filename()) != comparable_path(b.filename()))
+    if (a.empty() || b.empty())
+        return false;
+    // Resolving is slow, and different names rule it out. A folder that ends in a slash has none to compare.
+    if (a.has_filename() && b.has_filename() && comparable_path(a.filename()) != comparable_path(b.filename()))
         return false;
     return comparable_real_path(a) == comparable_real_path(b);
 }
