@@ -149,7 +149,8 @@ bool is_drop(std::span<const std::string> arguments) {
 }
 
 /// Returns what `work` does, unless it throws.
-template <class Work> Exit reporting_errors(const Work& work) {
+template <class Work>
+Exit reporting_errors(const Work& work) {
     try {
         return work();
     } catch (const UsageError& error) {

@@ -19,8 +19,8 @@ MixWeights linear_weights(float t) {
     return {1 - double{t}, t};
 }
 
-/// sin(t * angle) / sin(angle), for angles up to 90 degrees, as a power series in 1 - cos(angle). It holds at 0 too, and
-/// it needs no sines, whose last bits differ from one C library to the next.
+/// sin(t * angle) / sin(angle), for angles up to 90 degrees, as a power series in 1 - cos(angle). It holds at 0 too,
+/// and it needs no sines, whose last bits differ from one C library to the next.
 double sine_ratio(double t, double cosine) {
     constexpr int max_terms = 40; // Each is less than half of the one before.
     constexpr double negligible = 1e-12;
