@@ -85,7 +85,8 @@ class PathTest(UnderWine, MeshcTest):
     def test_folders_of_the_system_are_passed_over(self):
         for folder, attributes in (("$RECYCLE.BIN", ["+h", "+s"]), ("hidden", ["+h"]), ("with icon", ["+s"])):
             self.write(f"drive/{folder}/a.mqo", CUBE)
-            self.tool("wine", "attrib", *attributes, f"drive\\{folder}")
+            for attribute in attributes:  # Wine's attrib takes one at a time.
+                self.tool("wine", "attrib", attribute, f"drive\\{folder}")
         if not os.listxattr(self.folder / "drive/$RECYCLE.BIN"):
             self.skipTest("Wine keeps these marks in extended attributes, which this file system lacks")
         for output, operand in (("folder", "drive"), ("pattern", "drive\\*\\a.mqo")):

@@ -10,6 +10,8 @@ from support import ASSIMP_MODELS, CORPUS, MESHC, ROOT, TESTDATA, MeshcTest, mqo
 from windows.under_wine import EXE, UnderWine
 
 GOLDEN = ROOT / "tests/golden"
+# Assimp maps these onto a sphere with asinf from the C library, whose last bit differs.
+SPHERE_MAPPED = [ASSIMP_MODELS / "NFF/NFF/spheres.nff", ASSIMP_MODELS / "X3D/HelloX3dTrademark.x3d"]
 
 
 class ComparingTest(UnderWine, MeshcTest):
@@ -72,7 +74,7 @@ class SameBytesTest(ComparingTest):
         """The smallest that compiles, so every reader runs."""
         compared = 0
         for folder in sorted(path for path in ASSIMP_MODELS.iterdir() if path.is_dir() and path.name != "invalid"):
-            for model in sorted(folder.rglob("*.*"), key=lambda path: (path.stat().st_size, path)):
+            for model in sorted(set(folder.rglob("*.*")) - set(SPHERE_MAPPED), key=lambda path: (path.stat().st_size, path)):
                 if self.on_linux("build", model, "-o", f"linux/{folder.name}.meshpack").returncode == 0:
                     self.meshc("build", model, "-o", f"windows/{folder.name}.meshpack")
                     compared += 1
@@ -83,9 +85,9 @@ class SameBytesTest(ComparingTest):
     def test_assimps_own_arithmetic(self):
         self.build_on_both(ASSIMP_MODELS / "glTF2/textureTransform/TextureTransformTest.gltf", output="turned.meshpack")
         self.assert_same_files(1)
-        # Mapping onto a sphere takes asinf from the C library, whose last bit differs.
-        self.build_on_both(ASSIMP_MODELS / "NFF/NFF/spheres.nff", output="spheres.meshpack")
-        self.meshc("diff", "linux/spheres.meshpack", "windows/spheres.meshpack", "--tolerance", "2e-7")
+        for model in SPHERE_MAPPED:
+            self.build_on_both(model, output="spheres.meshpack")
+            self.meshc("diff", "linux/spheres.meshpack", "windows/spheres.meshpack", "--tolerance", "2e-7")
 
     def test_tools_write_the_same_files(self):
         self.on_linux("build", TESTDATA / "locomotive.mqo", "-o", "a.meshpack", "--lod", "0.5")

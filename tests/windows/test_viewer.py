@@ -34,9 +34,12 @@ class ViewerTest(UnderWine, MeshcTest):
         pack = built.split(" -> C:/")[1].split(": ")[0]
         return viewer, (wine.PREFIX / "drive_c" / pack).parent
 
+    def screen(self, box):
+        return ImageGrab.grab(box, xdisplay=wine.environment()["DISPLAY"])
+
     def wait_for_colors(self, box, condition):
         def pixels():
-            picture = ImageGrab.grab(box, xdisplay=wine.environment()["DISPLAY"])
+            picture = self.screen(box)
             return [picture.getpixel((x, picture.height // 2)) for x in range(picture.width)], picture
 
         self.wait_until(lambda: condition(*pixels()))
@@ -92,15 +95,19 @@ class ViewerTest(UnderWine, MeshcTest):
         self.wait_until(lambda: not self.processes("--watch"))
 
     def test_a_pack_that_is_locked_when_it_changes_is_shown_once_it_is_free(self):
+        def panel_height(picture):
+            return sum(picture.getpixel((1, y)) != BACKGROUND for y in range(picture.height))
+
         self.meshc("build", self.model, "-o", "a.meshpack")
         self.meshc("build", self.write("green.mqo", glowing_cube(GREEN)))
         self.addCleanup(self.enterContext(wine.start("meshview.exe", "a.meshpack", cwd=self.folder)).kill)
         box = tuple(map(int, wine.run("bystander.exe", "size", "a.meshpack - meshview").stdout.split()))
-        self.wait_for_colors(box, lambda row, picture: picture.getpixel((400, 20)) == BACKGROUND and RED in row)
+        self.wait_for_colors(box, lambda row, picture: row[-1] == BACKGROUND and RED in row)
+        without_error = panel_height(self.screen(box))
         with wine.start("bystander.exe", "lock", "a.meshpack", cwd=self.folder) as locker:
             self.assertEqual(locker.stdout.readline(), "held\n")
             self.write("a.meshpack", (self.folder / "green.meshpack").read_bytes())
-            self.wait_for_colors(box, lambda row, picture: picture.getpixel((400, 20)) != BACKGROUND)  # The panel has the error.
+            self.wait_for_colors(box, lambda row, picture: panel_height(picture) > without_error)
         self.wait_for_colors(box, lambda row, picture: GREEN in row)
         wine.run("bystander.exe", "close", "a.meshpack - meshview")
 
