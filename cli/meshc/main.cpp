@@ -148,11 +148,11 @@ bool is_drop(std::span<const std::string> arguments) {
     return !arguments.empty() && std::all_of(arguments.begin(), arguments.end(), is_dropped);
 }
 
-/// Returns what `work` does, unless it throws.
-template <class Work>
-Exit reporting_errors(const Work& work) {
+/// Returns what `work` does with the arguments, unless it throws.
+template <class Work, class... Arguments>
+Exit reporting_errors(const Work& work, const Arguments&... arguments) {
     try {
-        return work();
+        return work(arguments...);
     } catch (const UsageError& error) {
         report(error);
         return Exit::bad_usage;
@@ -166,7 +166,8 @@ Exit reporting_errors(const Work& work) {
     return Exit::failed;
 }
 
-Exit start(std::vector<std::string> words) {
+Exit start(int argc, char** argv) {
+    std::vector<std::string> words = os::start_program(argc, argv);
     os::serve_if_worker(words, serve_job);
     const bool was_dropped_on = is_drop(std::span(words).subspan(1));
     const bool may_have_been_clicked = words.size() == 1;
@@ -176,7 +177,7 @@ Exit start(std::vector<std::string> words) {
         words.back() = "--help";
 
     const ThreadBudget threads(os::core_count());
-    const Exit exit = reporting_errors([&] { return run(words); }); // An error must be seen before the console closes.
+    const Exit exit = reporting_errors(run, words); // An error must be seen before the console closes.
     if (was_dropped_on || may_have_been_clicked)
         os::wait_before_console_closes();
     return exit;
@@ -186,6 +187,5 @@ Exit start(std::vector<std::string> words) {
 } // namespace meshc::cli
 
 int main(int argc, char** argv) {
-    using namespace meshc;
-    return static_cast<int>(cli::reporting_errors([&] { return cli::start(os::start_program(argc, argv)); }));
+    return static_cast<int>(meshc::cli::reporting_errors(meshc::cli::start, argc, argv));
 }

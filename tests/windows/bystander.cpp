@@ -60,7 +60,7 @@ void print_screen(HANDLE output, HANDLE screen, WORD attributes) {
 }
 
 /// The last line has the command's exit status, the code page afterwards, and whether the mode is as it was.
-void run_in_console(HANDLE output, UINT code_page, std::wstring command) {
+void run_in_console(HANDLE output, UINT code_page, const std::wstring& command) {
     constexpr WORD grey = FOREGROUND_RED | FOREGROUND_GREEN | FOREGROUND_BLUE;
     const os::Handle keyboard = open_console(L"CONIN$");
     const os::Handle screen = open_console(L"CONOUT$");
