@@ -54,6 +54,14 @@ def environment():
     if run_quietly(["wineserver", "--persistent"]).returncode == 0:  # It fails if the prefix has a server already.
         atexit.register(run_quietly, ["wineserver", "--kill"])
     run_quietly(["wine", "wineboot"], check=True)
+    # The desktop's process is one of them. It starts with the first window, here rundll32's, and ends when no program is
+    # running, so an idle one stays.
+    idle = subprocess.Popen(
+        ["wine", "cmd"], env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
+    atexit.register(idle.communicate, b"exit\n")
+    idle.stdout.readline()
+    run_quietly(["wine", "rundll32"])
     return variables
 
 
