@@ -3,9 +3,7 @@
 
 #include "lib/runtime/status.h"
 
-#include <filesystem>
 #include <stdexcept>
-#include <string>
 
 namespace meshc::view {
 
@@ -13,11 +11,6 @@ namespace meshc::view {
 struct UsageError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
-
-inline std::string to_utf8(const std::filesystem::path& text) {
-    const std::u8string bytes = text.u8string();
-    return {bytes.begin(), bytes.end()};
-}
 
 /// Throws a failure as std::runtime_error.
 inline void check(const runtime::Status& status) {

@@ -7,6 +7,7 @@
 #include "formats/support/system/console.h"
 #include "formats/support/system/disk.h"
 #include "formats/support/system/os.h"
+#include "formats/support/system/windows_calls.h"
 
 #include <array>
 #include <exception>
@@ -60,7 +61,7 @@ int run() {
     try {
         const std::vector<std::string> words = os::start_program(0, nullptr); // Windows keeps the command line.
         const Options options = parse_options(std::span(words).subspan(1));
-        subject = to_utf8(options.file);
+        subject = os::from_utf16(options.file.native());
         if (options.help)
             os::write(os::Stream::output, {{help_text}});
         else

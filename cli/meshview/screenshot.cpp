@@ -1,6 +1,7 @@
 #include "cli/meshview/screenshot.h"
 
 #include "cli/meshview/errors.h"
+#include "formats/support/system/windows_calls.h"
 #include "lib/runtime/com_ptr.h"
 
 #include <wincodec.h>
@@ -58,7 +59,7 @@ Image read_render_target(IDirect3DDevice9& device) {
 
 /// Writes with the Windows Imaging Component, which takes the pixels by a pointer that is not const.
 void write_png(Image image, const std::filesystem::path& path) {
-    const std::string action_text = "write " + to_utf8(path);
+    const std::string action_text = "write " + os::from_utf16(path.native());
     const char* const action = action_text.c_str();
 
     ComPtr<IWICImagingFactory> factory;

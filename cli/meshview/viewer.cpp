@@ -3,6 +3,7 @@
 #include "cli/meshview/errors.h"
 #include "formats/support/system/console.h"
 #include "formats/support/system/disk.h"
+#include "formats/support/system/windows_calls.h"
 
 #include <algorithm>
 #include <cassert>
@@ -115,7 +116,7 @@ void Viewer::load() {
         throw std::runtime_error("the pack has no model");
     const runtime::Status status = search_external_textures(device_, options_, pack_path_, fresh);
     if (!status.ok())
-        os::write(os::Stream::error, {{to_utf8(options_.file) + ": warning: " + status.message +
+        os::write(os::Stream::error, {{os::from_utf16(options_.file.native()) + ": warning: " + status.message +
                                        "; name its folder with --texture-path\n"}});
     loaded_ = std::move(fresh);
 
