@@ -148,11 +148,11 @@ bool is_drop(std::span<const std::string> arguments) {
     return !arguments.empty() && std::all_of(arguments.begin(), arguments.end(), is_dropped);
 }
 
-/// Returns what `work` does with the arguments, unless it throws.
-template <class Work, class... Arguments>
-Exit reporting_errors(const Work& work, const Arguments&... arguments) {
+/// Returns what `work` does with the values, unless it throws.
+template <class Work, class... Values>
+Exit reporting_errors(const Work& work, const Values&... values) {
     try {
-        return work(arguments...);
+        return work(values...);
     } catch (const UsageError& error) {
         report(error);
         return Exit::bad_usage;
