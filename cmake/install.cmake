@@ -26,6 +26,7 @@ if(MESHC_COMPILER AND NOT MESHC_ARCHIVE_LICENCES)
   install(EXPORT meshc-compiler NAMESPACE meshc:: DESTINATION ${package_dir})
   install(FILES lib/compiler.h DESTINATION ${source_dir}/lib)
   install(FILES lib/compile/settings.h DESTINATION ${source_dir}/lib/compile)
+  install(FILES formats/scene/texture_choices.h DESTINATION ${source_dir}/formats/scene)
   install(FILES formats/support/diagnostic.h DESTINATION ${source_dir}/formats/support)
 endif()
 

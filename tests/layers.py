@@ -32,11 +32,12 @@ ORDER = [
 # These may include less than the order allows, because they are installed or ship in games.
 READER = ("formats/pack/", "lib/include/meshc/version.h", "lib/include/meshc/pack.h")
 RUNTIME = (*READER, "lib/runtime/", "lib/include/meshc/runtime.h")
-COMPILER = (*READER, "formats/support/diagnostic.h", "lib/compile/settings.h", "lib/compiler.h")
+COMPILER = (*READER, "formats/support/diagnostic.h", "formats/scene/texture_choices.h", "lib/compile/settings.h", "lib/compiler.h")
 # These need no library, and nor does meshview.
 SYSTEM_CALLS = tuple(f"formats/support/system/{name}.h" for name in ("console", "disk", "os", "windows_calls"))
 RESTRICTED = {
     "formats/support/diagnostic.h": COMPILER,
+    "formats/scene/texture_choices.h": COMPILER,
     "lib/runtime/": RUNTIME,
     "lib/compile/settings.h": COMPILER,
     "lib/compiler.h": COMPILER,

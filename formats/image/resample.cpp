@@ -95,7 +95,8 @@ Texel filter_texel(const Image& image, const Kernel& rows, const Kernel& columns
 
 } // namespace
 
-Image resample(const Image& image, Index width, Index height, bool srgb) {
+Image resample(const Image& image, Index width, Index height, TexelKind kind) {
+    const bool srgb = kind == TexelKind::color;
     MESHC_ASSERT(!image.texels.empty() && width > 0 && height > 0);
     static const TransferTables linear_tables(false);
     static const TransferTables srgb_tables(true);

@@ -4,8 +4,14 @@
 
 namespace meshc {
 
-/// Shrinks with a box filter, and enlarges bilinearly. Colours are weighted by their alpha, so that those of
-/// transparent texels do not bleed. With `srgb`, they are filtered in linear colour space.
-Image resample(const Image& image, Index width, Index height, bool srgb);
+/// What an image's red, green and blue hold.
+enum class TexelKind {
+    color,  ///< sRGB. It is filtered in linear colour space, weighted by alpha so that clear texels add no colour.
+    data,   ///< Each of the four channels is filtered by itself.
+    normal, ///< As data, and then each vector is made unit length again.
+};
+
+/// Shrinks with a box filter, and enlarges bilinearly.
+Image resample(const Image& image, Index width, Index height, TexelKind kind);
 
 } // namespace meshc

@@ -142,4 +142,13 @@ const TextureSlot* Pack::find_slot(const Material& material, TextureRole role) c
     return nullptr;
 }
 
+Filter Pack::filter_of(const Material& material, TextureRole role) const {
+    if (samplers.empty())
+        return Filter::linear;
+    for (std::uint32_t slot = material.slots.first; slot < material.slots.first + material.slots.count; ++slot)
+        if (slots[slot].role == role)
+            return samplers[slot].filter;
+    return Filter::linear;
+}
+
 } // namespace meshc::pack

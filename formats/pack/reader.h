@@ -34,6 +34,9 @@ struct Pack : Sections<Table> {
 
     /// The material's first texture in this role, or null.
     const TextureSlot* find_slot(const Material& material, TextureRole role) const;
+
+    /// How to filter the texture that `find_slot` gives. Linear if there is none.
+    Filter filter_of(const Material& material, TextureRole role) const;
 };
 
 enum class Fault {

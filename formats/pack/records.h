@@ -10,7 +10,8 @@ namespace meshc::pack {
 
 inline constexpr std::array<char, 8> magic = {'M', 'E', 'S', 'H', 'P', 'A', 'C', 'K'};
 inline constexpr std::uint16_t major_version = 1;
-inline constexpr std::uint16_t minor_version = 0;
+/// The newest. A pack has the lowest that defines all of its sections.
+inline constexpr std::uint16_t minor_version = 1;
 
 /// Sections and buffers start at multiples of this many bytes from the start of the file.
 inline constexpr std::uint32_t section_alignment = 16;
@@ -214,6 +215,14 @@ struct TextureSlot {
     Wrap wrap_v;
 };
 
+/// D3DTEXTUREFILTERTYPE.
+enum class Filter : std::uint32_t { point = 1, linear = 2 };
+
+/// Goes with the texture slot of the same index.
+struct SlotSampler {
+    Filter filter; ///< Within a mip. Between mips it is always linear.
+};
+
 /// D3DMATERIAL9.
 struct Lighting {
     Float4 diffuse;
@@ -240,6 +249,13 @@ struct Material {
     std::uint32_t alpha_reference; ///< A masked material keeps the pixels whose alpha, 0 to 255, is at least this.
     std::uint32_t flags;
     Range slots;
+};
+
+/// Goes with the material of the same index. A source material whose triangles need different blend classes is split
+/// into one material for each. Both fields are `none` for a material that was not split.
+struct MaterialSplit {
+    std::uint32_t source_number; ///< Among the materials of the source file, from 0.
+    std::uint32_t first;         ///< The first of the pack's materials that came of that one, which may be this.
 };
 
 struct Node {
@@ -369,6 +385,11 @@ static_assert(sizeof(Material) == 108 && sizeof(Node) == 104 && sizeof(Part) == 
 static_assert(sizeof(BufferSwap) == 8 && sizeof(Variant) == 12 && sizeof(Model) == 108);
 static_assert(sizeof(Joint) == 52 && sizeof(Morph) == 8 && sizeof(MorphVertex) == 24 && sizeof(MorphStream) == 12);
 static_assert(sizeof(Key) == 20 && sizeof(Track) == 16 && sizeof(Clip) == 56);
+static_assert(sizeof(SlotSampler) == 4 && sizeof(MaterialSplit) == 8);
+
+// The sections of version 1.1. Both are optional.
+inline constexpr Tag samplers_tag = {'S', 'M', 'P', 'L'};
+inline constexpr Tag splits_tag = {'S', 'P', 'L', 'T'};
 
 /// Every section of a pack, each held in a `List`: a view for the reader, a vector for the writer.
 template <template <class> class List>
@@ -396,6 +417,8 @@ struct Sections {
     List<Clip> clips;
     List<Track> tracks;
     List<Key> keys;
+    List<SlotSampler> samplers; ///< Empty, or one for each slot.
+    List<MaterialSplit> splits; ///< Empty, or one for each material.
 
     /// Calls `visit(tag, list)` for each, in file order. The data section comes after them all.
     template <class Visitor>
@@ -423,6 +446,8 @@ struct Sections {
         visit(Tag{'C', 'L', 'I', 'P'}, clips);
         visit(Tag{'T', 'R', 'A', 'K'}, tracks);
         visit(Tag{'K', 'E', 'Y', 'S'}, keys);
+        visit(samplers_tag, samplers);
+        visit(splits_tag, splits);
     }
 };
 inline constexpr Tag data_tag = {'D', 'A', 'T', 'A'};

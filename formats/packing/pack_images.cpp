@@ -26,7 +26,7 @@ std::vector<Image> decode_file(std::string_view file) {
     while (mips.back().texels.size() > 1) {
         const Index width = std::max(mips.back().width / 2, 1U);
         const Index height = std::max(mips.back().height / 2, 1U);
-        mips.push_back(resample(mips.back(), width, height, true));
+        mips.push_back(resample(mips.back(), width, height, TexelKind::color));
     }
     return mips;
 }

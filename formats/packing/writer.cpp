@@ -35,20 +35,27 @@ std::uint32_t place_sections(std::vector<Section>& sections) {
     return end;
 }
 
+bool is_from_version_1_1(const Section& section) {
+    return section.tag == samplers_tag || section.tag == splits_tag;
+}
+
 /// Writes the header and the table of sections. The size and the checksum are left for `seal`.
 void write_header(const std::vector<Section>& sections, Bytes& file) {
     Header header{};
     header.magic = magic;
     header.major_version = major_version;
-    header.minor_version = minor_version;
+    header.minor_version = std::any_of(sections.begin(), sections.end(), is_from_version_1_1) ? 1 : 0;
     header.section_count = count_of(sections);
     std::memcpy(file.data(), &header, sizeof header);
     std::memcpy(file.data() + sizeof header, sections.data(), sections.size() * sizeof(Section));
 }
 
-Section required_section(Tag tag, std::uint32_t record_size, std::uint32_t record_count) {
-    return {
-        .tag = tag, .flags = Section::required, .offset = 0, .record_size = record_size, .record_count = record_count};
+/// A reader of version 1.0 may skip the later sections, and still draws the pack.
+Section make_section(Tag tag, std::uint32_t record_size, std::uint32_t record_count) {
+    Section section{.tag = tag, .flags = 0, .offset = 0, .record_size = record_size, .record_count = record_count};
+    if (!is_from_version_1_1(section))
+        section.flags = Section::required;
+    return section;
 }
 
 } // namespace
@@ -72,11 +79,11 @@ Bytes Writer::finish(const std::function<void(unsigned char*)>& fill) {
     std::vector<const void*> contents;
     for_each_section([&](Tag tag, const auto& records) {
         if (!records.empty()) {
-            sections.push_back(required_section(tag, sizeof records[0], count_of(records)));
+            sections.push_back(make_section(tag, sizeof records[0], count_of(records)));
             contents.push_back(records.data());
         }
     });
-    sections.push_back(required_section(data_tag, 1, data_size_));
+    sections.push_back(make_section(data_tag, 1, data_size_));
 
     // A new array is not initialised, so the gaps between sections and between buffers are zeroed here.
     Bytes file(place_sections(sections));

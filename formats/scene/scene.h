@@ -3,6 +3,7 @@
 
 #include "formats/pack/records.h"
 #include "formats/scene/mesh.h"
+#include "formats/scene/texture_choices.h"
 #include "formats/support/system/side_files.h"
 
 #include <string>
@@ -98,6 +99,23 @@ struct TextureUse {
     Index uv_set = 0;
     pack::Wrap wrap_u = pack::Wrap::repeat;
     pack::Wrap wrap_v = pack::Wrap::repeat;
+    pack::Filter filter = pack::Filter::linear;
+    // These two are for a normal map, and for a bump map whose image turns out to be one.
+    NormalGreen green = NormalGreen::down;
+    float normal_scale = 1; ///< Multiplies each normal's X and Y.
+};
+
+/// A number from 0 to 1 that may vary over a surface.
+struct MappedFactor {
+    float factor = 1;
+    std::optional<TextureUse> map{}; ///< Multiplies the factor. Its role plays no part.
+    Index channel = 0;               ///< Of the map: 0 red, 1 green, 2 blue.
+};
+
+/// The terms of a physically based material. The compiler makes a specular colour and power of them.
+struct MetalRoughness {
+    MappedFactor metalness;
+    MappedFactor roughness;
 };
 
 struct Material {
@@ -112,7 +130,26 @@ struct Material {
     std::optional<pack::Blend> blend; ///< Nothing leaves it to the colours and texels.
     float alpha_cutoff = 0.5F;
     std::vector<TextureUse> textures; ///< At most one in each role.
+    /// It takes the place of the specular colour and power of `lighting`.
+    std::optional<MetalRoughness> metal_roughness{};
+    bool forces_blend = false; ///< Every triangle has `blend`, whether or not it needs it.
+    /// For its textures, in place of the model's settings.
+    std::optional<TextureEncoding> texture_format{};
+    std::optional<Index> max_texture_size{};
+    Index source_number = no_index; ///< Its place in `Scene::materials` as that was read. The compiler sets it.
 };
+
+/// Calls `visit` with each use of an image, those that get no slot of their own included. `material` may be const.
+template <class AnyMaterial, class Visit>
+void for_each_texture(AnyMaterial& material, const Visit& visit) {
+    for (auto& use : material.textures)
+        visit(use);
+    if (!material.metal_roughness)
+        return;
+    for (auto* factor : {&material.metal_roughness->metalness, &material.metal_roughness->roughness})
+        if (factor->map)
+            visit(*factor->map);
+}
 
 struct Joint {
     Index node;

@@ -147,7 +147,7 @@ std::string failed_row(const Job& job, const JobResult& result) {
 /// It is drawn at twice its size, for smooth edges.
 std::string thumbnail(const pack::Pack& pack, const PackImages& images, const pack::Model& model) {
     const Image large = draw_preview(pack, images, model, {2 * thumbnail_side});
-    const Image image = resample(large, thumbnail_side, thumbnail_side, true);
+    const Image image = resample(large, thumbnail_side, thumbnail_side, TexelKind::color);
     return fmt::format("<img alt=\"\" src=\"data:image/png;base64,{}\">", to_base64(encode_png(image)));
 }
 

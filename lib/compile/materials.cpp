@@ -56,18 +56,31 @@ void fit_material_to_use(const MaterialUse& use, Material& material) {
         material.blend = pack::Blend::blended;
 }
 
+// A structured binding must name every field, so none can be forgotten in these keys.
+
+auto comparison_key(const TextureUse& use) {
+    const auto& [role, image, uv_set, wrap_u, wrap_v, filter, green, normal_scale] = use;
+    return std::tuple(role, image, uv_set, wrap_u, wrap_v, filter, green, normal_scale);
+}
+
+auto comparison_key(const MappedFactor& mapped) {
+    const auto& [factor, map, channel] = mapped;
+    return std::tuple(factor, map.has_value(), comparison_key(map.value_or(TextureUse())), channel);
+}
+
 /// Equal for materials that look the same and, if their source named them, have the same name.
 auto comparison_key(const Material& material) {
-    // A structured binding must name every field, so none can be forgotten here.
     const auto& [name, has_generated_name, lighting, vertex_colors, vertex_tint, two_sided, unlit, blend, alpha_cutoff,
-                 textures] = material;
-    std::vector<std::tuple<pack::TextureRole, Index, Index, pack::Wrap, pack::Wrap>> texture_keys;
+                 textures, metal_roughness, forces_blend, texture_format, max_texture_size, source_number] = material;
+    std::vector<decltype(comparison_key(TextureUse()))> texture_keys;
     texture_keys.reserve(textures.size());
-    for (const auto& [role, image, uv_set, wrap_u, wrap_v] : textures)
-        texture_keys.emplace_back(role, image, uv_set, wrap_u, wrap_v);
+    for (const TextureUse& use : textures)
+        texture_keys.push_back(comparison_key(use));
+    const auto [metalness, roughness] = metal_roughness.value_or(MetalRoughness());
     return std::tuple(has_generated_name ? "" : name, lighting.diffuse, lighting.ambient, lighting.specular,
                       lighting.emissive, lighting.power, vertex_colors, vertex_tint, two_sided, unlit, blend,
-                      alpha_cutoff, texture_keys);
+                      alpha_cutoff, texture_keys, metal_roughness.has_value(), comparison_key(metalness),
+                      comparison_key(roughness), forces_blend, texture_format, max_texture_size);
 }
 
 } // namespace

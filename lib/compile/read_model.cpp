@@ -54,6 +54,8 @@ SourceModel read_model(const Path& path, const Settings& settings, Compilation& 
     const std::shared_ptr<ModelFile> main_model = make_model_file(path, settings, compilation.files);
     SourceModel source;
     source.scene = import_scene(main_model, settings, compilation, compilation.diagnostics);
+    for (Index number = 0; number < source.scene.materials.size(); ++number)
+        source.scene.materials[number].source_number = number;
     for (const Path& file : settings.color_files)
         add_color_variant(import_companion(file, main_model, settings, compilation), to_text(file), source.scene);
     for (const Path& file : settings.lod_models)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/pack/device_limits.h"
+#include "formats/scene/texture_choices.h"
 
 #include <array>
 #include <cstdint>
@@ -20,7 +21,6 @@ struct LayoutSpec;
 } // namespace detail
 
 enum class UpAxis { y, z };
-enum class TextureEncoding { automatic, dxt1, dxt5, uncompressed };
 enum class LayoutPreset { fixed, tangent, compact };
 enum class Topology { list, strip };
 enum class IndexWidth { automatic, bits_16, bits_32 };

@@ -80,7 +80,6 @@ public:
     void add_model(const CompiledModel& model) {
         MESHC_ASSERT(!model.level_errors.empty());
         model_ = &model;
-        material_indices_.clear();
         part_bounds_.clear();
 
         pack::Model record{};
@@ -89,9 +88,7 @@ public:
         record.nodes = add_nodes();
         record.attributes = pack::add_records(writer_.attributes, model.layout.attributes);
         record.ambient = model.ambient;
-        for (const CompiledMaterial& material : model.materials)
-            material_indices_.push_back(
-                materials_.add_material(material, model.textures, !model.keeps_material_numbers));
+        material_indices_ = materials_.add_materials(model);
         buffers_.start_model(model);
         rigs_.start_model(model, record);
         record.levels = add_levels();
@@ -101,6 +98,7 @@ public:
     }
 
     Bytes finish() {
+        materials_.drop_default_sections();
         buffers_.reserve();
         rigs_.reserve();
         return writer_.finish([&](unsigned char* data) {

@@ -6,7 +6,7 @@ namespace meshc {
 namespace {
 
 /// The records have no padding, so equal materials have equal bytes.
-std::string material_key(const pack::Material& record, std::span<const pack::TextureSlot> slots) {
+std::string material_key(const pack::Material& record, std::span<const CompiledSlot> slots) {
     std::string key(reinterpret_cast<const char*>(&record), sizeof record);
     key.append(reinterpret_cast<const char*>(slots.data()), slots.size_bytes());
     return key;
@@ -42,10 +42,10 @@ Index MaterialRecords::add_material(const CompiledMaterial& material, std::span<
                                     bool may_share) {
     pack::Material record = material.record;
     record.name = writer_.add_string(material.name);
-    pack::Records<pack::TextureSlot> slots = material.slots;
-    for (pack::TextureSlot& slot : slots) {
-        MESHC_ASSERT(slot.texture < textures.size());
-        slot.texture = add_texture(textures[slot.texture]);
+    std::vector<CompiledSlot> slots = material.slots;
+    for (CompiledSlot& slot : slots) {
+        MESHC_ASSERT(slot.record.texture < textures.size());
+        slot.record.texture = add_texture(textures[slot.record.texture]);
     }
 
     const Index next_index = count_of(writer_.materials);
@@ -54,9 +54,36 @@ Index MaterialRecords::add_material(const CompiledMaterial& material, std::span<
         if (!is_new)
             return entry->second;
     }
-    record.slots = pack::add_records(writer_.slots, slots);
+    record.slots = {count_of(writer_.slots), count_of(slots)};
+    for (const CompiledSlot& slot : slots) {
+        writer_.slots.push_back(slot.record);
+        writer_.samplers.push_back({slot.filter});
+    }
     writer_.materials.push_back(record);
+    writer_.splits.push_back(material.split);
     return next_index;
+}
+
+std::vector<Index> MaterialRecords::add_materials(const CompiledModel& model) {
+    std::vector<Index> indices;
+    for (const CompiledMaterial& material : model.materials) {
+        const bool is_split = material.split.first != pack::none;
+        indices.push_back(add_material(material, model.textures, !model.keeps_material_numbers && !is_split));
+        if (is_split) {
+            MESHC_ASSERT(material.split.first < indices.size());
+            writer_.splits.back().first = indices[material.split.first];
+        }
+    }
+    return indices;
+}
+
+void MaterialRecords::drop_default_sections() {
+    const auto is_linear = [](pack::SlotSampler sampler) { return sampler.filter == pack::Filter::linear; };
+    if (std::all_of(writer_.samplers.begin(), writer_.samplers.end(), is_linear))
+        writer_.samplers.clear();
+    const auto is_whole = [](pack::MaterialSplit split) { return split.first == pack::none; };
+    if (std::all_of(writer_.splits.begin(), writer_.splits.end(), is_whole))
+        writer_.splits.clear();
 }
 
 void MaterialRecords::fill(unsigned char* data) const {

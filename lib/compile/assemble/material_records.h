@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/packing/writer.h"
-#include "lib/compile/textures/textures.h"
+#include "lib/compile/assemble/compiled_model.h"
 
 namespace meshc {
 
@@ -11,9 +11,11 @@ class MaterialRecords {
 public:
     explicit MaterialRecords(pack::Writer& writer) : writer_(writer) {}
 
-    /// Returns the material's index in the pack. Its slots index `textures`. With `may_share`, it may be that of an
-    /// equal material, whose name is the same too.
-    Index add_material(const CompiledMaterial& material, std::span<const CompiledTexture> textures, bool may_share);
+    /// Returns the index in the pack of each of the model's materials.
+    std::vector<Index> add_materials(const CompiledModel& model);
+
+    /// Call after the last model. A pack that needs nothing from version 1.1 then has none of its sections.
+    void drop_default_sections();
 
     /// Copies the texels of the embedded textures into the data section.
     void fill(unsigned char* data) const;
@@ -25,6 +27,8 @@ private:
     };
 
     Index add_texture(const CompiledTexture& texture);
+    /// With `may_share`, the result may be the index of an equal material, whose name is the same too.
+    Index add_material(const CompiledMaterial& material, std::span<const CompiledTexture> textures, bool may_share);
 
     pack::Writer& writer_;
     std::map<std::pair<pack::TextureStorage, std::uint64_t>, Index> texture_indices_; ///< By storage and identity.

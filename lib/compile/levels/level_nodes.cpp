@@ -94,8 +94,7 @@ void adopt_materials(Scene& level, Scene& scene) {
             remap.push_back(namesake->second);
             continue;
         }
-        for (TextureUse& use : material.textures)
-            use.image += count_of(scene.images);
+        for_each_texture(material, [&](TextureUse& use) { use.image += count_of(scene.images); });
         remap.push_back(count_of(scene.materials));
         scene.materials.push_back(std::move(material));
     }

@@ -81,8 +81,8 @@ LoadedImage merge_images(const std::string& name, const Image& color, const Imag
     const Index width = std::max(color.width, opacity.width);
     const Index height = std::max(color.height, opacity.height);
     LoadedImage merged{.name = name, .is_embedded = true};
-    merged.decoded.image = resample(color, width, height, /*srgb=*/true);
-    merge_opacity(resample(opacity, width, height, /*srgb=*/false), merged.decoded.image);
+    merged.decoded.image = resample(color, width, height, TexelKind::color);
+    merge_opacity(resample(opacity, width, height, TexelKind::data), merged.decoded.image);
     merged.alpha_class = classify_alpha(merged.decoded.image);
     return merged;
 }

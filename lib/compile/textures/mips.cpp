@@ -86,7 +86,7 @@ MipChain make_mips(const DecodedImage& source, const TexelUse& use, const Settin
         const Index width = mip_side(chain.width, level);
         const Index height = mip_side(chain.height, level);
         if (width != mip.width || height != mip.height)
-            mip = resample(mip, width, height, use.srgb);
+            mip = resample(mip, width, height, use.srgb ? TexelKind::color : TexelKind::data);
         if (level < chain.mip_count)
             continue; // The file has this one.
         if (is_masked) {

@@ -56,8 +56,8 @@ TexelUse base_texel_use(const pack::Material& record, const BaseTexture& base) {
     return {.srgb = true, .blend = record.blend, .alpha_reference = record.alpha_reference};
 }
 
-pack::TextureSlot make_slot(TextureRole role, Index texture, const TextureUse& use) {
-    return {.role = role, .texture = texture, .uv_set = use.uv_set, .wrap_u = use.wrap_u, .wrap_v = use.wrap_v};
+CompiledSlot make_slot(TextureRole role, Index texture, const TextureUse& use) {
+    return {{role, texture, use.uv_set, use.wrap_u, use.wrap_v}, use.filter};
 }
 
 class MaterialCompiler {
@@ -144,9 +144,8 @@ private:
     }
 
     /// Sorted by role. An image that is stored by name cannot be merged, so it always gets a slot of its own.
-    std::vector<pack::TextureSlot> make_slots(const Material& material, const BaseTexture& base,
-                                              const TexelUse& base_use) {
-        std::vector<pack::TextureSlot> slots;
+    std::vector<CompiledSlot> make_slots(const Material& material, const BaseTexture& base, const TexelUse& base_use) {
+        std::vector<CompiledSlot> slots;
         for (const TextureUse& use : material.textures) {
             const Index image = images_.index_of(use);
             const bool is_part_of_base = use.role == TextureRole::diffuse || use.role == TextureRole::opacity;
@@ -160,7 +159,7 @@ private:
             }
         }
         std::sort(slots.begin(), slots.end(),
-                  [](const pack::TextureSlot& a, const pack::TextureSlot& b) { return a.role < b.role; });
+                  [](const CompiledSlot& a, const CompiledSlot& b) { return a.record.role < b.record.role; });
         return slots;
     }
 

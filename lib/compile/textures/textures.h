@@ -15,10 +15,16 @@ struct CompiledTexture {
     std::uint64_t identity = 0; ///< Textures that share this are stored once.
 };
 
+struct CompiledSlot {
+    pack::TextureSlot record{}; ///< It indexes the model's own textures.
+    pack::Filter filter = pack::Filter::linear;
+};
+
 struct CompiledMaterial {
     std::string name;
-    pack::Material record{};                ///< Without its name and slots.
-    std::vector<pack::TextureSlot> slots{}; ///< They index the model's own textures.
+    pack::Material record{}; ///< Without its name and slots.
+    std::vector<CompiledSlot> slots{};
+    pack::MaterialSplit split{pack::none, pack::none}; ///< It indexes the model's own materials.
 };
 
 /// Finds and encodes the materials' images into `textures`, and chooses each blend class. An image that
