@@ -7,6 +7,8 @@ function(meshc_use_precompiled_headers target)
   if(NOT MESHC_UNITY OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     return()
   endif()
+  # In a debug build, fmt's request to optimise itself outlives a precompiled header, and breaks vector intrinsics.
+  target_compile_options(${target} PRIVATE "-DFMT_GCC_PRAGMA(x)=")
   if(NOT target STREQUAL meshc_formats)
     target_precompile_headers(${target} REUSE_FROM meshc_formats)
     return()
