@@ -91,6 +91,8 @@ struct ImageSource {
     std::string path;                       ///< As written, perhaps on another machine.
     std::optional<FileContents> embedded{}; ///< An image file, if the model holds it.
     std::shared_ptr<ModelFile> named_by{};  ///< Where to look for it. Importers leave this to their caller.
+    bool is_from_settings = false;          ///< The search for it is over, and `found` is its result.
+    std::optional<SideFiles::Found> found{};
 };
 
 struct TextureUse {

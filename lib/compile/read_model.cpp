@@ -1,6 +1,7 @@
 #include "lib/compile/read_model.h"
 
 #include "lib/compile/importers.h"
+#include "lib/compile/material_overrides.h"
 #include "lib/compile/variants.h"
 
 namespace meshc {
@@ -48,6 +49,24 @@ Scene import_companion(const Path& path, const std::shared_ptr<ModelFile>& main_
     }
 }
 
+void override_all_materials(const std::shared_ptr<ModelFile>& main_model, const Settings& settings,
+                            Compilation& compilation, SourceModel& source) {
+    if (settings.material_overrides.empty())
+        return;
+    OverrideImages images(main_model, settings, compilation.files);
+    std::vector<std::string> names;
+    const auto override_scene = [&](Scene& scene, const std::string& file) {
+        override_materials(settings, file, images, scene, compilation.diagnostics);
+        for (const Material& material : scene.materials)
+            names.push_back(material.name);
+    };
+    override_scene(source.scene, main_model->path);
+    for (Index level = 0; level < source.level_models.size(); ++level)
+        override_scene(source.level_models[level], to_text(settings.lod_models[level]));
+    if (const std::optional<std::string> message = describe_unmatched(settings.material_overrides, names))
+        compilation.diagnostics.note("unused-override", *message);
+}
+
 } // namespace
 
 SourceModel read_model(const Path& path, const Settings& settings, Compilation& compilation) {
@@ -60,6 +79,7 @@ SourceModel read_model(const Path& path, const Settings& settings, Compilation& 
         add_color_variant(import_companion(file, main_model, settings, compilation), to_text(file), source.scene);
     for (const Path& file : settings.lod_models)
         source.level_models.push_back(import_companion(file, main_model, settings, compilation));
+    override_all_materials(main_model, settings, compilation, source);
     return source;
 }
 

@@ -12,7 +12,8 @@ struct SourceModel {
     std::vector<Scene> level_models; ///< One for each of the settings' `lod_models`.
 };
 
-/// Imports the model and the other models that the settings name. A fault in one of those names that file.
+/// Imports the model and the other models that the settings name, and applies the material overrides. A fault in
+/// one of those other models names that file.
 SourceModel read_model(const Path& path, const Settings& settings, Compilation& compilation);
 
 /// The files that `read_model` gives to an importer.

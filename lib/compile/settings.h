@@ -25,6 +25,7 @@ enum class LayoutPreset { fixed, tangent, compact };
 enum class Topology { list, strip };
 enum class IndexWidth { automatic, bits_16, bits_32 };
 enum class LodKind { index, vertex, rebuilt };
+enum class BlendChoice { automatic, opaque, masked, blended };
 
 /// A list of elements or an FVF code, already parsed. `set_option(settings, "layout", text)` makes one.
 using CustomLayout = std::shared_ptr<const detail::LayoutSpec>;
@@ -35,6 +36,30 @@ struct Budget {
     std::optional<std::uint64_t> max_vertices;
     std::optional<std::uint64_t> max_parts;
     std::optional<std::uint64_t> max_bytes;
+};
+
+/// In sRGB, from 0 to 1.
+struct MaterialColor {
+    std::array<float, 3> rgb{1, 1, 1};
+    std::optional<float> alpha{}; ///< Nothing keeps the material's own.
+};
+
+/// Changes the materials of some names, as a `[[material]]` table does. A field with no value changes nothing.
+struct MaterialOverride {
+    std::vector<std::string> match; ///< Wildcards for the names of materials.
+    /// Paths in UTF-8, in which `{model}` is the model file's name without its extension. An empty one removes the map.
+    std::optional<std::string> texture{};
+    std::optional<std::string> normal_map{};
+    std::filesystem::path folder{}; ///< Where those two are looked for first. Empty is the current folder.
+    std::optional<NormalGreen> normal_green{};
+    std::optional<MaterialColor> color{};
+    std::optional<BlendChoice> blend{};
+    std::optional<float> cutoff{};
+    std::optional<bool> two_sided{};
+    std::optional<bool> unlit{};
+    std::optional<pack::Filter> filter{};
+    std::optional<TextureEncoding> format{};
+    std::optional<std::uint32_t> max_size{};
 };
 
 /// Everything that decides what goes into a model's pack. A field has its option's name unless its comment gives
@@ -100,6 +125,9 @@ struct Settings {
     bool center = false;
     bool ground = false;
     std::array<double, 3> move{};
+
+    /// `--material`. Of those that set one field of one material, the last wins.
+    std::vector<MaterialOverride> material_overrides{};
 
     bool generates_levels() const { return lod_auto || !lod_ratios.empty() || lod_error.has_value(); }
     pack::DeviceLimits device_limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }

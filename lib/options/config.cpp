@@ -2,6 +2,7 @@
 
 #include "formats/support/diagnostics.h"
 #include "formats/support/text.h"
+#include "lib/options/material_keys.h"
 
 #include <toml++/toml.h>
 
@@ -32,6 +33,11 @@ public:
 private:
     [[noreturn]] void fail(const toml::source_region& place, const std::string& message) const {
         throw UsageError("bad-config", message, place.begin.line, to_text(path_));
+    }
+
+    [[noreturn]] void reject_value(const toml::key& key, const toml::node& node, const std::string& value,
+                                   const std::invalid_argument& error) const {
+        fail(node.source(), fmt::format("{} = {}: {}", key.str(), value, error.what()));
     }
 
     /// A value, or each of a list, as it would be typed after a flag.
@@ -74,10 +80,69 @@ private:
         return to_text(path);
     }
 
+    void read_material_key(const toml::key& key, const toml::node& node, MaterialOverride& entry) const {
+        const MaterialKey* const known = find_material_key(key.str());
+        if (known == nullptr) {
+            std::string advice = "a material's keys are match, " + material_key_names();
+            if (find_option(key.str()) != nullptr)
+                advice += "; an option of the whole model goes above the table";
+            fail(key.source(), fmt::format("unknown key '{}'; {}", key.str(), advice));
+        }
+        const std::string value = join(values_of(node), ",");
+        try {
+            known->parse(value, entry);
+        } catch (const std::invalid_argument& error) {
+            reject_value(key, node, value, error);
+        }
+    }
+
+    MaterialOverride read_material_table(const toml::table& table) const {
+        MaterialOverride entry;
+        for (const auto& [key, node] : table) {
+            if (key == "match")
+                entry.match = values_of(node);
+            else
+                read_material_key(key, node, entry);
+        }
+        if (entry.match.empty())
+            fail(table.source(), "a material needs a 'match', such as match = \"glass*\"");
+        return entry;
+    }
+
+    /// Tables, or texts as they would be typed after the flag.
+    std::vector<MaterialOverride> read_materials(const toml::key& key, const toml::node& node) const {
+        if (node.is_table())
+            fail(key.source(), "expected a string, or tables that each start with [[material]] or [[rule.material]]");
+        std::vector<MaterialOverride> entries;
+        if (node.is_array_of_tables()) {
+            for (const toml::node& table : *node.as_array())
+                entries.push_back(read_material_table(*table.as_table()));
+            return entries;
+        }
+        for (const std::string& value : values_of(node)) {
+            try {
+                entries.push_back(parse_material_override(value));
+            } catch (const std::invalid_argument& error) {
+                reject_value(key, node, value, error);
+            }
+        }
+        return entries;
+    }
+
+    Setter material_setter(std::vector<MaterialOverride> entries) const {
+        for (MaterialOverride& entry : entries)
+            entry.folder = path_.parent_path();
+        return [entries](BuildOptions& options) { append(options.settings.material_overrides, entries); };
+    }
+
     void read_option(const toml::key& key, const toml::node& node, bool in_rule, Assignments& assignments) const {
         const Option& option = option_named(key);
         if (in_rule && option.scope == Scope::run)
             fail(key.source(), fmt::format("'{}' is for the whole run; move it above the first [[rule]]", key.str()));
+        if (key == "material") {
+            assignments.push_back({&option, material_setter(read_materials(key, node))});
+            return;
+        }
         std::vector<std::string> values = values_of(node);
         if (!option.syntax.repeatable)
             values = {join(values, ",")};
@@ -85,7 +150,7 @@ private:
             try {
                 assignments.push_back({&option, option.parse(option.is_path ? resolve_path(option, value) : value)});
             } catch (const std::invalid_argument& error) {
-                fail(node.source(), fmt::format("{} = {}: {}", key.str(), value, error.what()));
+                reject_value(key, node, value, error);
             }
         }
     }

@@ -1,6 +1,7 @@
 #include "formats/packing/names.h"
 #include "formats/support/system/os.h"
 #include "lib/compile/layout/layout_spec.h"
+#include "lib/options/material_keys.h"
 #include "lib/options/option_kinds.h"
 
 #include <algorithm>
@@ -141,6 +142,16 @@ Option vector_value(std::array<double, 3> Settings::*field, double max) {
     return option_kinds::bind_checked_field(field, parse, check);
 }
 
+Option material_value() {
+    Option option = option_kinds::bind_field(&Settings::material_overrides, parse_material_override);
+    option.accumulates = true;
+    option.check = [](const BuildOptions& options) {
+        for (const MaterialOverride& entry : options.settings.material_overrides)
+            check_material_override(entry);
+    };
+    return option;
+}
+
 class TableBuilder {
 public:
     void start_group(std::string_view heading) { group_ = heading; }
@@ -216,15 +227,21 @@ void add_input_options(TableBuilder& table) {
     table.start_group("Textures");
     table.add("textures", "", choice(&Settings::textures, {"embed", "external", "names"}),
               "Keep them in the pack (default), in .dds files, or only by name");
-    table.add("texture-format", "", choice(&Settings::texture_format, {"auto", "dxt1", "dxt5", "32bit"}),
+    table.add("texture-format", "",
+              choice(&Settings::texture_format, {texture_format_words.begin(), texture_format_words.end()}),
               "How texels are stored (default: auto, by size and alpha)");
     table.add("texture-path", "DIR", path(&Settings::texture_paths), "Also look here for images");
     table.add("texture-tree", "DIR", path(&Settings::texture_tree),
               "Then look for them by name at any depth under here");
     table.add("texture-output", "DIR", path(&BuildOptions::texture_output),
               "Where external textures go (default: the output folder)");
-    table.add("max-texture-size", "N", count(&Settings::max_texture_size, 4, pack::max_texture_side),
+    table.add("max-texture-size", "N",
+              count(&Settings::max_texture_size, min_texture_size_limit, pack::max_texture_side),
               "Shrink textures to at most this many texels a side");
+
+    table.start_group("Materials");
+    static const std::string material_help = "Set, for materials of this name: " + material_key_names();
+    table.add("material", "NAME:KEY=VALUE", material_value(), material_help);
 }
 
 void add_pack_options(TableBuilder& table) {

@@ -46,8 +46,10 @@ Assignment parse_flag(std::string_view name, std::string_view value) {
 }
 
 void override_with(Assignments& assignments, const Assignments& winners) {
-    for (const Assignment& winner : winners)
-        std::erase_if(assignments, [&](const Assignment& assignment) { return assignment.option == winner.option; });
+    for (const Assignment& winner : winners) {
+        if (!winner.option->accumulates)
+            std::erase_if(assignments, [&](const Assignment& earlier) { return earlier.option == winner.option; });
+    }
     assignments.insert(assignments.end(), winners.begin(), winners.end());
 }
 

@@ -62,7 +62,8 @@ using Setter = std::function<void(BuildOptions& options)>;
 struct Option {
     OptionSyntax syntax;
     Scope scope = Scope::model;
-    bool is_path = false; ///< In a settings file, its value counts from that file's folder.
+    bool is_path = false;     ///< In a settings file, its value counts from that file's folder.
+    bool accumulates = false; ///< A rule's or a flag's values follow the earlier ones, and do not replace them.
     std::function<Setter(std::string_view text)> parse;
     /// Holds a value that a program set to the rules that `parse` holds text to. Empty if every value is valid.
     std::function<void(const BuildOptions& options)> check;
@@ -84,7 +85,7 @@ using Assignments = std::vector<Assignment>;
 /// Parses `--name value`. Throws a UsageError.
 Assignment parse_flag(std::string_view name, std::string_view value);
 
-/// An option that `winners` sets loses all the values that it had in `assignments`.
+/// An option that `winners` sets loses all the values that it had in `assignments`, unless it accumulates.
 void override_with(Assignments& assignments, const Assignments& winners);
 
 /// The defaults, with these applied in order. Throws a UsageError if they contradict one another.

@@ -49,6 +49,8 @@ std::vector<OptionValues> option_choices() {
         {{"texture-format", "dxt5"}},
         {{"texture-path", "images"}, {"texture-tree", "images"}},
         {{"max-texture-size", "4"}},
+        {{"material", "*:texture=noise.tga"}},
+        {{"material", "*:blend=blended"}},
 
         {{"layout", "tangent"}},
         {{"layout", "compact"}},

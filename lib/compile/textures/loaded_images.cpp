@@ -27,6 +27,11 @@ Path find_shadowed_file(const LoadedImage& image, std::string_view written, Side
 /// Looks beside the model, then above it, and then in the texture tree. The model is the file that named the image,
 /// and then the main model that this one adds to.
 void find_image_file(const ImageSource& source, const Settings& settings, LoadedImage& image) {
+    if (source.is_from_settings) {
+        if (source.found)
+            take_file(*source.found, *source.named_by, image);
+        return;
+    }
     for (const auto open : {&SideFiles::open, &SideFiles::open_above}) {
         for (ModelFile* model = source.named_by.get(); model != nullptr; model = model->main_model.get()) {
             if (std::optional<SideFiles::Found> found = (model->side_files.*open)(source.path)) {
