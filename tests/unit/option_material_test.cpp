@@ -1,9 +1,9 @@
 // Material overrides as the library takes them. tests/cli/test_overrides.py checks what they do to a pack.
-#include "lib/compiler.h"
 #include "tests/unit/shapes.h"
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
+#include <meshc/compiler.h>
 
 #include <cmath>
 
