@@ -4,8 +4,8 @@
 
 namespace meshc {
 
-/// Reads DXT1, DXT3, DXT5, or 8 to 32 bits per texel with any channel masks. Of a cube map or a volume, it reads the
-/// first face or slice.
+/// Reads the texture formats of Direct3D 9, and their DXGI equivalents. Of a cube map, a volume or an array, it reads
+/// the first surface. Throws as `decode_image` does.
 DecodedImage decode_dds(std::string_view file);
 
 /// A DDS file: a header of 128 bytes, then the chain's bytes.

@@ -38,6 +38,9 @@ struct MipChain {
 struct DecodedImage {
     Image image;
     MipChain stored{}; ///< The blocks of a DXT file, so that they need not be compressed a second time.
+    /// Empty, unless the picture was read with a loss. It completes `material "m" uses "a.dds", ` in a warning:
+    /// "which is a cube map; only its first face is used".
+    std::string caveat{};
 };
 
 /// Decodes a PNG, JPEG, WebP, BMP, TGA or DDS file, whatever its name. Throws an Error whose code is `bad-image`, or

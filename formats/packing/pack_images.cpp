@@ -19,7 +19,7 @@ std::vector<Image> decode_chain(pack::TextureFormat format, Index width, Index h
 }
 
 std::vector<Image> decode_file(std::string_view file) {
-    auto [image, stored] = decode_image(file);
+    auto [image, stored, caveat] = decode_image(file);
     if (stored.mip_count > 1)
         return decode_chain(stored.format, stored.width, stored.height, stored.mip_count, stored.bytes.data());
     std::vector<Image> mips{std::move(image)};

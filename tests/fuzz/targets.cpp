@@ -140,6 +140,10 @@ void run_dds(std::string_view input) {
         encode_dds(stored);
 }
 
+void run_image(std::string_view input) {
+    decode_image(input);
+}
+
 void run_x(std::string_view input) {
     compile_file("model.x", input);
 }
@@ -229,6 +233,7 @@ std::span<const Target> targets() {
         {"layout", run_layout},
         {"settings", run_settings},
         {"dds", run_dds},
+        {"image", run_image},
         {"pack", run_pack},
     });
     return all;
