@@ -74,7 +74,7 @@ class WebpTest(MeshcTest):
         frames = webp(gradient(8, 8), save_all=True, append_images=[Image.new("RGB", (8, 8))])
         self.assert_left_out(frames, r"animated WebP.*\[bad-image\]")
         self.assert_left_out(riff(b"VP8 " + struct.pack("<I", 20) + bytes(20)), r"damaged WebP.*\[bad-image\]")
-        self.assert_left_out(b"GIF89a" + bytes(40), r"not a PNG, .*WebP.*\[bad-image\]")
+        self.assert_left_out(b"RIFF\0\0\0\0WAVE" + bytes(40), r"not a PNG, .*WebP.*\[bad-image\]")
 
     def test_size_past_the_limit_is_refused_by_its_header(self):
         sides_less_one = (20_000 - 1).to_bytes(3, "little") * 2
