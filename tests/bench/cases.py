@@ -37,6 +37,7 @@ def instances(options: str = "") -> Command:
 
 TORUS = build("torus.mqo")
 GLTFPACK = "gltfpack -i torus.obj -o out.glb"
+NVCOMPRESS = "xargs -a mod/atlases.txt -I IMAGE nvcompress -nocuda -fast -bc3 IMAGE out.dds"
 
 CASES = [
     Case("torus-mqo", TORUS, Command(GLTFPACK), 0.6),
@@ -51,6 +52,7 @@ CASES = [
     *(Case(name, build(f"{name}.mqo"), TORUS, 1) for name in ("objects", "materials", "cone", "comb", "far")),
     Case("two-jobs", batch("-j 2"), batch("-j 1"), 1 / 1.7),
     Case("up-to-date", batch(warm=True), batch(), 0.1),
+    Case("textured-mod", Command("meshc build mod -o out --quiet"), Command(NVCOMPRESS), 0.5),
     Case("small", build("small.mqo"), Command("assimp export small.obj out.glb"), 1),
     Case("open-pack", probe("open torus.meshpack"), probe("assimp-read torus.obj"), 1 / 50),
     Case("cache-order", probe("misses torus.meshpack"), probe("meshoptimizer-misses torus.meshpack"), 1.02, "misses"),

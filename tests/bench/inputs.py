@@ -9,6 +9,7 @@ from typing import TextIO
 
 import numpy as np
 from shapes import Shape, comb, cone, moved, ridged_torus
+from vehicle_mod import write_atlases
 
 MILLION_TRIANGLES = (708, 708)
 
@@ -36,11 +37,12 @@ def write_mqo_object(name: str, shape: Shape, file: TextIO) -> None:
     file.write("\t}\n}\n")
 
 
-def write_mqo(shapes: list[Shape], path: Path) -> None:
+def write_mqo(shapes: list[Shape], path: Path, texture: str = "") -> None:
     with path.open("w", encoding="ascii", newline="\r\n") as file:
         materials = max(shape.material_count for shape in shapes)
         file.write(f"Metasequoia Document\nFormat Text Ver 1.1\n\nMaterial {materials} {{\n")
-        file.writelines(f'\t"paint{number}" col(1.000 0.500 0.250 1.000) dif(0.800)\n' for number in range(materials))
+        look = f'col(1.000 1.000 1.000 1.000) tex("{texture}")' if texture else "col(1.000 0.500 0.250 1.000)"
+        file.writelines(f'\t"paint{number}" {look} dif(0.800)\n' for number in range(materials))
         file.write("}\n")
         for number, shape in enumerate(shapes):
             write_mqo_object(f"shape{number}", shape, file)
@@ -65,16 +67,25 @@ def write_batch(folder: Path) -> None:
         write_mqo([ridged_torus(side, side)], folder / f"{number}.mqo")
 
 
+def write_mod(folder: Path) -> None:
+    for name, texture, shapes in write_atlases(folder):
+        write_mqo(shapes, folder / f"{name}.mqo", texture)
+
+
+FOLDERS = {"batch": write_batch, "mod": write_mod}
+RECIPES = ("inputs.py", "shapes.py", "vehicle_mod.py")
+
+
 def generate(path: Path) -> None:
     """Writes the input of this name, if it is one, and is older than its recipe."""
     writer = {".mqo": write_mqo, ".obj": write_obj}.get(path.suffix) if path.stem in MODELS else None
-    recipe_time = max(Path(__file__).with_name(name).stat().st_mtime for name in ("inputs.py", "shapes.py"))
+    recipe_time = max(Path(__file__).with_name(name).stat().st_mtime for name in RECIPES)
     done = path.with_name(path.name + ".done")
-    if (not writer and path.name != "batch") or (done.exists() and done.stat().st_mtime > recipe_time):
+    if (not writer and path.name not in FOLDERS) or (done.exists() and done.stat().st_mtime > recipe_time):
         return
     print(f"Generating {path.name}", file=sys.stderr)
     if writer:
         writer(MODELS[path.stem](), path)
     else:
-        write_batch(path)
+        FOLDERS[path.name](path)
     done.touch()
