@@ -14,4 +14,7 @@ enum class TexelKind {
 /// Shrinks with a box filter, and enlarges bilinearly.
 Image resample(const Image& image, Index width, Index height, TexelKind kind);
 
+/// Each texel of the result is the source texel under its centre, so pixel art stays sharp.
+Image enlarge_nearest(const Image& image, Index width, Index height);
+
 } // namespace meshc
