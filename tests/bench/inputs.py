@@ -72,13 +72,14 @@ def write_mod(folder: Path) -> None:
         write_mqo(shapes, folder / f"{name}.mqo", texture)
 
 
+WRITERS: dict[str, Callable[[list[Shape], Path], None]] = {".mqo": write_mqo, ".obj": write_obj}
 FOLDERS = {"batch": write_batch, "mod": write_mod}
 RECIPES = ("inputs.py", "shapes.py", "vehicle_mod.py")
 
 
 def generate(path: Path) -> None:
     """Writes the input of this name, if it is one, and is older than its recipe."""
-    writer = {".mqo": write_mqo, ".obj": write_obj}.get(path.suffix) if path.stem in MODELS else None
+    writer = WRITERS.get(path.suffix) if path.stem in MODELS else None
     recipe_time = max(Path(__file__).with_name(name).stat().st_mtime for name in RECIPES)
     done = path.with_name(path.name + ".done")
     if (not writer and path.name not in FOLDERS) or (done.exists() and done.stat().st_mtime > recipe_time):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont  # type: ignore[import]
 from shapes import Shape, moved, ridged_torus
 
 # The width and height of each atlas, and the number of models that use it.
