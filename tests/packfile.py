@@ -55,6 +55,8 @@ SECTIONS = {
     "CLIP": ("clips", "name:name duration:f tracks:range bounds:bounds"),
     "TRAK": ("tracks", "property target keys:range"),
     "KEYS": ("keys", "time:f value:4f"),
+    "SMPL": ("samplers", "filter"),
+    "SPLT": ("splits", "source_number first"),
 }  # fmt: skip
 FIELD_FORMATS = {"": "I", "name": "I", "range": "2I", "matrix": "12f", "bounds": "10f"}
 
