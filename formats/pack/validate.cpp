@@ -119,6 +119,27 @@ const char* check(const Pack& pack, const Material& material) {
     return pack.slots.holds(material.slots) ? nullptr : "its texture slots do not exist";
 }
 
+const char* check(const Pack& pack, const SlotSampler& sampler) {
+    if (pack.samplers.size() != pack.slots.size())
+        return "there must be one for each texture slot, or none";
+    const bool is_known = sampler.filter == Filter::point || sampler.filter == Filter::linear;
+    return is_known ? nullptr : "its filter is unknown";
+}
+
+const char* check_split(const Pack& pack, std::uint32_t index) {
+    if (pack.splits.size() != pack.materials.size())
+        return "there must be one for each material, or none";
+    const MaterialSplit& split = pack.splits[index];
+    if (split.first == none)
+        return nullptr;
+    if (split.first > index)
+        return "its first material comes after it";
+    const MaterialSplit& first = pack.splits[split.first];
+    if (first.first != split.first || first.source_number != split.source_number)
+        return "its first material is not the first of the same source material";
+    return nullptr;
+}
+
 /// Whether the determinant is negative. That of a singular matrix may be so by rounding, hence the tolerance.
 bool mirrors(const Matrix& matrix) {
     constexpr double tolerance = 1e-5; // Relative to the product of the axes' lengths.
@@ -374,7 +395,9 @@ Status validate_records(const Pack& pack) {
     validator.check_all("declaration", pack.declarations);
     validator.check_all("texture", pack.textures);
     validator.check_all("texture slot", pack.slots);
+    validator.check_all("sampler", pack.samplers);
     validator.check_all("material", pack.materials);
+    validator.check_all("material split", pack.splits, [&](std::uint32_t index) { return check_split(pack, index); });
     validator.check_all("matrix", pack.matrices);
     validator.check_all("node", pack.nodes);
     validator.check_all("attribute", pack.attributes);

@@ -14,6 +14,20 @@ const char* part_name(const Pack& pack, const Model& model, const Part& part) {
     return pack.text(node.name);
 }
 
+Filter slot_filter(const Pack& pack, std::uint32_t slot) {
+    return pack.samplers.empty() ? Filter::linear : pack.samplers[slot].filter;
+}
+
+std::uint32_t source_number(const Pack& pack, std::uint32_t material) {
+    return pack.splits.empty() ? none : pack.splits[material].source_number;
+}
+
+std::uint32_t split_from(const Pack& pack, std::uint32_t material) {
+    if (pack.splits.empty() || pack.splits[material].first == material)
+        return none;
+    return pack.splits[material].first;
+}
+
 const Level& level_of(const Pack& pack, const Model& model, std::uint32_t level) {
     if (level >= model.levels.count)
         throw UsageError("no-such-level",

@@ -11,6 +11,15 @@ namespace meshc::pack {
 /// The name of the part's node, or else of the model.
 const char* part_name(const Pack& pack, const Model& model, const Part& part);
 
+/// Linear in a pack with no samplers.
+Filter slot_filter(const Pack& pack, std::uint32_t slot);
+
+/// The material's number in its source file, which only a split material records; otherwise `none`.
+std::uint32_t source_number(const Pack& pack, std::uint32_t material);
+
+/// The earlier material that this one is a copy of, in another blend class; otherwise `none`.
+std::uint32_t split_from(const Pack& pack, std::uint32_t material);
+
 /// Throws a UsageError if the model has no such level.
 const Level& level_of(const Pack& pack, const Model& model, std::uint32_t level);
 

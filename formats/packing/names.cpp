@@ -63,6 +63,11 @@ std::string_view name_of(Wrap wrap) {
     return name_in(names, wrap, Wrap::repeat);
 }
 
+std::string_view name_of(Filter filter) {
+    constexpr std::array<std::string_view, 2> names = {"point", "linear"};
+    return name_in(names, filter, Filter::point);
+}
+
 std::string name_of(const Element& element) {
     return std::string(name_of(element.usage)) + std::to_string(element.usage_index);
 }

@@ -26,6 +26,7 @@ std::string_view name_of(TextureFormat format);
 std::string_view name_of(TextureStorage storage);
 std::string_view name_of(TextureRole role);
 std::string_view name_of(Wrap wrap);
+std::string_view name_of(Filter filter);
 /// As in glTF, except that glTF has "weights" for "weight".
 std::string_view name_of(Property property);
 

@@ -25,6 +25,14 @@ Json list_of(const pack::Pack& pack, const pack::Table<Record>& records,
     return list;
 }
 
+/// The same, for records that have more fields in a parallel section.
+Json list_by_index(const pack::Pack& pack, pack::Range range, Json (*describe)(const pack::Pack&, Index)) {
+    Json list = Json::array();
+    for (Index index = range.first; index < range.first + range.count; ++index)
+        list.push_back(describe(pack, index));
+    return list;
+}
+
 /// A list of one field of each record.
 template <class Record>
 Json list_of_field(const pack::Table<Record>& records, std::uint32_t Record::*field) {
@@ -134,17 +142,20 @@ Json model_json(const pack::Pack& pack, const pack::Model& model) {
     return json;
 }
 
-Json slot_json(const pack::Pack& /*pack*/, const pack::TextureSlot& slot) {
+Json slot_json(const pack::Pack& pack, Index index) {
+    const pack::TextureSlot& slot = pack.slots[index];
     Json json;
     json["role"] = pack::name_of(slot.role);
     json["texture"] = slot.texture;
     json["uv_set"] = slot.uv_set;
     json["wrap_u"] = pack::name_of(slot.wrap_u);
     json["wrap_v"] = pack::name_of(slot.wrap_v);
+    json["filter"] = pack::name_of(pack::slot_filter(pack, index));
     return json;
 }
 
-Json material_json(const pack::Pack& pack, const pack::Material& material) {
+Json material_json(const pack::Pack& pack, Index index) {
+    const pack::Material& material = pack.materials[index];
     Json json;
     json["name"] = pack.text(material.name);
     json["diffuse"] = json_of(material.lighting.diffuse);
@@ -157,7 +168,9 @@ Json material_json(const pack::Pack& pack, const pack::Material& material) {
     json["two_sided"] = (material.flags & pack::Material::two_sided) != 0;
     json["unlit"] = (material.flags & pack::Material::unlit) != 0;
     json["vertex_colors"] = (material.flags & pack::Material::vertex_colors) != 0;
-    json["textures"] = list_of(pack, pack.slots[material.slots], slot_json);
+    json["textures"] = list_by_index(pack, material.slots, slot_json);
+    json["source_material"] = index_or_null(pack::source_number(pack, index));
+    json["split_from"] = index_or_null(pack::split_from(pack, index));
     return json;
 }
 
@@ -204,7 +217,7 @@ std::string info_json(const pack::Pack& pack) {
     json["vertices"] = totals.vertices;
     json["models"] = list_of(pack, pack.models, model_json);
     json["parts"] = parts_json(pack);
-    json["materials"] = list_of(pack, pack.materials, material_json);
+    json["materials"] = list_by_index(pack, {0, count_of(pack.materials)}, material_json);
     json["textures"] = list_of(pack, pack.textures, texture_json);
     json["declarations"] = list_of(pack, pack.declarations, declaration_json);
     json["vertex_buffer_bytes"] = list_of_field(pack.vertex_buffers, &pack::VertexBuffer::size);

@@ -48,6 +48,13 @@ std::string levels_section(const pack::Pack& pack, const pack::Model& model) {
     return format_table(rows, ">>>>>");
 }
 
+/// The copies of a split material have its name, so their blend class tells them apart.
+std::string material_label(const pack::Pack& pack, Index material) {
+    const std::string name = pack.text(pack.materials[material].name);
+    const std::string copy = copy_label(pack, material);
+    return copy.empty() ? name : fmt::format("{} ({})", name, copy);
+}
+
 /// The parts of level 0.
 std::string parts_section(const pack::Pack& pack, const pack::Model& model) {
     const pack::Table<pack::Part> parts = pack.parts[pack.levels[model.levels.first].parts];
@@ -60,7 +67,7 @@ std::string parts_section(const pack::Pack& pack, const pack::Model& model) {
         const pack::Part& part = parts[index];
         const Index bits = index_bits(pack, part);
         const std::string indices = bits == 0 ? "none" : fmt::format("{}-bit", bits);
-        const char* material = pack.text(pack.materials[part.material].name);
+        const std::string material = material_label(pack, part.material);
         rows.push_back({std::to_string(index), pack::part_name(pack, model, part), material,
                         with_commas(part.primitive_count), std::string(pack::name_of(part.primitive)), indices});
     }
@@ -143,27 +150,36 @@ std::string model_section(const pack::Pack& pack, const pack::Model& model) {
     return text;
 }
 
-Row material_row(const pack::Pack& pack, const pack::Material& material) {
+std::string slot_label(const pack::Pack& pack, Index index) {
+    const pack::TextureSlot& slot = pack.slots[index];
+    std::string label = fmt::format("{} {}", pack::name_of(slot.role), pack.text(pack.textures[slot.texture].name));
+    if (pack::slot_filter(pack, index) == pack::Filter::point)
+        label += " (point filter)";
+    return label;
+}
+
+Row material_row(const pack::Pack& pack, Index index) {
+    const pack::Material& material = pack.materials[index];
     const pack::Float4& color = material.lighting.diffuse;
     const std::string diffuse = fmt::format("{:.2f} {:.2f} {:.2f} {:.2f}", color[0], color[1], color[2], color[3]);
 
     std::string drawn_as(pack::name_of(material.blend));
     for (const std::string& flag : material_flag_names(material))
         drawn_as += ", " + flag;
+    if (const Index number = pack::source_number(pack, index); number != pack::none)
+        drawn_as += fmt::format(", part of source material {}", number);
 
     std::vector<std::string> textures;
-    for (const pack::TextureSlot& slot : pack.slots[material.slots]) {
-        const char* name = pack.text(pack.textures[slot.texture].name);
-        textures.push_back(fmt::format("{} {}", pack::name_of(slot.role), name));
-    }
-    return {pack.text(material.name), diffuse, drawn_as, join(textures, ", ")};
+    for (Index slot = 0; slot < material.slots.count; ++slot)
+        textures.push_back(slot_label(pack, material.slots.first + slot));
+    return {material_label(pack, index), diffuse, drawn_as, join(textures, ", ")};
 }
 
 std::string materials_section(const pack::Pack& pack) {
     if (pack.materials.empty())
         return {};
     std::vector<Row> rows{{"name", "diffuse", "drawn as", "textures"}};
-    for (const pack::Material& material : pack.materials)
+    for (Index material = 0; material < pack.materials.size(); ++material)
         rows.push_back(material_row(pack, material));
     return "\nMaterials\n" + format_table(rows, "<<<<");
 }

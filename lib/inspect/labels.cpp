@@ -1,5 +1,6 @@
 #include "lib/inspect/labels.h"
 
+#include "formats/packing/lookup.h"
 #include "formats/packing/names.h"
 #include "formats/packing/semantics.h"
 #include "formats/support/assert.h"
@@ -34,6 +35,12 @@ Index index_bits(const pack::Pack& pack, const pack::Part& part) {
     if (part.index_buffer == pack::none)
         return 0;
     return 8 * pack.index_buffers[part.index_buffer].index_size;
+}
+
+std::string copy_label(const pack::Pack& pack, Index material) {
+    if (pack::split_from(pack, material) == pack::none)
+        return {};
+    return fmt::format("{} copy", pack::name_of(pack.materials[material].blend));
 }
 
 std::vector<std::string> material_flag_names(const pack::Material& material) {

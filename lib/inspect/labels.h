@@ -21,6 +21,9 @@ const char* primitive_noun(Index corners_per_primitive);
 /// 16 or 32, or 0 for a part that is drawn without indices.
 Index index_bits(const pack::Pack& pack, const pack::Part& part);
 
+/// "blended copy", for a material that was split from an earlier one; otherwise empty.
+std::string copy_label(const pack::Pack& pack, Index material);
+
 /// "two-sided", "unlit" and "vertex colors", where they apply.
 std::vector<std::string> material_flag_names(const pack::Material& material);
 

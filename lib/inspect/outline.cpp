@@ -2,6 +2,7 @@
 
 #include "formats/pack/d3d9_rules.h"
 #include "formats/packing/conventions.h"
+#include "formats/packing/lookup.h"
 #include "formats/packing/names.h"
 #include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
@@ -21,17 +22,38 @@ Fact not_compared(Fact fact) {
     return fact;
 }
 
+/// Puts a number after each repeat of a name.
+class RepeatCounter {
+public:
+    std::string distinct(const std::string& name) {
+        const int use = ++uses_[name];
+        return use > 1 ? fmt::format("{} #{}", name, use) : name;
+    }
+
+private:
+    std::map<std::string, int> uses_;
+};
+
 /// The records' names in quotes, with a number after each repeat.
 template <class Record>
 std::vector<std::string> distinct_names(const pack::Pack& pack, const pack::Table<Record>& records) {
-    std::map<std::string, int> uses;
+    RepeatCounter repeats;
     std::vector<std::string> names;
-    for (const Record& record : records) {
-        std::string name = quoted_name(pack.text(record.name));
-        const int use = ++uses[name];
-        if (use > 1)
-            name += fmt::format(" #{}", use);
-        names.push_back(std::move(name));
+    for (const Record& record : records)
+        names.push_back(repeats.distinct(quoted_name(pack.text(record.name))));
+    return names;
+}
+
+/// A split material's copy is named by its blend class, so that it pairs with its like whatever other copies there are.
+std::vector<std::string> distinct_material_titles(const pack::Pack& pack) {
+    RepeatCounter repeats;
+    std::vector<std::string> names;
+    for (Index material = 0; material < pack.materials.size(); ++material) {
+        const Index first = pack::split_from(pack, material);
+        if (first == pack::none)
+            names.push_back(repeats.distinct(quoted_name(pack.text(pack.materials[material].name))));
+        else
+            names.push_back(repeats.distinct(fmt::format("{} ({})", names[first], copy_label(pack, material))));
     }
     return names;
 }
@@ -52,11 +74,14 @@ std::shared_ptr<const RigNames> rig_names_of(const pack::Pack& pack, const pack:
     return names;
 }
 
-Fact texture_fact(const pack::Pack& pack, const pack::TextureSlot& slot) {
+Fact texture_fact(const pack::Pack& pack, Index slot_index) {
+    const pack::TextureSlot& slot = pack.slots[slot_index];
     const pack::Texture& texture = pack.textures[slot.texture];
     std::string text =
         fmt::format("{} {}, uv{}, {} {}", quoted_name(pack.text(texture.name)), pack::name_of(texture.storage),
                     slot.uv_set, pack::name_of(slot.wrap_u), pack::name_of(slot.wrap_v));
+    if (pack::slot_filter(pack, slot_index) == pack::Filter::point)
+        text += ", point filter";
     if (texture.storage != pack::TextureStorage::named)
         text += fmt::format(", {} {}x{}, {}", pack::name_of(texture.format), texture.width, texture.height,
                             counted(texture.mip_count, "mip"));
@@ -75,10 +100,13 @@ Fact drawing_fact(const pack::Material& material) {
     return {.name = "drawn", .text = text};
 }
 
-Subject outline_material(const pack::Pack& pack, const pack::Material& material, const std::string& name) {
+Subject outline_material(const pack::Pack& pack, Index index, const std::string& name) {
+    const pack::Material& material = pack.materials[index];
     const pack::Lighting& lighting = material.lighting;
     Subject subject{.title = "material " + name};
     subject.facts.push_back(drawing_fact(material));
+    if (const Index number = pack::source_number(pack, index); number != pack::none)
+        subject.facts.push_back(not_compared({.name = "source material", .text = std::to_string(number)}));
     subject.facts.push_back(vector_fact("diffuse", lighting.diffuse));
     subject.facts.push_back(vector_fact("ambient", lighting.ambient));
     subject.facts.push_back(vector_fact("specular", lighting.specular));
@@ -86,8 +114,8 @@ Subject outline_material(const pack::Pack& pack, const pack::Material& material,
     subject.facts.push_back({.name = "power", .numbers = {lighting.power}});
     if ((material.flags & pack::Material::vertex_colors) != 0)
         subject.facts.push_back(vector_fact("tint", material.vertex_tint));
-    for (const pack::TextureSlot& slot : pack.slots[material.slots])
-        subject.facts.push_back(texture_fact(pack, slot));
+    for (Index slot = 0; slot < material.slots.count; ++slot)
+        subject.facts.push_back(texture_fact(pack, material.slots.first + slot));
     return subject;
 }
 
@@ -255,12 +283,12 @@ private:
 } // namespace
 
 std::vector<Subject> outline_of(const pack::Pack& pack) {
-    const std::vector<std::string> material_names = distinct_names(pack, pack.materials);
+    const std::vector<std::string> material_names = distinct_material_titles(pack);
     const std::vector<std::string> model_names = distinct_names(pack, pack.models);
 
     std::vector<Subject> subjects;
     for (Index material = 0; material < pack.materials.size(); ++material)
-        subjects.push_back(outline_material(pack, pack.materials[material], material_names[material]));
+        subjects.push_back(outline_material(pack, material, material_names[material]));
     for (Index model = 0; model < pack.models.size(); ++model) {
         const ModelOutliner outliner(pack, pack.models[model], material_names);
         subjects.push_back(outliner.outline(model_names[model]));

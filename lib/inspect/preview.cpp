@@ -159,6 +159,7 @@ Image draw_preview(const pack::Pack& pack, const PackImages& images, const pack:
             state.mips = images[slot->texture];
             state.wrap_u = slot->wrap_u;
             state.wrap_v = slot->wrap_v;
+            state.filter = pack.filter_of(material, pack::TextureRole::diffuse);
         }
 
         const std::vector<ScreenVertex> vertices = stage.run(material, uvs, decoded.vertices);

@@ -36,8 +36,14 @@ Index wrap_coordinate(std::int64_t coordinate, std::int64_t size, pack::Wrap wra
     return static_cast<Index>(is_mirrored ? period - 1 - remainder : remainder);
 }
 
-Vec4 sample_bilinear(const RenderState& state, std::size_t mip, Vec2 uv) {
-    const Image& image = state.mips[std::min(mip, state.mips.size() - 1)];
+Vec4 sample_nearest(const RenderState& state, const Image& image, Vec2 uv) {
+    const Vec2 texel = glm::floor(uv * Vec2(image.width, image.height));
+    const Index x = wrap_coordinate(static_cast<std::int64_t>(texel.x), image.width, state.wrap_u);
+    const Index y = wrap_coordinate(static_cast<std::int64_t>(texel.y), image.height, state.wrap_v);
+    return to_color(image.at(x, y));
+}
+
+Vec4 sample_bilinear(const RenderState& state, const Image& image, Vec2 uv) {
     const Vec2 position = uv * Vec2(image.width, image.height) - 0.5F;
     const Vec2 corner = glm::floor(position);
     const Vec2 fraction = position - corner;
@@ -54,8 +60,15 @@ Vec4 sample_bilinear(const RenderState& state, std::size_t mip, Vec2 uv) {
     return glm::mix(upper, lower, fraction.y);
 }
 
-/// White where there is no texture.
-Vec4 sample_trilinear(const RenderState& state, Vec2 uv, float footprint) {
+Vec4 sample_mip(const RenderState& state, std::size_t mip, Vec2 uv) {
+    const Image& image = state.mips[std::min(mip, state.mips.size() - 1)];
+    if (state.filter == pack::Filter::point)
+        return sample_nearest(state, image, uv);
+    return sample_bilinear(state, image, uv);
+}
+
+/// Blends the two nearest mips. White where there is no texture.
+Vec4 sample_texture(const RenderState& state, Vec2 uv, float footprint) {
     const bool is_uv_usable = squared_length(uv) < max_squared_uv; // False for NaN too.
     if (state.mips.empty() || !is_uv_usable)
         return Vec4(1);
@@ -64,8 +77,8 @@ Vec4 sample_trilinear(const RenderState& state, Vec2 uv, float footprint) {
     if (footprint > 1)
         level = std::min(std::log2(footprint) / 2, max_mip_level);
     const auto mip = static_cast<std::size_t>(level);
-    const Vec4 finer = sample_bilinear(state, mip, uv);
-    const Vec4 coarser = sample_bilinear(state, mip + 1, uv);
+    const Vec4 finer = sample_mip(state, mip, uv);
+    const Vec4 coarser = sample_mip(state, mip + 1, uv);
     return glm::mix(finer, coarser, level - std::floor(level));
 }
 
@@ -159,7 +172,7 @@ void Raster::shade(const RenderState& state, Index x, Index y, const ScreenVerte
     if (fragment.inverse_depth < stored_inverse_depth * depth_tolerance)
         return;
 
-    const Vec4 textured = fragment.color * sample_trilinear(state, fragment.uv, footprint);
+    const Vec4 textured = fragment.color * sample_texture(state, fragment.uv, footprint);
     Vec4 color = glm::clamp(textured + Vec4(fragment.specular, 0), 0.0F, 1.0F);
     const bool fails_alpha_test = color.a * 255 + 0.5F < static_cast<float>(state.alpha_reference);
     if (state.blend == pack::Blend::masked && fails_alpha_test)

@@ -1,4 +1,4 @@
-// A small rasteriser that follows Direct3D's rules: pixel centres, the top-left rule, and trilinear filtering.
+// A small rasteriser that follows Direct3D's rules: pixel centres, the top-left rule, and texture filtering.
 #pragma once
 
 #include "formats/image/image.h"
@@ -26,6 +26,7 @@ struct RenderState {
     std::span<const Image> mips{}; ///< Empty for no texture.
     pack::Wrap wrap_u = pack::Wrap::repeat;
     pack::Wrap wrap_v = pack::Wrap::repeat;
+    pack::Filter filter = pack::Filter::linear;
 };
 
 /// A square image with a depth buffer.

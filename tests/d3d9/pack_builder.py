@@ -8,6 +8,8 @@ import packfile
 from packfile import NONE, Primitive, Semantic
 
 REQUIRED = 1
+POINT, LINEAR = 1, 2
+OPTIONAL_SECTIONS = ("SMPL", "SPLT")  # Those of version 1.1.
 FLOAT2, FLOAT3, FLOAT4, D3DCOLOR = 1, 2, 3, 4
 POSITION, NORMAL, TEXCOORD, COLOR = 0, 3, 5, 10
 # What `part` takes: the element's type, usage and usage index, and the semantic and set of each attribute in it.
@@ -71,6 +73,7 @@ def encode(element_type, vertices):
 class PackBuilder:
     def __init__(self):
         self.sections = {tag: [] for tag in packfile.SECTIONS}
+        self.strings = b"\0"
         self.data = b""
         self.attributes = {}
 
@@ -88,9 +91,13 @@ class PackBuilder:
         offset, self.data = len(self.data), padded(self.data + data)
         return self.add(tag, offset=offset, size=len(data), **fields)
 
-    def material(self, texture=None, uv_set=0, wrap=(1, 1), **fields):
+    def name(self, text):
+        offset, self.strings = len(self.strings), self.strings + text.encode() + b"\0"
+        return offset
+
+    def material(self, texture=None, uv_set=0, wrap=(1, 1), role=0, **fields):
         if texture is not None:
-            fields["slots"] = (self.add("SLOT", texture=texture, uv_set=uv_set, wrap_u=wrap[0], wrap_v=wrap[1]), 1)
+            fields["slots"] = (self.add("SLOT", role=role, texture=texture, uv_set=uv_set, wrap_u=wrap[0], wrap_v=wrap[1]), 1)
         return self.add("MATL", **fields)
 
     def part(self, material, primitive=Primitive.TRIANGLE_FAN, count=2, indices=None, index_size=2, **fields):
@@ -121,15 +128,18 @@ class PackBuilder:
         return self.add("PART", material=material, primitive=primitive, primitive_count=count, **fields)
 
     def write(self, path, low, high, **model):
-        """Ends the pack with one level of all the parts, in a model with this box."""
+        """Ends the pack with a last level of all the parts, in a model with this box."""
         for (semantic, number), place in self.attributes.items():
             self.add("ATTR", semantic=semantic, set=number, component_count=COMPONENTS[semantic], scale=[1] * 4, **place)
         self.add("LEVL", parts=(0, len(self.sections["PART"])))
         bounds = (*low, *high, *((a + b) / 2 for a, b in zip(low, high)), math.dist(low, high) / 2)
         whole = dict(attributes=(0, len(self.attributes)), variants=(0, len(self.sections["VARI"])))
-        self.add("MODL", levels=(0, 1), bounds=bounds, **whole, **model)
+        self.add("MODL", levels=(0, len(self.sections["LEVL"])), bounds=bounds, **whole, **model)
 
-        sections = [(b"STRS", REQUIRED, 1, b"\0"), (b"DATA", REQUIRED, 1, self.data)]
-        sections += [(tag.encode(), REQUIRED, len(records[0]), b"".join(records)) for tag, records in self.sections.items() if records]
-        Path(path).write_bytes(pack_file(sections))
+        sections = [(b"STRS", REQUIRED, 1, self.strings), (b"DATA", REQUIRED, 1, self.data)]
+        for tag, records in self.sections.items():
+            if records:
+                sections.append((tag.encode(), 0 if tag in OPTIONAL_SECTIONS else REQUIRED, len(records[0]), b"".join(records)))
+        minor_version = 1 if any(self.sections[tag] for tag in OPTIONAL_SECTIONS) else 0
+        Path(path).write_bytes(pack_file(sections, minor_version))
         return path
