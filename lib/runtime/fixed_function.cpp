@@ -127,6 +127,7 @@ pack::Float4 remaining_material_color(const pack::Material& material, const Inpu
 void bind_stages(DeviceStates& states, const Surface& surface, const Inputs& inputs) {
     const bool has_interpolated_color = inputs.normal || inputs.color;
     set_first_stage(states, has_interpolated_color ? D3DTA_DIFFUSE : D3DTA_TFACTOR, surface.texture != nullptr);
+    ignore_alpha_of_opaque_texture(states, surface);
 
     // Stage 1 applies the factor, unless stage 0 has done so or the factor is white.
     const bool is_fading = surface.opacity < 1;

@@ -23,9 +23,9 @@ void bind_blending(DeviceStates& states, const Surface& surface) {
     states.set(D3DRS_ZWRITEENABLE, blended ? FALSE : TRUE);
 }
 
-void bind_sampler(DeviceStates& states, const pack::TextureSlot& slot) {
-    states.set(D3DSAMP_MINFILTER, D3DTEXF_LINEAR);
-    states.set(D3DSAMP_MAGFILTER, D3DTEXF_LINEAR);
+void bind_sampler(DeviceStates& states, const pack::TextureSlot& slot, pack::Filter filter) {
+    states.set(D3DSAMP_MINFILTER, static_cast<DWORD>(filter));
+    states.set(D3DSAMP_MAGFILTER, static_cast<DWORD>(filter));
     states.set(D3DSAMP_MIPFILTER, D3DTEXF_LINEAR);
     states.set(D3DSAMP_ADDRESSU, static_cast<DWORD>(slot.wrap_u));
     states.set(D3DSAMP_ADDRESSV, static_cast<DWORD>(slot.wrap_v));
@@ -71,7 +71,7 @@ Shading shading_of(const DevicePack& loaded, const pack::Model& model, const pac
 
     if (!inputs.uv)
         texture = nullptr;
-    const Surface surface{&material, slot, texture, opacity};
+    const Surface surface{&material, slot, texture, opacity, records.filter_of(material, pack::TextureRole::diffuse)};
     return {surface, inputs};
 }
 
@@ -84,7 +84,7 @@ void bind_surface(DeviceStates& states, const Surface& surface, D3DCULL culling)
     bind_blending(states, surface);
     states.set_texture(surface.texture);
     if (surface.texture != nullptr)
-        bind_sampler(states, *surface.slot);
+        bind_sampler(states, *surface.slot, surface.filter);
 }
 
 void set_stage(DeviceStates& states, DWORD stage, D3DTEXTUREOP operation, DWORD argument1, DWORD argument2) {
@@ -109,6 +109,12 @@ void bind_plain_stages(DeviceStates& states, bool textured) {
     set_stage(states, 1, D3DTOP_DISABLE);
     states.set(0, D3DTSS_TEXCOORDINDEX, 0);
     states.set(0, D3DTSS_TEXTURETRANSFORMFLAGS, D3DTTFF_DISABLE);
+}
+
+void ignore_alpha_of_opaque_texture(DeviceStates& states, const Surface& surface) {
+    const bool is_opaque = surface.material->blend == pack::Blend::opaque;
+    if (is_opaque && surface.opacity < 1 && surface.texture != nullptr)
+        states.set(0, D3DTSS_ALPHAOP, D3DTOP_SELECTARG2);
 }
 
 std::array<std::array<float, 5>, 2> uv_rows(const Inputs& inputs) {

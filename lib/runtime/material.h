@@ -13,6 +13,7 @@ struct Surface {
     const pack::TextureSlot* slot; ///< The diffuse slot. It may be null if `texture` is.
     IDirect3DTexture9* texture;    ///< Null if there is none to show.
     float opacity = 1;             ///< Below 1 while a level fades.
+    pack::Filter filter = pack::Filter::linear;
 };
 
 /// The vertex attributes that shading reads. One that the material does not use is absent.
@@ -45,6 +46,9 @@ void set_first_stage(DeviceStates& states, DWORD color, bool textured);
 
 /// Sets the texture stages to give the vertex colour, times the texture at UV set 0 if `textured`.
 void bind_plain_stages(DeviceStates& states, bool textured);
+
+/// Call after stage 0 is set. An opaque material is blended while it fades, and must still ignore its texture's alpha.
+void ignore_alpha_of_opaque_texture(DeviceStates& states, const Surface& surface);
 
 /// How to decode the stored UVs: a row for U, and one for V with its origin at the top. Each row has a factor for each
 /// of the element's four components, then a constant to add. Both are zero if there are no UVs.

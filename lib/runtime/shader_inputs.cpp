@@ -304,6 +304,7 @@ std::vector<Feed> bind_shader_material(DeviceStates& states, const Scene& scene,
     set_matrix(states.device, registers::view_projection, multiply(scene.view, scene.projection), 4);
     set_lighting_constants(states.device, scene, *shading.surface.material, is_lit);
     bind_plain_stages(states, shading.surface.texture != nullptr);
+    ignore_alpha_of_opaque_texture(states, shading.surface);
 
     return {
         feed_of(loaded, inputs.position, D3DDECLUSAGE_POSITION, 0), // v0

@@ -2,8 +2,9 @@
 
 import struct
 
-from d3d9.pack_builder import D3DCOLOR, PackBuilder, encode
-from d3d9.view import BACKGROUND, FRONT, LIGHTS, SIZE, DrawingTest, add, dot, drawn, lit, to_bytes, unit
+import packfile
+from d3d9.pack_builder import D3DCOLOR, LINEAR, POINT, PackBuilder, encode
+from d3d9.view import BACKGROUND, FRONT, LIGHTS, SIZE, Camera, DrawingTest, add, dot, drawn, lit, to_bytes, unit
 from packfile import Primitive
 
 TWO_SIDED, UNLIT, VERTEX_COLORS = 1, 2, 4
@@ -182,6 +183,49 @@ class RecordsTest(DrawingTest):
         self.assert_quarters(6, [RED, GREEN, BLUE, WHITE])
         self.assert_color(spot(7), to_bytes(GREEN), "the second mip")
         self.assert_color(spot(8), to_bytes(BLUE), "a texture that is only named")
+
+    def test_point_filtering_gives_only_the_colours_of_texels(self):
+        """Red and green texels alternate with blue and black ones, and only the second pair is blended."""
+        for tile in range(9):
+            is_point = tile % 2 == 0
+            texels = encode(D3DCOLOR, [RED, GREEN] if is_point else [BLUE, (0, 0, 0, 1)])
+            texture = self.pack.add_data("TEXR", texels, format=22, width=2, height=1, mip_count=1)
+            repeats = 1 if tile < 6 else 37.3  # The last row is minified.
+            uvs = [(repeats * u, v) for u, v in UVS]
+            self.pack.part(self.unlit(texture=texture), indices=[0, 1, 2, 3], positions=quad(tile), uvs=uvs)
+            self.pack.add("SMPL", filter=POINT if is_point else LINEAR)
+        pack = self.write()
+        for way, settings in (("fixed function", ["shaders=0"]), ("instancing", ["instances=4"])):
+            with self.subTest(way):
+                colors = set(self.capture("embedding_host.exe", pack, "shot.png", SIZE, *settings).pixels().values())
+                self.assertEqual({color for color in colors - {BACKGROUND} if color[0] or color[1]}, {(255, 0, 0), (0, 255, 0)})
+                self.assertGreater(len({color for color in colors if color[:2] == (0, 0)}), 20)
+        self.assertEqual(self.printed.split()[0], "9", "draw calls")
+
+    def test_point_filtering_under_a_shader(self):
+        texture = self.pack.add_data("TEXR", encode(D3DCOLOR, [RED, GREEN]), format=22, width=2, height=1, mip_count=1)
+        for tile, sampler in enumerate((POINT, LINEAR, POINT)):
+            # Fixed function cannot read the second pair of an element.
+            self.pack.part(self.unlit(texture=texture, uv_set=2), positions=quad(tile), uv_pairs=[(0, 0, *uv) for uv in UVS])
+            self.pack.add("SMPL", filter=sampler)
+        self.show(self.write())
+        for tile in (0, 2):
+            self.assert_color(spot(tile, 0.45), to_bytes(RED))
+            self.assert_color(spot(tile, 0.55), to_bytes(GREEN))
+        self.assertAlmostEqual(self.picture[self.camera.pixel(spot(1))][0], 128, delta=12)
+
+    def test_opaque_material_ignores_its_textures_alpha_while_it_fades(self):
+        holes = self.quartered_texture([(1, 0, 0, alpha) for alpha in (0, 0.5, 1, 1)])
+        self.pack.part(self.unlit(texture=holes), positions=quad(3), uvs=UVS)
+        self.pack.part(self.unlit(texture=holes, uv_set=2), positions=quad(4), uv_pairs=[(0, 0, *uv) for uv in UVS])
+        self.pack.add("LEVL", parts=(0, 0))  # So level 1 fades in over nothing.
+        pack = self.write()
+        self.camera = Camera(packfile.read(pack).models[0].bounds)
+        self.capture("embedding_host.exe", pack, "shot.png", SIZE, "blend=0.25", "fade=1")
+        faded = self.picture[self.camera.pixel(spot(3, *BOTTOM_LEFT))]
+        self.assertTrue(BACKGROUND[0] < faded[0] < 255, faded)
+        for tile in (3, 4):
+            self.assert_quarters(tile, [[channel / 255 for channel in faded]] * 4)
 
     def test_model_flags_do_not_change_the_picture(self):
         for flags in (0, RIGHT_HANDED, FLIPPED_WINDING | FLIPPED_V, RIGHT_HANDED | FLIPPED_WINDING):
