@@ -1,9 +1,10 @@
 #include "formats/export/glb_materials.h"
 
+#include "formats/export/exported_images.h"
+#include "formats/export/glb_finish.h"
 #include "formats/support/srgb.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 namespace meshc {
@@ -46,18 +47,38 @@ bool is_black(const pack::Float4& color) {
     return std::max({color[0], color[1], color[2]}) <= 0;
 }
 
-/// The usual match of a Phong exponent to a microfacet lobe, whose width is the square of the roughness.
-float roughness_of(const pack::Lighting& lighting) {
-    if (is_black(lighting.specular))
-        return 1;
-    const float exponent = std::max(lighting.power, 0.0F);
-    return std::sqrt(std::sqrt(2 / (exponent + 2)));
+/// Linear, with each texel weighted by its alpha. White for an image that is wholly clear.
+Vec3 mean_linear_color(const Image& image) {
+    std::array<double, 256> linear{};
+    for (std::size_t value = 0; value < linear.size(); ++value)
+        linear[value] = srgb_to_linear(static_cast<float>(value) / 255);
+    Vec3d sum(0);
+    double total_weight = 0;
+    for (const Texel& texel : image.texels) {
+        const double weight = texel[3];
+        sum += Vec3d(linear[texel[0]], linear[texel[1]], linear[texel[2]]) * weight;
+        total_weight += weight;
+    }
+    return total_weight > 0 ? Vec3(sum / total_weight) : Vec3(1);
+}
+
+Json gl_sampler(const pack::TextureSlot& slot, pack::Filter filter) {
+    constexpr int gl_nearest = 9728;
+    constexpr int gl_nearest_mipmap_linear = 9986;
+    Json sampler;
+    sampler["wrapS"] = gl_wrap_mode(slot.wrap_u);
+    sampler["wrapT"] = gl_wrap_mode(slot.wrap_v);
+    if (filter == pack::Filter::point) {
+        sampler["magFilter"] = gl_nearest;
+        sampler["minFilter"] = gl_nearest_mipmap_linear;
+    }
+    return sampler;
 }
 
 class GlbMaterialWriter {
 public:
     GlbMaterialWriter(const pack::Pack& pack, const PackImages& images, GlbFile& file)
-        : pack_(pack), images_(images), file_(file) {}
+        : pack_(pack), images_(pack, images), file_(file) {}
 
     void add(const pack::Material& material) {
         Json json;
@@ -68,8 +89,8 @@ public:
         json["alphaMode"] = alpha_mode(material.blend);
         if (material.blend == pack::Blend::masked)
             json["alphaCutoff"] = alpha_cutoff(material);
-        if (const pack::TextureSlot* normal = find_loaded_slot(material, pack::TextureRole::normal))
-            json["normalTexture"] = add_texture(*normal);
+        if (const pack::TextureSlot* normal = images_.find_loaded_slot(material, pack::TextureRole::normal))
+            json["normalTexture"] = add_texture(material, *normal);
         add_emissive_texture(material, json);
         if ((material.flags & pack::Material::unlit) != 0) {
             json["extensions"][unlit_extension] = Json::object();
@@ -82,51 +103,59 @@ public:
 private:
     Json metallic_roughness(const pack::Material& material) {
         const bool has_vertex_colors = (material.flags & pack::Material::vertex_colors) != 0;
+        const pack::Float4& factor = has_vertex_colors ? material.vertex_tint : material.lighting.diffuse;
+        const GlbFinish finish = nearest_glb_finish(material.lighting, mean_base_color(material, factor));
         Json json;
-        json["baseColorFactor"] = color_factor(has_vertex_colors ? material.vertex_tint : material.lighting.diffuse, 4);
-        json["metallicFactor"] = 0;
-        json["roughnessFactor"] = json_of(roughness_of(material.lighting));
-        if (const pack::TextureSlot* diffuse = find_loaded_slot(material, pack::TextureRole::diffuse))
-            json["baseColorTexture"] = add_texture(*diffuse);
+        json["baseColorFactor"] = color_factor(factor, 4);
+        json["metallicFactor"] = json_of(finish.metalness);
+        json["roughnessFactor"] = json_of(finish.roughness);
+        if (const pack::TextureSlot* diffuse = images_.find_loaded_slot(material, pack::TextureRole::diffuse))
+            json["baseColorTexture"] = add_texture(material, *diffuse);
         return json;
     }
 
     void add_emissive_texture(const pack::Material& material, Json& json) {
-        if (const pack::TextureSlot* emissive = find_loaded_slot(material, pack::TextureRole::emissive)) {
-            json["emissiveTexture"] = add_texture(*emissive);
+        if (const pack::TextureSlot* emissive = images_.find_loaded_slot(material, pack::TextureRole::emissive)) {
+            json["emissiveTexture"] = add_texture(material, *emissive);
             json["emissiveFactor"] = std::array{1, 1, 1};
             return;
         }
         // Direct3D multiplies emitted light by the diffuse texture too.
-        const pack::TextureSlot* diffuse = find_loaded_slot(material, pack::TextureRole::diffuse);
+        const pack::TextureSlot* diffuse = images_.find_loaded_slot(material, pack::TextureRole::diffuse);
         if (diffuse != nullptr && !is_black(material.lighting.emissive))
-            json["emissiveTexture"] = add_texture(*diffuse);
+            json["emissiveTexture"] = add_texture(material, *diffuse);
     }
 
-    /// Null if the material has no such texture, or its image is missing.
-    const pack::TextureSlot* find_loaded_slot(const pack::Material& material, pack::TextureRole role) const {
-        const pack::TextureSlot* slot = pack_.find_slot(material, role);
-        if (slot == nullptr || images_[slot->texture].empty())
-            return nullptr;
-        return slot;
+    /// The linear colour that the material's factor and texture give on average.
+    Vec3 mean_base_color(const pack::Material& material, const pack::Float4& factor) {
+        const Vec3 color(srgb_to_linear(factor[0]), srgb_to_linear(factor[1]), srgb_to_linear(factor[2]));
+        const pack::TextureSlot* slot = images_.find_loaded_slot(material, pack::TextureRole::diffuse);
+        if (slot == nullptr)
+            return color;
+        if (!mean_colors_.contains(slot->texture))
+            mean_colors_[slot->texture] = mean_linear_color(images_.unchanged(slot->texture));
+        return color * mean_colors_[slot->texture];
     }
 
-    /// The glTF image of one of the pack's textures, added on first use.
-    Index image_of(Index texture) {
-        if (!added_images_.contains(texture))
-            added_images_[texture] = file_.add_png(pack_.text(pack_.textures[texture].name), images_[texture][0]);
-        return added_images_[texture];
+    /// The glTF image of a slot's texture, added on first use.
+    Index image_of(const pack::TextureSlot& slot) {
+        const bool is_normal_map = slot.role == pack::TextureRole::normal;
+        const auto [entry, is_new] = added_images_.try_emplace({slot.texture, is_normal_map}, 0);
+        if (!is_new)
+            return entry->second;
+        const std::string name = pack_.text(pack_.textures[slot.texture].name);
+        if (is_normal_map)
+            entry->second = file_.add_png(name, images_.with_green_up(slot.texture));
+        else
+            entry->second = file_.add_png(name, images_.unchanged(slot.texture));
+        return entry->second;
     }
 
-    /// Returns the textureInfo object by which a material refers to it.
-    Json add_texture(const pack::TextureSlot& slot) {
-        Json sampler;
-        sampler["wrapS"] = gl_wrap_mode(slot.wrap_u);
-        sampler["wrapT"] = gl_wrap_mode(slot.wrap_v);
-
+    /// Returns the textureInfo object by which the material refers to it.
+    Json add_texture(const pack::Material& material, const pack::TextureSlot& slot) {
         Json texture;
-        texture["source"] = image_of(slot.texture);
-        texture["sampler"] = file_.add("samplers", std::move(sampler));
+        texture["source"] = image_of(slot);
+        texture["sampler"] = file_.add("samplers", gl_sampler(slot, pack_.filter_of(material, slot.role)));
 
         Json info;
         info["index"] = file_.add("textures", std::move(texture));
@@ -135,9 +164,10 @@ private:
     }
 
     const pack::Pack& pack_;
-    const PackImages& images_;
+    ExportedImages images_;
     GlbFile& file_;
-    std::map<Index, Index> added_images_; ///< By the pack's texture.
+    std::map<std::pair<Index, bool>, Index> added_images_; ///< By the pack's texture, and whether as a normal map.
+    std::map<Index, Vec3> mean_colors_;                    ///< By the pack's texture.
 };
 
 } // namespace

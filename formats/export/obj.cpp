@@ -1,5 +1,8 @@
 #include "formats/export/obj.h"
 
+#include "formats/export/exported_images.h"
+#include "formats/export/joined_materials.h"
+#include "formats/export/x_text.h"
 #include "formats/packing/decode.h"
 #include "formats/packing/lookup.h"
 #include "formats/support/text.h"
@@ -21,11 +24,11 @@ std::string to_word(std::string_view name) {
     return word.empty() ? "unnamed" : word;
 }
 
-std::vector<std::string> distinct_material_names(const pack::Pack& pack) {
+std::vector<std::string> distinct_material_names(const pack::Pack& pack, const JoinedMaterials& materials) {
     std::vector<std::string> names;
     std::set<std::string> taken;
-    for (const pack::Material& material : pack.materials) {
-        std::string name = to_word(pack.text(material.name));
+    for (const JoinedMaterial& material : materials.list) {
+        std::string name = to_word(pack.text(material.record->name));
         while (!taken.insert(name).second)
             name += fmt::format(".{}", names.size());
         names.push_back(name);
@@ -37,38 +40,71 @@ std::string color_statement(std::string_view keyword, const pack::Float4& color)
     return fmt::format("{} {} {} {}\n", keyword, color[0], color[1], color[2]);
 }
 
-std::map<Path, std::string> material_files(const pack::Pack& pack, const PackImages& images,
-                                           const std::vector<std::string>& names, const Path& path) {
-    std::map<Path, std::string> files;
-    std::string& mtl = files[path];
-    for (Index index = 0; index < names.size(); ++index) {
-        const pack::Lighting& lighting = pack.materials[index].lighting;
-        mtl += fmt::format("newmtl {}\n", names[index]);
+/// An OBJ has one set of UVs, which is that of the diffuse map, or else of the normal map.
+Index written_uv_set(const pack::Pack& pack, const pack::Material& material) {
+    for (const pack::TextureRole role : {pack::TextureRole::diffuse, pack::TextureRole::normal})
+        if (const pack::TextureSlot* slot = pack.find_slot(material, role))
+            return slot->uv_set;
+    return 0;
+}
+
+/// Makes the .mtl file at `path`, and the images beside it.
+class MtlWriter {
+public:
+    MtlWriter(const pack::Pack& pack, const PackImages& images, const Path& path)
+        : files{{path, ""}}, pack_(pack), images_(pack, images), path_(path) {}
+
+    void add(const pack::Material& material, const std::string& name) {
+        const pack::Lighting& lighting = material.lighting;
+        std::string& mtl = files[path_];
+        mtl += fmt::format("newmtl {}\n", name);
         mtl += color_statement("Ka", lighting.ambient);
         mtl += color_statement("Kd", lighting.diffuse);
         mtl += color_statement("Ks", lighting.specular);
         mtl += color_statement("Ke", lighting.emissive);
         mtl += fmt::format("Ns {}\nd {}\n", lighting.power, lighting.diffuse[3]);
-        if ((pack.materials[index].flags & pack::Material::unlit) != 0)
+        if ((material.flags & pack::Material::unlit) != 0)
             mtl += "illum 0\n";
-        const pack::TextureSlot* slot = pack.find_slot(pack.materials[index], pack::TextureRole::diffuse);
-        if (slot != nullptr && !images[slot->texture].empty()) {
-            const std::string name = fmt::format("{}-{}.png", to_text(path.stem()), slot->texture);
-            std::string& png = files[path.parent_path() / to_path(name)];
-            if (png.empty())
-                png = encode_png(images[slot->texture][0]);
-            mtl += fmt::format("map_Kd {}\n", printable(name));
-        }
+        if (const pack::TextureSlot* diffuse = images_.find_loaded_slot(material, pack::TextureRole::diffuse))
+            mtl += fmt::format("map_Kd {}\n", add_diffuse_map(material, diffuse->texture));
+        const pack::TextureSlot* normal = images_.find_loaded_slot(material, pack::TextureRole::normal);
+        if (normal != nullptr && normal->uv_set == written_uv_set(pack_, material))
+            mtl += fmt::format("norm {}\n", add_normal_map(normal->texture));
         mtl += '\n';
     }
-    return files;
-}
+
+    std::map<Path, std::string> files;
+
+private:
+    /// Returns the image's name. It is made only on first use.
+    template <class MakeImage>
+    std::string add_image(Index texture, std::string_view suffix, const MakeImage& make_image) {
+        const std::string name = fmt::format("{}-{}{}.png", to_text(path_.stem()), texture, suffix);
+        std::string& png = files[path_.parent_path() / to_path(name)];
+        if (png.empty())
+            png = encode_png(make_image());
+        return printable(name);
+    }
+
+    std::string add_diffuse_map(const pack::Material& material, Index texture) {
+        if (images_.hides_alpha(material, texture))
+            return add_image(texture, "-opaque", [&] { return images_.without_alpha(texture); });
+        return add_image(texture, "", [&] { return images_.unchanged(texture); });
+    }
+
+    std::string add_normal_map(Index texture) {
+        return add_image(texture, "-normal", [&] { return images_.with_green_up(texture); });
+    }
+
+    const pack::Pack& pack_;
+    ExportedImages images_;
+    Path path_;
+};
 
 class GeometryWriter {
 public:
     explicit GeometryWriter(std::string& obj) : text_(obj) {}
 
-    /// `uv_set` is that of the material's diffuse map.
     void write(const pack::DecodedPart& part, const pack::Material& material, Index uv_set) {
         const Channels& channels = part.vertices.channels;
         const Channel* uvs = find_channel(channels, ChannelKind::uv, uv_set);
@@ -142,7 +178,8 @@ private:
 std::map<Path, std::string> export_obj(const pack::Pack& pack, const PackImages& images, std::uint32_t level,
                                        const Path& path, std::span<const pack::Moment> moments) {
     MESHC_ASSERT(moments.empty() || moments.size() == pack.models.size());
-    const std::vector<std::string> material_names = distinct_material_names(pack);
+    const JoinedMaterials materials = join_split_materials(pack);
+    const std::vector<std::string> material_names = distinct_material_names(pack, materials);
     const Path mtl = Path(path).replace_extension(".mtl");
     std::string obj = fmt::format("{}mtllib {}\n", obj_export_mark, printable(to_text(mtl.filename())));
     GeometryWriter writer(obj);
@@ -157,24 +194,37 @@ std::map<Path, std::string> export_obj(const pack::Pack& pack, const PackImages&
         for (const auto& [node, part] : parts_by_node) {
             if (previous == nullptr || previous->node != node)
                 obj += fmt::format("o {}\n", to_word(pack::part_name(pack, model, *part)));
-            obj += fmt::format("usemtl {}\n", material_names[part->material]);
+            obj += fmt::format("usemtl {}\n", material_names[materials.numbers[part->material]]);
             const pack::Material& material = pack.materials[part->material];
-            const pack::TextureSlot* const slot = pack.find_slot(material, pack::TextureRole::diffuse);
             writer.write(pack::decode_in_model_space(pack, model, *part, nullptr, moment), material,
-                         slot != nullptr ? slot->uv_set : 0);
+                         written_uv_set(pack, material));
             previous = part;
         }
     }
-    std::map<Path, std::string> files = material_files(pack, images, material_names, mtl);
+    MtlWriter mtl_writer(pack, images, mtl);
+    for (Index number = 0; number < materials.list.size(); ++number)
+        mtl_writer.add(*materials.list[number].record, material_names[number]);
+    std::map<Path, std::string> files = std::move(mtl_writer.files);
     files[path] = std::move(obj);
     return files;
+}
+
+void report_obj_losses(const pack::Pack& pack, Diagnostics& diagnostics) {
+    std::vector<std::string> names;
+    for (const JoinedMaterial& material : join_split_materials(pack).list)
+        if (pack.filter_of(*material.record, pack::TextureRole::diffuse) == pack::Filter::point)
+            names.push_back(fmt::format("\"{}\"", pack.text(material.record->name)));
+    if (!names.empty())
+        diagnostics.warn("filter-left-out",
+                         fmt::format("an .mtl file cannot ask for the point filtering of material{} {}; .glb keeps it",
+                                     names.size() > 1 ? "s" : "", short_list(names)));
 }
 
 bool is_exported_mtl(std::string_view text) {
     constexpr std::array<std::string_view, 7> keywords = {"newmtl ", "Ka ", "Kd ", "Ks ", "Ke ", "Ns ", "d "};
     std::size_t next = 0;
     for (const std::string_view line : split(text, "\r\n")) {
-        if (next == 0 && (line == "illum 0" || line.starts_with("map_Kd ")))
+        if (next == 0 && (line == "illum 0" || line.starts_with("map_Kd ") || line.starts_with("norm ")))
             continue;
         if (!line.starts_with(keywords[next]))
             return false;

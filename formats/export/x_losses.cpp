@@ -15,6 +15,7 @@ struct UsedMaterial {
     const pack::Pack& pack;
     const pack::Material& material;
     const XMaterialUse& use;
+    bool was_split;
 };
 
 bool draws_lines(const UsedMaterial& used) {
@@ -36,6 +37,14 @@ bool needs_wrap_mode(const UsedMaterial& used) {
     if (slot == nullptr || !used.use.leaves_unit_square)
         return false;
     return slot->wrap_u != pack::Wrap::repeat || slot->wrap_v != pack::Wrap::repeat;
+}
+
+bool needs_point_filter(const UsedMaterial& used) {
+    return used.use.has_uvs && used.pack.filter_of(used.material, pack::TextureRole::diffuse) == pack::Filter::point;
+}
+
+bool mixes_blend_classes(const UsedMaterial& used) {
+    return used.was_split;
 }
 
 bool has_unlit_vertex_colors(const UsedMaterial& used) {
@@ -74,6 +83,10 @@ constexpr auto material_losses = std::to_array<MaterialLoss>({
      "only one set of UVs and one of colours are written, so the other sets of {} are left out; .glb keeps them"},
     {needs_wrap_mode, Severity::warning, "wrap-left-out",
      "a .x file cannot clamp or mirror a texture, so that of {} repeats unless the game sets D3DSAMP_ADDRESSU and V"},
+    {needs_point_filter, Severity::warning, "filter-left-out",
+     "a .x file cannot ask for point filtering, so the game must set D3DSAMP_MAGFILTER and MINFILTER for {}"},
+    {mixes_blend_classes, Severity::note, "splits-joined",
+     "a .x file has no blend classes, so the solid and the clear faces of {} share a subset, as in the source"},
     {has_unlit_vertex_colors, Severity::warning, "unlit-left-out",
      "a .x file cannot turn lighting off, so the vertex colours of {} are lit unless the game does"},
     {is_cut_out, Severity::note, "alpha-test-left-out",
@@ -94,11 +107,12 @@ std::string named_things(std::string_view noun, std::vector<std::string> names) 
 void report_material_loss(const pack::Pack& pack, const XMesh& mesh, const MaterialLoss& loss,
                           Diagnostics& diagnostics) {
     std::vector<std::string> names;
-    for (Index index = 0; index < pack.materials.size(); ++index) {
+    for (Index index = 0; index < mesh.materials.list.size(); ++index) {
+        const JoinedMaterial& material = mesh.materials.list[index];
         const XMaterialUse& use = mesh.uses[index];
         const bool is_used = use.has_triangles || use.has_lines_or_points;
-        if (is_used && loss.applies({pack, pack.materials[index], use}))
-            names.emplace_back(pack.text(pack.materials[index].name));
+        if (is_used && loss.applies({pack, *material.record, use, material.was_split}))
+            names.emplace_back(pack.text(material.record->name));
     }
     if (names.empty())
         return;

@@ -1,6 +1,6 @@
 #include "formats/export/x_materials.h"
 
-#include <algorithm>
+#include "formats/export/exported_images.h"
 
 namespace meshc {
 namespace {
@@ -17,16 +17,6 @@ std::string image_stem(const Path& path) {
             stem += fmt::format("{:02X}", static_cast<unsigned char>(byte));
     }
     return stem;
-}
-
-bool has_clear_texel(const Image& image) {
-    return std::any_of(image.texels.begin(), image.texels.end(), [](const Texel& texel) { return texel[3] < 255; });
-}
-
-Image without_alpha(Image image) {
-    for (Texel& texel : image.texels)
-        texel[3] = 255;
-    return image;
 }
 
 /// An unlit material becomes one that only emits, unless its colours are in its vertices.
@@ -49,15 +39,12 @@ pack::Lighting lighting_for_x(const pack::Material& material, const XMaterialUse
 
 XTextures make_x_textures(const pack::Pack& pack, const PackImages& images, const XMesh& mesh, const Path& path,
                           std::string_view prefix) {
-    std::vector<bool> has_alpha;
-    for (const std::vector<Image>& mips : images)
-        has_alpha.push_back(!mips.empty() && has_clear_texel(mips[0]));
-
+    const ExportedImages exported(pack, images);
     const std::string stem = image_stem(path);
     XTextures textures;
-    for (Index index = 0; index < pack.materials.size(); ++index) {
+    for (Index index = 0; index < mesh.materials.list.size(); ++index) {
         std::string& name = textures.names.emplace_back();
-        const pack::Material& material = pack.materials[index];
+        const pack::Material& material = *mesh.materials.list[index].record;
         const pack::TextureSlot* slot = pack.find_slot(material, pack::TextureRole::diffuse);
         const bool lacks_uvs = mesh.uses[index].has_triangles && !mesh.uses[index].has_uvs;
         if (slot == nullptr || lacks_uvs)
@@ -72,12 +59,12 @@ XTextures make_x_textures(const pack::Pack& pack, const PackImages& images, cons
         }
 
         // A game may leave blending on for all its materials.
-        const bool drops_alpha = material.blend == pack::Blend::opaque && has_alpha[slot->texture];
+        const bool drops_alpha = exported.hides_alpha(material, slot->texture);
         const std::string file_name = fmt::format("{}-{}{}.png", stem, slot->texture, drops_alpha ? "-opaque" : "");
         std::string& png = textures.files[path.parent_path() / to_path(file_name)];
-        const Image& image = images[slot->texture][0];
         if (png.empty())
-            png = drops_alpha ? encode_png(without_alpha(image)) : encode_png(image);
+            png = drops_alpha ? encode_png(exported.without_alpha(slot->texture))
+                              : encode_png(exported.unchanged(slot->texture));
         name = fmt::format("{}{}", prefix, file_name);
     }
     return textures;
@@ -86,11 +73,11 @@ XTextures make_x_textures(const pack::Pack& pack, const PackImages& images, cons
 void write_x_materials(const pack::Pack& pack, const XMesh& mesh, const XTextures& textures, XNames& names,
                        XWriter& writer) {
     writer.open("MeshMaterialList");
-    writer.line().put(pack.materials.size()).put(";");
+    writer.line().put(mesh.materials.list.size()).put(";");
     writer.counted_elements(mesh.face_materials.size(),
                             [&](std::size_t face) { writer.put(mesh.face_materials[face]); });
-    for (Index index = 0; index < pack.materials.size(); ++index) {
-        const pack::Material& material = pack.materials[index];
+    for (Index index = 0; index < mesh.materials.list.size(); ++index) {
+        const pack::Material& material = *mesh.materials.list[index].record;
         const pack::Lighting lighting = lighting_for_x(material, mesh.uses[index]);
         writer.open("Material", names.claim(pack.text(material.name), "material"));
         writer.line().put_floats(lighting.diffuse).put(";");

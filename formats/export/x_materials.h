@@ -7,7 +7,7 @@
 namespace meshc {
 
 struct XTextures {
-    std::vector<std::string> names;    ///< For each material, what its TextureFilename says; empty for none.
+    std::vector<std::string> names;    ///< For each of the mesh's materials, what its TextureFilename says, or nothing.
     std::map<Path, std::string> files; ///< PNG files.
 };
 
@@ -15,7 +15,7 @@ struct XTextures {
 XTextures make_x_textures(const pack::Pack& pack, const PackImages& images, const XMesh& mesh, const Path& path,
                           std::string_view prefix);
 
-/// The MeshMaterialList, with every material of the pack in its order.
+/// The MeshMaterialList, with each of the mesh's materials, used or not.
 void write_x_materials(const pack::Pack& pack, const XMesh& mesh, const XTextures& textures, XNames& names,
                        XWriter& writer);
 

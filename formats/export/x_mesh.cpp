@@ -87,7 +87,8 @@ class XMeshJoiner {
 public:
     explicit XMeshJoiner(const pack::Pack& pack) : pack_(pack) {
         mesh.is_skinned = has_skin_or_moving_node(pack);
-        mesh.uses.resize(pack.materials.size());
+        mesh.materials = join_split_materials(pack);
+        mesh.uses.resize(mesh.materials.list.size());
     }
 
     void add(const pack::Model& model, const pack::Part& part) {
@@ -95,7 +96,7 @@ public:
         if (decoded.indices.empty())
             return;
         if (decoded.corners_per_primitive != 3) {
-            mesh.uses[part.material].has_lines_or_points = true;
+            mesh.uses[mesh.materials.numbers[part.material]].has_lines_or_points = true;
             return;
         }
         apply_rest_weights(pack_.morphs[model.morphs], decoded.vertices);
@@ -121,7 +122,7 @@ private:
         const bool shows_colors = (material.flags & pack::Material::vertex_colors) != 0;
         const Channel* colors = shows_colors ? find_channel(stored, ChannelKind::color) : nullptr;
 
-        XMaterialUse& use = mesh.uses[material_index];
+        XMaterialUse& use = mesh.uses[mesh.materials.numbers[material_index]];
         use.has_triangles = true;
         use.has_normals |= find_channel(stored, ChannelKind::normal) != nullptr;
         use.has_uvs |= uvs != nullptr;
@@ -179,7 +180,7 @@ private:
             if (is_two_sided)
                 mesh.indices.insert(mesh.indices.end(), {a, c, b});
         }
-        mesh.face_materials.resize(mesh.indices.size() / 3, material);
+        mesh.face_materials.resize(mesh.indices.size() / 3, mesh.materials.numbers[material]);
     }
 
     const pack::Pack& pack_;

@@ -2,6 +2,7 @@
 // keeps the pack's material numbers. It is in model space, and whatever moves is skinned to its frames.
 #pragma once
 
+#include "formats/export/joined_materials.h"
 #include "formats/pack/reader.h"
 #include "formats/scene/channel.h"
 
@@ -32,12 +33,13 @@ struct XMesh {
     /// With normals, and with UVs and colours if any part has them.
     Vertices vertices;
     Array<Index> indices;
-    Array<Index> face_materials;
-    bool is_skinned = false; ///< The pack has a skin, or a clip that moves a node.
+    JoinedMaterials materials;
+    Array<Index> face_materials; ///< Indices into `materials.list`.
+    bool is_skinned = false;     ///< The pack has a skin, or a clip that moves a node.
     std::vector<XBone> bones;
     Index max_bones_per_vertex = 0;
     Index max_bones_per_face = 0;
-    std::vector<XMaterialUse> uses; ///< For each of the pack's materials.
+    std::vector<XMaterialUse> uses; ///< For each of `materials.list`.
 };
 
 /// Whether the pack draws the material's triangles without lighting.
