@@ -2,6 +2,8 @@
 #include "formats/support/assert.h"
 #include "formats/support/text.h"
 
+#include <algorithm>
+
 namespace meshc::assimp {
 namespace {
 
@@ -101,6 +103,51 @@ pack::Float4 specular_color(const aiMaterial& from, float power) {
     return {color[0] * strength, color[1] * strength, color[2] * strength, color[3]};
 }
 
+/// Assimp's keys for the properties of one physically based shader. Those that it does not know start with "$raw.".
+struct PbrShader {
+    const char* metalness;
+    const char* roughness;
+    const char* metalness_map;
+    const char* roughness_map;
+    const char* uses_metalness_map; ///< A switch. If the material lacks it, or it is empty, the map is used.
+    const char* uses_roughness_map;
+    const char* is_glossiness; ///< Where this is 1, the roughness and its map are inverted.
+};
+
+/// A material has one of these if it has its metalness. Roughness is no sign: Assimp makes one up from FBX's shininess.
+constexpr auto pbr_shaders = std::to_array<PbrShader>({
+    // Maya's Standard Surface, and Arnold's.
+    {"$raw.Maya|metalness", "$raw.Maya|specularRoughness", "$raw.Maya|metalness", "$raw.Maya|specularRoughness", "", "",
+     ""},
+    // 3ds Max's Physical Material.
+    {"$raw.3dsMax|Parameters|metalness", "$raw.3dsMax|Parameters|roughness", "$raw.3dsMax|Parameters|metalness_map",
+     "$raw.3dsMax|Parameters|roughness_map", "$raw.3dsMax|Parameters|metalness_map_on",
+     "$raw.3dsMax|Parameters|roughness_map_on", "$raw.3dsMax|Parameters|roughness_inv"},
+    // 3ds Max's PBR Material.
+    {"$raw.3dsMax|main|metalness", "$raw.3dsMax|main|roughness", "$raw.3dsMax|main|metalness_map",
+     "$raw.3dsMax|main|roughness_map", "", "", "$raw.3dsMax|main|useGlossiness"},
+    // Maya's Stingray PBS, and the factors of any other format.
+    {"$mat.metallicFactor", "$mat.roughnessFactor", "$raw.Maya|TEX_metallic_map", "$raw.Maya|TEX_roughness_map",
+     "$mat.useMetallicMap", "$mat.useRoughnessMap", ""},
+});
+
+/// Null if the material is not physically based.
+const PbrShader* find_pbr_shader(const aiMaterial& from) {
+    for (const PbrShader& shader : pbr_shaders) {
+        float metalness = 0;
+        if (from.Get(shader.metalness, 0, 0, metalness) == aiReturn_SUCCESS)
+            return &shader;
+    }
+    return nullptr;
+}
+
+/// Green goes with V, which grows downwards in the formats of Doom 3, Irrlicht and Ogre.
+NormalGreen normal_green_of(std::string_view extension) {
+    constexpr std::array<std::string_view, 4> v_down = {".irr", ".irrmesh", ".md5mesh", ".mesh"};
+    const bool is_v_down = std::find(v_down.begin(), v_down.end(), extension) != v_down.end();
+    return is_v_down ? NormalGreen::down : NormalGreen::up;
+}
+
 class MaterialConverter {
 public:
     MaterialConverter(const Source& source, Scene& scene) : source_(source), scene_(scene) {}
@@ -113,7 +160,9 @@ public:
         if (!textured)
             textured = add_texture(from, aiTextureType_BASE_COLOR, TextureRole::diffuse, material);
         add_texture(from, aiTextureType_NORMALS, TextureRole::normal, material);
-        add_texture(from, aiTextureType_HEIGHT, TextureRole::bump, material);
+        // FBX's physically based shaders have one input for a height map or a normal map.
+        if (!add_texture(from, aiTextureType_HEIGHT, TextureRole::bump, material))
+            add_texture(from, aiTextureType_NORMAL_CAMERA, TextureRole::bump, material);
         add_texture(from, aiTextureType_SPECULAR, TextureRole::specular, material);
         add_texture(from, aiTextureType_OPACITY, TextureRole::opacity, material);
         const bool has_emissive_texture = add_texture(from, aiTextureType_EMISSIVE, TextureRole::emissive, material);
@@ -122,6 +171,8 @@ public:
         // The emissive colour only scales its texture. In Direct3D it would light every texel.
         if (has_emissive_texture)
             material.lighting.emissive = opaque_black;
+        if (const PbrShader* shader = find_pbr_shader(from))
+            material.metal_roughness = metal_roughness_of(from, *shader, material.name);
         material.two_sided = integer_property(from, AI_MATKEY_TWOSIDED) != 0;
         material.vertex_tint[3] = material.lighting.diffuse[3];
         if (source_.is_gltf()) {
@@ -174,15 +225,60 @@ private:
         const aiReturn result = from.GetTexture(type, 0, &path, nullptr, &uv_set, nullptr, nullptr, modes.data());
         if (result != aiReturn_SUCCESS || !names_an_image(path.C_Str()))
             return false;
+        TextureUse use{.role = role,
+                       .image = find_or_add_image(path),
+                       .uv_set = uv_set < max_uv_sets ? uv_set : 0,
+                       .wrap_u = to_wrap(modes[0]),
+                       .wrap_v = to_wrap(modes[1])};
+        if (role == pack::TextureRole::normal || role == pack::TextureRole::bump)
+            use.green = normal_green_of(source_.extension);
+        material.textures.push_back(use);
+        return true;
+    }
+
+    /// The texture that is connected to an FBX property, unless the property called `switch_key` turns it off.
+    std::optional<TextureUse> connected_map(const aiMaterial& from, const std::string& key, const char* switch_key) {
+        aiString path;
+        const bool is_connected = from.Get((key + "|file").c_str(), aiTextureType_UNKNOWN, 0, path) == aiReturn_SUCCESS;
+        if (!is_connected || !names_an_image(path.C_Str()) || float_property(from, switch_key, 0, 0, 1) == 0)
+            return std::nullopt;
+        const auto uv_set =
+            static_cast<unsigned>(integer_property(from, (key + "|uvwsrc").c_str(), aiTextureType_UNKNOWN, 0));
+        return TextureUse{.image = find_or_add_image(path), .uv_set = uv_set < max_uv_sets ? uv_set : 0};
+    }
+
+    MetalRoughness metal_roughness_of(const aiMaterial& from, const PbrShader& shader, const std::string& name) {
+        // Any channel serves for a grey image, and one that holds both is usually packed as in glTF.
+        constexpr Index green = 1;
+        constexpr Index blue = 2;
+        MetalRoughness terms{
+            .metalness = {.map = connected_map(from, shader.metalness_map, shader.uses_metalness_map), .channel = blue},
+            .roughness = {.map = connected_map(from, shader.roughness_map, shader.uses_roughness_map),
+                          .channel = green}};
+
+        const bool is_glossiness = float_property(from, shader.is_glossiness, 0, 0, 0) == 1;
+        if (is_glossiness && terms.roughness.map) {
+            terms.roughness.map.reset();
+            source_.diagnostics.note("material-left-out",
+                                     fmt::format("the glossiness map of material \"{}\" is left out; "
+                                                 "invert it, and connect it as roughness",
+                                                 name));
+        }
+        // A map replaces its number.
+        if (!terms.metalness.map)
+            terms.metalness.factor = glm::clamp(float_property(from, shader.metalness, 0, 0, 0), 0.0F, 1.0F);
+        if (!terms.roughness.map) {
+            const float stated = glm::clamp(float_property(from, shader.roughness, 0, 0, 1), 0.0F, 1.0F);
+            terms.roughness.factor = is_glossiness ? 1 - stated : stated;
+        }
+        return terms;
+    }
+
+    Index find_or_add_image(const aiString& path) {
         const auto [entry, is_new] = images_.try_emplace(path.C_Str(), count_of(scene_.images));
         if (is_new)
             scene_.images.push_back(image_at(path));
-        material.textures.push_back({.role = role,
-                                     .image = entry->second,
-                                     .uv_set = uv_set < max_uv_sets ? uv_set : 0,
-                                     .wrap_u = to_wrap(modes[0]),
-                                     .wrap_v = to_wrap(modes[1])});
-        return true;
+        return entry->second;
     }
 
     ImageSource image_at(const aiString& path) const {

@@ -12,6 +12,8 @@ using pack::TextureRole;
 
 /// The specular power of a perfectly smooth surface.
 constexpr float max_specular_power = 1000;
+/// Keeps the scale, and its square, finite as a float. Every normal that leans at all lies flat long before this.
+constexpr double max_normal_scale = 1e6;
 
 /// The names of the materials that have something a pack cannot hold, by words for that thing.
 using Omissions = std::map<std::string, std::vector<std::string>>;
@@ -90,7 +92,7 @@ public:
         if (glossy)
             read_glossiness(glossy);
         else
-            read_roughness(metallic);
+            read_metal_roughness(metallic);
         return material_;
     }
 
@@ -142,8 +144,11 @@ private:
 
     void read_surface_maps() {
         const Value normal_map = json_["normalTexture"];
-        if (add_texture(TextureRole::normal, normal_map) && normal_map["scale"].number_or(1) != 1)
-            omit("the scale of the normal map");
+        if (add_texture(TextureRole::normal, normal_map)) {
+            const double scale = std::clamp(normal_map["scale"].number_or(1), -max_normal_scale, max_normal_scale);
+            material_.textures.back().green = NormalGreen::up;
+            material_.textures.back().normal_scale = static_cast<float>(scale);
+        }
         if (json_["occlusionTexture"])
             omit("the occlusion map");
     }
@@ -168,11 +173,27 @@ private:
         }
     }
 
-    void read_roughness(Value metallic) {
-        const float smoothness = 1 - unit_factor(metallic["roughnessFactor"], 1);
-        material_.lighting.power = smoothness * (smoothness * max_specular_power);
-        if (metallic["metallicRoughnessTexture"])
-            omit("the metalness and roughness map");
+    /// For a map that is only averaged, and so is not worth a new UV set in every vertex. If another texture has moved
+    /// its set differently, it goes with that.
+    Index uv_set_for_average(const UvSource& source) {
+        const auto is_same = [&](const auto& claim) { return claim.second == source; };
+        if (uv_plan_.contains(source.set) && std::none_of(uv_plan_.begin(), uv_plan_.end(), is_same))
+            return source.set;
+        const Index set = claim_uv_set(source);
+        return set != no_index ? set : 0;
+    }
+
+    /// Call it after the other textures have claimed their UV sets.
+    void read_metal_roughness(Value metallic) {
+        constexpr Index green = 1;
+        constexpr Index blue = 2;
+        const Value info = metallic["metallicRoughnessTexture"];
+        std::optional<TextureUse> map = info ? textures_.use(info) : std::nullopt;
+        if (map)
+            map->uv_set = uv_set_for_average(uv_source_of(info));
+        material_.metal_roughness = {
+            .metalness = {.factor = unit_factor(metallic["metallicFactor"], 1), .map = map, .channel = blue},
+            .roughness = {.factor = unit_factor(metallic["roughnessFactor"], 1), .map = map, .channel = green}};
     }
 
     void read_glossiness(Value glossy) {
@@ -190,16 +211,6 @@ private:
     Material material_;
     UvPlan uv_plan_;
 };
-
-/// A pack leaves filtering to the game.
-void note_unfiltered_textures(Document& document) {
-    constexpr Index gl_nearest = 9728;
-    const auto is_unfiltered = [](Value sampler) { return sampler["magFilter"].integer_or(0) == gl_nearest; };
-    const std::vector<Value> samplers = document.root["samplers"].items();
-    if (std::any_of(samplers.begin(), samplers.end(), is_unfiltered))
-        document.diagnostics.note("gltf-left-out",
-                                  "left out NEAREST texture filtering, which a pack cannot hold; set it in the game");
-}
 
 /// Tangents matter only to a normal map.
 void note_stored_tangents(Document& document) {
@@ -242,8 +253,6 @@ MaterialTable::MaterialTable(Document& document, Scene& scene) : scene_(scene) {
     }
     note_omissions(omissions, document.diagnostics);
     note_stored_tangents(document);
-    if (!scene.images.empty())
-        note_unfiltered_textures(document);
 }
 
 Index MaterialTable::material_of(Value primitive) {
@@ -254,6 +263,7 @@ Index MaterialTable::material_of(Value primitive) {
         Material& material = scene_.materials.emplace_back();
         material.name = "default";
         material.blend = pack::Blend::opaque;
+        material.metal_roughness = MetalRoughness();
         uv_plans_.emplace_back();
     }
     return default_material_;

@@ -19,6 +19,12 @@ pack::Wrap wrap_of(Value mode) {
     }
 }
 
+/// A pack has one filter for both, and magnified texels are where it shows.
+pack::Filter filter_of(Value sampler) {
+    constexpr Index gl_nearest = 9728;
+    return sampler["magFilter"].integer_or(0) == gl_nearest ? pack::Filter::point : pack::Filter::linear;
+}
+
 /// An extension's image is the one that the author meant, and the plain `source` only its fallback.
 Value image_reference(Value texture) {
     if (const Value webp = texture.extension("EXT_texture_webp")["source"])
@@ -83,8 +89,10 @@ std::optional<TextureUse> Textures::use(Value info) {
         return std::nullopt;
     }
     const Value sampler = texture["sampler"] ? texture["sampler"].follow("samplers") : Value();
-    return TextureUse{
-        .image = scene_image(image), .wrap_u = wrap_of(sampler["wrapS"]), .wrap_v = wrap_of(sampler["wrapT"])};
+    return TextureUse{.image = scene_image(image),
+                      .wrap_u = wrap_of(sampler["wrapS"]),
+                      .wrap_v = wrap_of(sampler["wrapT"]),
+                      .filter = filter_of(sampler)};
 }
 
 } // namespace meshc::gltf

@@ -136,12 +136,40 @@ std::string read_parameter_name(Scanner& scanner) {
     return to_lower(name);
 }
 
+/// From before the value's type.
+float read_unit_float(Scanner& scanner) {
+    scanner.word(); // "float"
+    return glm::clamp(scanner.number(), 0.0F, 1.0F);
+}
+
+/// Until its parameters say otherwise, a physically based material is not metal, and is wholly rough.
+MetalRoughness& metal_roughness_of(Material& material) {
+    if (!material.metal_roughness)
+        material.metal_roughness = {.metalness = {.factor = 0}, .roughness = {.factor = 1}};
+    return *material.metal_roughness;
+}
+
+/// Null if the material has none.
+TextureUse* find_bump_map(Material& material) {
+    for (TextureUse& use : material.textures)
+        if (use.role == pack::TextureRole::bump)
+            return &use;
+    return nullptr;
+}
+
 /// A line of the form `Name type value`. The caller skips what is left of it.
 void read_shader_parameter(Scanner& scanner, Vec3 base_color, Material& material) {
     const std::string name = read_parameter_name(scanner);
     if (name == "alphacutoff") {
+        material.alpha_cutoff = read_unit_float(scanner);
+    } else if (name == "metallic") {
+        metal_roughness_of(material).metalness.factor = read_unit_float(scanner);
+    } else if (name == "roughness") {
+        metal_roughness_of(material).roughness.factor = read_unit_float(scanner);
+    } else if (name == "normalscale") {
         scanner.word(); // "float"
-        material.alpha_cutoff = glm::clamp(scanner.number(), 0.0F, 1.0F);
+        if (TextureUse* bump = find_bump_map(material))
+            bump->normal_scale = scanner.number();
     } else if (name == "alphamode") {
         scanner.word(); // "int"
         read_alpha_mode(scanner, material);
@@ -153,11 +181,34 @@ void read_shader_parameter(Scanner& scanner, Vec3 base_color, Material& material
     }
 }
 
-/// `shaderparam n { }`, from after its name.
+/// `shaderparam n { }` or `shadermappingparam Bump n { }`, from before its count.
 void read_shader_parameters(Scanner& scanner, Vec3 base_color, Material& material) {
     scanner.open_block();
     while (scanner.more_in_block()) {
         read_shader_parameter(scanner, base_color, material);
+        scanner.skip_chunk();
+    }
+}
+
+/// `shadername "name"`, from after its keyword. The glTF shader takes normal maps as glTF does.
+void read_shader_name(Scanner& scanner, Material& material) {
+    const bool is_gltf = scanner.next_is('"') && equal_ignoring_case(scanner.quoted(), "glTF");
+    TextureUse* const bump = find_bump_map(material);
+    if (is_gltf && bump != nullptr)
+        bump->green = NormalGreen::up;
+}
+
+/// `shadermapping n { }`, from after its name. It has a line `Slot "path"` for each of the shader's own maps.
+void note_shader_maps(Document& document, const Material& material) {
+    Scanner& scanner = document.scanner;
+    scanner.open_block();
+    while (scanner.more_in_block()) {
+        const std::string slot = read_parameter_name(scanner);
+        if (scanner.more_on_line() && scanner.next_is('"') && !scanner.quoted().empty())
+            document.diagnostics.note(
+                "material-left-out",
+                fmt::format("the {} map of material \"{}\" is left out, since only tex, aplane and bump are read", slot,
+                            material.name));
         scanner.skip_chunk();
     }
 }
@@ -170,13 +221,24 @@ void read_material_extension(Document& document) {
         scanner.skip_chunk();
         return;
     }
+    Material& material = document.scene.materials[index];
     scanner.open_block();
     while (scanner.more_in_block()) {
-        if (equal_ignoring_case(scanner.word(), "shaderparam"))
-            read_shader_parameters(scanner, document.base_colors[index], document.scene.materials[index]);
-        else
+        const std::string keyword = to_lower(scanner.word());
+        const bool is_for_bump_map = keyword == "shadermappingparam" && equal_ignoring_case(scanner.word(), "Bump");
+        if (keyword == "shadername") {
+            read_shader_name(scanner, material);
             scanner.skip_chunk();
+        } else if (keyword == "shadermapping") {
+            note_shader_maps(document, material);
+        } else if (keyword == "shaderparam" || is_for_bump_map) {
+            read_shader_parameters(scanner, document.base_colors[index], material);
+        } else {
+            scanner.skip_chunk();
+        }
     }
+    if (material.unlit)
+        material.metal_roughness.reset();
 }
 
 } // namespace

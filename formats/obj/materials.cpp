@@ -3,12 +3,16 @@
 #include "formats/support/text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace meshc::obj {
 namespace {
 
 using pack::TextureRole;
+
+/// Indices into the scene's images.
+using ImagesByPath = std::map<std::string, Index>;
 
 constexpr std::string_view default_material_name = "DefaultMaterial";
 constexpr Vec3 default_diffuse(0.6F);
@@ -103,10 +107,13 @@ pack::Float4 with_alpha(Vec3 color, float alpha = 1) {
     return {color.r, color.g, color.b, alpha};
 }
 
+bool is_matte(const MtlMaterial& material) {
+    return material.illumination == constant_color_model || material.illumination == lambert_model;
+}
+
 pack::Lighting lighting_of(const MtlMaterial& material) {
     constexpr Vec3 black(0);
-    const bool is_matte = material.illumination == constant_color_model || material.illumination == lambert_model;
-    const float power = is_matte ? 0 : std::max(material.power.value_or(0), 0.0F);
+    const float power = is_matte(material) ? 0 : std::max(material.power.value_or(0), 0.0F);
     // With no power, Direct3D would spread the highlight over the whole lit side.
     const Vec3 specular = power > 0 ? material.specular.value_or(black) : black;
     // The emissive colour only scales its texture. In Direct3D it would light every texel.
@@ -124,8 +131,57 @@ bool is_diffuse_image(const MtlMaterial& material, std::string_view path) {
            equal_ignoring_case(portable_name(diffuse->second.path), portable_name(path));
 }
 
-/// `images` has the scene's, by path.
-void add_material(const MtlMaterial& from, std::map<std::string, Index>& images, Scene& scene) {
+/// Adds the map's image to the scene on first use.
+TextureUse use_of(const MtlMap& map, ImagesByPath& images, Scene& scene) {
+    const auto [image, is_new] = images.try_emplace(map.path, count_of(scene.images));
+    if (is_new)
+        scene.images.push_back({.path = map.path});
+    const pack::Wrap wrap = map.clamp ? pack::Wrap::clamp : pack::Wrap::repeat;
+    return {.image = image->second, .wrap_u = wrap, .wrap_v = wrap};
+}
+
+/// Then `Ks` is not a highlight's colour: Blender writes its specular level there, whatever the metal. `Pm 0` alone
+/// says nothing that `Ks` and `Ns` do not say better.
+bool is_physically_based(const MtlMaterial& material) {
+    const bool has_roughness = material.roughness || material.roughness_map;
+    const bool has_metal = material.metalness.value_or(0) > 0 || material.metalness_map;
+    return !is_matte(material) && (has_roughness || has_metal);
+}
+
+/// For a metal with no `Pr`: the roughness that the compiler turns back into its `Ns`.
+float roughness_of_power(std::optional<float> power) {
+    constexpr float usual_roughness = 0.5F;
+    if (!power || *power <= 0)
+        return usual_roughness;
+    return std::sqrt(std::sqrt(2 / (*power + 2)));
+}
+
+/// As with `Kd`, a missing or zero factor does not hide its map.
+MappedFactor factor_with_map(std::optional<float> factor, const MtlMap& map, Index usual_channel, ImagesByPath& images,
+                             Scene& scene) {
+    const float stated = factor.value_or(0);
+    return {.factor = stated > 0 ? std::min(stated, 1.0F) : 1,
+            .map = use_of(map, images, scene),
+            .channel = map.channel.value_or(usual_channel)};
+}
+
+MetalRoughness metal_roughness_of(const MtlMaterial& from, ImagesByPath& images, Scene& scene) {
+    // Any channel serves for a grey image, and one that holds both is usually packed as in glTF.
+    constexpr Index green = 1;
+    constexpr Index blue = 2;
+    MetalRoughness terms;
+    if (from.metalness_map)
+        terms.metalness = factor_with_map(from.metalness, *from.metalness_map, blue, images, scene);
+    else
+        terms.metalness.factor = std::clamp(from.metalness.value_or(0), 0.0F, 1.0F);
+    if (from.roughness_map)
+        terms.roughness = factor_with_map(from.roughness, *from.roughness_map, green, images, scene);
+    else
+        terms.roughness.factor = std::clamp(from.roughness.value_or(roughness_of_power(from.power)), 0.0F, 1.0F);
+    return terms;
+}
+
+void add_material(const MtlMaterial& from, ImagesByPath& images, Scene& scene) {
     Material& material = scene.materials.emplace_back();
     material.name = to_valid_utf8(from.name.empty() ? default_material_name : from.name);
     material.lighting = lighting_of(from);
@@ -135,12 +191,16 @@ void add_material(const MtlMaterial& from, std::map<std::string, Index>& images,
         // That asks for the image's own alpha, which it has already. Its brightness must not stand in.
         if (role == TextureRole::opacity && is_diffuse_image(from, map.path))
             continue;
-        const auto [image, is_new] = images.try_emplace(map.path, count_of(scene.images));
-        if (is_new)
-            scene.images.push_back({.path = map.path});
-        const pack::Wrap wrap = map.clamp ? pack::Wrap::clamp : pack::Wrap::repeat;
-        material.textures.push_back({.role = role, .image = image->second, .wrap_u = wrap, .wrap_v = wrap});
+        TextureUse use = use_of(map, images, scene);
+        use.role = role;
+        if (role == TextureRole::normal || role == TextureRole::bump) {
+            use.green = NormalGreen::up;
+            use.normal_scale = map.bump_multiplier;
+        }
+        material.textures.push_back(use);
     }
+    if (is_physically_based(from))
+        material.metal_roughness = metal_roughness_of(from, images, scene);
 }
 
 /// An OBJ has one set of UVs. It follows the first map, which is the diffuse one if there is any.
@@ -166,9 +226,16 @@ void warn_of_left_out(const MtlMaterial& material, Diagnostics& diagnostics) {
         if (!repeats_diffuse)
             warn(fmt::format("{} \"{}\"", keyword, portable_name(path)), "a pack has no such map");
     }
-    for (const auto& [role, map] : material.maps)
+    const auto check_range = [&](const MtlMap& map) {
         if (map.changes_range)
             warn("-mm option", fmt::format("apply it to \"{}\" instead", portable_name(map.path)));
+    };
+    for (const auto& [role, map] : material.maps)
+        check_range(map);
+    if (material.metalness_map)
+        check_range(*material.metalness_map);
+    if (material.roughness_map)
+        check_range(*material.roughness_map);
     if (material.has_filter && !material.dissolve && !material.transparency)
         warn("Tf", "give its opacity with d");
 }
@@ -194,7 +261,7 @@ bool means_no_material(std::string_view name) {
 std::vector<MaterialUse> add_materials(const ImportRequest& request, const Outline& outline, Scene& scene) {
     Library library;
     const bool found_all = read_libraries(request, outline, library);
-    std::map<std::string, Index> images;
+    ImagesByPath images;
     for (const MtlMaterial& material : library.materials)
         add_material(material, images, scene);
 

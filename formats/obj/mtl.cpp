@@ -34,6 +34,9 @@ const Table<TextureRole> map_statements = {{"map_Kd", TextureRole::diffuse},  {"
 const Table<std::size_t> options_with_numbers = {{"-s", 3},  {"-o", 3},  {"-t", 3},
                                                  {"-mm", 2}, {"-bm", 1}, {"-boost", 1}};
 
+/// The values of `-imfchan` that name a colour channel.
+const Table<Index> color_channels = {{"r", 0}, {"g", 1}, {"b", 2}};
+
 /// The options of a map that take one word.
 constexpr std::array options_with_a_word = {"-clamp",  "-blendu", "-blendv",  "-cc",
                                             "-texres", "-type",   "-imfchan", "-colorspace"};
@@ -92,10 +95,14 @@ MtlMap read_map(std::string_view text) {
                 set_pair(numbers, map.transform.offset);
             else if (equal_ignoring_case(word, "-mm"))
                 set_pair(numbers, base_and_gain);
+            else if (equal_ignoring_case(word, "-bm") && !numbers.empty() && !std::isnan(numbers[0]))
+                map.bump_multiplier = numbers[0];
         } else if (is_option_with_a_word(word)) {
             const std::string_view value = take_word(text);
             if (equal_ignoring_case(word, "-clamp") && equal_ignoring_case(value, "on"))
                 map.clamp = true;
+            else if (equal_ignoring_case(word, "-imfchan"))
+                map.channel = look_up(color_channels, value);
         } else if (path.empty()) {
             path = word;
         } else {
@@ -118,6 +125,14 @@ bool is_other_map(std::string_view keyword) {
 bool is_partial_filter(std::string_view arguments) {
     const std::vector<float> numbers = take_numbers(arguments, 3);
     return std::any_of(numbers.begin(), numbers.end(), [](float number) { return number > 0 && number < 1; });
+}
+
+/// For an extension, whose keyword another program may use for something else. Nothing unless it is a finite number.
+std::optional<float> read_optional_number(std::string_view arguments) {
+    const std::vector<float> numbers = take_numbers(arguments, 1);
+    if (numbers.empty() || std::isnan(numbers[0]))
+        return std::nullopt;
+    return numbers[0];
 }
 
 class MtlReader {
@@ -175,6 +190,10 @@ private:
             material.transparency = read_number(keyword, arguments);
         } else if (name == "illum") {
             material.illumination = read_number(keyword, arguments);
+        } else if (name == "pm") {
+            material.metalness = read_optional_number(arguments);
+        } else if (name == "pr") {
+            material.roughness = read_optional_number(arguments);
         } else if (name == "tf") {
             material.has_filter = is_partial_filter(arguments);
         } else if (look_up(map_statements, keyword) || is_other_map(name)) {
@@ -188,6 +207,10 @@ private:
         map.path = to_valid_utf8(decoder_.decode(map.path));
         if (const std::optional<TextureRole> role = look_up(map_statements, keyword))
             material.maps[*role] = std::move(map);
+        else if (keyword == "map_pm")
+            material.metalness_map = std::move(map);
+        else if (keyword == "map_pr")
+            material.roughness_map = std::move(map);
         else
             material.other_maps[keyword] = std::move(map.path);
     }

@@ -23,22 +23,28 @@ struct MtlMap {
     bool clamp = false;
     bool changes_range = false; ///< It has a `-mm` that does something.
     UvTransform transform;
+    float bump_multiplier = 1;    ///< `-bm`
+    std::optional<Index> channel; ///< `-imfchan`, if it is 0 red, 1 green or 2 blue.
 
     bool operator==(const MtlMap&) const = default;
 };
 
 /// What the file states, and no defaults. Every number is finite.
 struct MtlMaterial {
-    std::string name;                    ///< As `NameDecoder` gives it.
-    std::optional<Vec3> ambient{};       ///< `Ka`
-    std::optional<Vec3> diffuse{};       ///< `Kd`
-    std::optional<Vec3> specular{};      ///< `Ks`
-    std::optional<Vec3> emissive{};      ///< `Ke`
-    std::optional<float> power{};        ///< `Ns`
-    std::optional<float> dissolve{};     ///< `d`
-    std::optional<float> transparency{}; ///< `Tr`
-    std::optional<float> illumination{}; ///< `illum`
-    bool has_filter = false;             ///< It has a `Tf` that is neither black nor white.
+    std::string name;                      ///< As `NameDecoder` gives it.
+    std::optional<Vec3> ambient{};         ///< `Ka`
+    std::optional<Vec3> diffuse{};         ///< `Kd`
+    std::optional<Vec3> specular{};        ///< `Ks`
+    std::optional<Vec3> emissive{};        ///< `Ke`
+    std::optional<float> power{};          ///< `Ns`
+    std::optional<float> dissolve{};       ///< `d`
+    std::optional<float> transparency{};   ///< `Tr`
+    std::optional<float> illumination{};   ///< `illum`
+    std::optional<float> metalness{};      ///< `Pm`
+    std::optional<float> roughness{};      ///< `Pr`
+    std::optional<MtlMap> metalness_map{}; ///< `map_Pm`
+    std::optional<MtlMap> roughness_map{}; ///< `map_Pr`
+    bool has_filter = false;               ///< It has a `Tf` that is neither black nor white.
     std::map<pack::TextureRole, MtlMap> maps{};
     std::map<std::string, std::string> other_maps{}; ///< The paths of those that a pack cannot hold, by keyword.
 

@@ -20,6 +20,19 @@ def moved(index=0, **transform):
     return dict(index=index, extensions=dict(KHR_texture_transform=transform))
 
 
+def glb_contents(path):
+    """The JSON of a GLB file, and a function that gives the bytes of a buffer view."""
+    file = path.read_bytes()
+    end = 20 + struct.unpack_from("<I", file, 12)[0]
+    document = json.loads(file[20:end])
+
+    def view_bytes(index):
+        view = document["bufferViews"][index]
+        return file[end + 8 + view["byteOffset"] :][: view["byteLength"]]
+
+    return document, view_bytes
+
+
 class MaterialCase(GltfCase):
     """The triangle has UVS and a material, and there are two textures."""
 
@@ -55,14 +68,11 @@ class ColorTest(MaterialCase):
         self.attribute("COLOR_0", [(0.2, 0.6, 1, 0.2)] * 3)
         self.material(pbrMetallicRoughness=dict(baseColorFactor=(0.216, 0.5, 0, 0.5)), emissiveFactor=(0.1, 0, 1), alphaMode="BLEND")
         self.meshc("export", "out.meshpack", "-o", "out.glb")
-        file = (self.folder / "out.glb").read_bytes()
-        end = 20 + struct.unpack_from("<I", file, 12)[0]
-        document = json.loads(file[20:end])
+        document, view_bytes = glb_contents(self.folder / "out.glb")
         self.assert_near(document["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"], (0.216, 0.5, 0, 0.5))
         self.assert_near(document["materials"][0]["emissiveFactor"], (0.1, 0, 1))
         colors = document["accessors"][document["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]]
-        start = end + 8 + document["bufferViews"][colors["bufferView"]]["byteOffset"]
-        self.assert_near(struct.unpack_from("<4f", file, start), (0.2, 0.6, 1, 0.2), 0.004)
+        self.assert_near(struct.unpack_from("<4f", view_bytes(colors["bufferView"])), (0.2, 0.6, 1, 0.2), 0.004)
 
     def test_alpha_modes_and_flags(self):
         clear = dict(baseColorFactor=(1, 1, 1, 0.25))
@@ -93,10 +103,9 @@ class ColorTest(MaterialCase):
 
     def test_what_a_pack_cannot_hold_is_named(self):
         self.attribute("TANGENT", [(1, 0, 0, 1)] * 3)
-        self.scene.json["samplers"] = [dict(magFilter=9728)]
-        maps = dict(occlusionTexture=dict(index=0), normalTexture=dict(index=0, scale=2), emissiveTexture=dict(index=1))
-        self.material(name="rust", pbrMetallicRoughness=dict(metallicRoughnessTexture=dict(index=0)), emissiveFactor=(1, 0, 0), **maps)
-        for words in ('occlusion map in material "rust"', "roughness map", "scale of the normal map", "tint of the emissive map", "NEAREST", "tangents"):
+        maps = dict(occlusionTexture=dict(index=0), normalTexture=dict(index=0), emissiveTexture=dict(index=1))
+        self.material(name="rust", emissiveFactor=(1, 0, 0), **maps)
+        for words in ('occlusion map in material "rust"', "tint of the emissive map", "tangents"):
             self.assertRegex(self.messages, rf"note: .*{words}.*\[gltf-left-out\]")
 
 

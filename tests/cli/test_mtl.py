@@ -127,12 +127,12 @@ class MtlTest(MeshcTest):
 
     def test_maps_that_a_pack_lacks_are_named_if_a_face_uses_them(self):
         for statement, named in (
-            ("map_Pr rough.png", 'map_pr "rough.png"'), ("refl -type sphere C:\\sky.png", 'refl "sky.png"'),
+            ("map_Ps sheen.png", 'map_ps "sheen.png"'), ("refl -type sphere C:\\sky.png", 'refl "sky.png"'),
             ("map_Ka shade.png", 'map_ka "shade.png"'), ("map_Kd -mm 0.2 1 red.png", "-mm option"), ("Tf 0.5 0.5 0.5", "Tf"),
         ):  # fmt: skip
             self.painted(statement)
             self.assertIn(f'warning: the {named} of material "m" is left out', self.messages)
-        for statements in ("map_Ka red.png\nmap_Kd red.png", "Tf 1 1 1", "Tf 0.5 0.5 0.5\nd 0.5", "newmtl unused\nmap_Pr rough.png"):
+        for statements in ("map_Ka red.png\nmap_Kd red.png", "Tf 1 1 1", "Tf 0.5 0.5 0.5\nd 0.5", "newmtl unused\nmap_Ps sheen.png"):
             self.painted(statements)
             self.assertNotIn("warning", self.messages)
 
