@@ -32,8 +32,11 @@ def shaded_normal(texel, normal, tangent):
 class NormalMapCase(MaterialCase):
     def setUp(self):
         super().setUp()
-        self.write("a skin.png", saved(Image.new("RGB", (4, 4), TEXEL)))
-        self.write("lean.png", saved(Image.new("RGB", (4, 4), TEXEL)))
+        # The right half leans the other way, so that the image is flat on average, as a real normal map is.
+        image = Image.new("RGB", (8, 8), TEXEL)
+        image.paste((255 - TEXEL[0], 255 - TEXEL[1], TEXEL[2]), (4, 0, 8, 8))
+        self.write("a skin.png", saved(image))
+        self.write("lean.png", saved(image))
         self.attribute("TEXCOORD_0", [(0, 1), (1, 1), (0, 0)])
         self.scene.json["materials"] = [dict(normalTexture=dict(index=0))]
 
