@@ -68,5 +68,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # For linking meshc::compiler.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkg-config, libassimp-dev, libdraco-dev, libfmt-dev, libmeshoptimizer-dev, \
-libosd-dev, libpugixml-dev, libtomlplusplus-dev, libwebp-dev, libxxhash-dev, libzip-dev, zlib1g-dev")
+libjpeg62-turbo-dev, libosd-dev, libpugixml-dev, libtomlplusplus-dev, libwebp-dev, libxxhash-dev, libzip-dev, zlib1g-dev")
 include(CPack)

@@ -2,6 +2,7 @@
 find_package(assimp REQUIRED)
 find_package(draco CONFIG REQUIRED)
 find_package(fmt REQUIRED)
+find_package(JPEG REQUIRED) # It must be libjpeg-turbo, which decodes to RGBA.
 find_package(meshoptimizer REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)

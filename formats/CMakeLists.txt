@@ -18,7 +18,7 @@ meshc_use_precompiled_headers(meshc_formats)
 # meshoptimizer is public because it defines a macro, which every user of the precompiled headers must then have.
 target_link_libraries(meshc_formats
   PUBLIC $<BUILD_INTERFACE:meshc_pack> $<BUILD_INTERFACE:glm::glm> fmt::fmt meshoptimizer::meshoptimizer
-  PRIVATE assimp::assimp draco::draco meshc::webp meshc::xxhash meshc::zip
+  PRIVATE assimp::assimp draco::draco JPEG::JPEG meshc::webp meshc::xxhash meshc::zip
           pugixml::pugixml Threads::Threads ZLIB::ZLIB $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(meshc_formats SYSTEM PRIVATE ${MESHC_STB_INCLUDE_DIR})
 

@@ -4,7 +4,9 @@
 #include "lib/build/batch.h"
 #include "lib/build/depfile.h"
 #include "lib/build/overwrite.h"
+#include "lib/build/repeated_textures.h"
 #include "lib/build/report.h"
+#include "lib/build/unused_overrides.h"
 #include "lib/build/watch.h"
 
 namespace meshc::cli {
@@ -29,8 +31,14 @@ void write_depfile_and_reports(const Plan& plan, const std::vector<JobResult>& r
 }
 
 std::vector<JobResult> build_packs(const Plan& plan, Progress& progress) {
-    return run_plan(plan, {.ended = [&](Index job) { progress.advance_bar(job); },
-                           .in_turn = [&](Index job, const JobResult& result) { progress.add(job, result); }});
+    std::vector<JobResult> results =
+        run_plan(plan, {.ended = [&](Index job) { progress.advance_bar(job); },
+                        .in_turn = [&](Index job, const JobResult& result) { progress.add(job, result); }});
+    if (const std::optional<std::string> note = describe_repeated_textures(results))
+        progress.add({Severity::note, program_name, 0, *note, "repeated-textures"});
+    if (const std::optional<std::string> message = describe_unused_overrides(plan, results))
+        progress.add({Severity::note, program_name, 0, *message, unused_override_code});
+    return results;
 }
 
 [[noreturn]] void watch(const BuildRequest& request, bool quiet) {

@@ -31,11 +31,15 @@ std::string describe(const Job& job, const PackTotals& totals) {
                                  format_size(totals.bytes)));
 }
 
-std::string describe(const std::vector<StageTime>& times) {
+std::string describe(const Statistics& statistics) {
     std::vector<Row> rows{{"stage", "ms"}};
-    for (const StageTime& time : times)
+    for (const StageTime& time : statistics.times)
         rows.push_back({time.stage, fmt::format("{:.1f}", 1000 * time.seconds)});
-    return format_table(rows, "<>");
+    std::string text = format_table(rows, "<>");
+    if (statistics.decoded_images > 0)
+        text += fmt::format("{} decoded, {} encoded\n", counted(statistics.decoded_images, "image"),
+                            counted(statistics.encoded_textures, "texture"));
+    return text;
 }
 
 } // namespace
@@ -89,7 +93,7 @@ void Progress::finish() {
     for (const Cause& cause : causes)
         report_left_out(cause);
     if (plan_.options.timings)
-        print(describe(statistics_.times));
+        print(describe(statistics_));
     if (plan_.is_batch && !plan_.options.quiet)
         print_summary(causes);
 }

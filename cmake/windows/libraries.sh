@@ -137,6 +137,13 @@ build_webp() {
     install_objects WebP::webpdecoder
 }
 
+# Its vector code would need an assembler, and gives the same texels.
+build_jpeg() {
+    fetch_source "$1"
+    install_with_cmake . ENABLE_SHARED=OFF WITH_{SIMD,TURBOJPEG}=OFF
+    rm -r "${out:?}"/{bin,share}
+}
+
 # Assimp calls these for rotations and for numbers with exponents. MinGW's round differently from glibc's, which would
 # change the last bits of a pack, and newlib's are the same algorithms as glibc's.
 build_math() {
@@ -211,6 +218,7 @@ add libosd-dev build_opensubdiv
 add libminizip-dev build_minizip libz-mingw-w64-dev
 add libdraco-dev build_draco
 add libwebp-dev build_webp
+add libjpeg62-turbo-dev build_jpeg
 add libnewlib-dev build_math
 add libassimp-dev build_assimp libminizip-dev libpugixml-dev libutfcpp-dev libz-mingw-w64-dev
 

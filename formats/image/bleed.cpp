@@ -2,6 +2,7 @@
 // and runs that are wholly visible, or far from anything visible, cost almost nothing.
 #include "formats/image/bleed.h"
 
+#include "formats/image/alpha.h"
 #include "formats/image/dxt_block.h"
 #include "formats/image/row_tasks.h"
 

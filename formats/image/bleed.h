@@ -4,9 +4,6 @@
 
 namespace meshc {
 
-/// A texel with no more alpha than this is clear: it can hardly be seen, and its colour is often junk.
-inline constexpr Index max_clear_alpha = 8;
-
 /// Gives clear texels the colour of the nearest visible one, so that filtering and DXT leave no rim around a cut-out.
 /// That reaches 3 texels along each axis. A texel with no visible one so near looks across the image's edges as well,
 /// since textures repeat. Those further away get flat colours. Alpha is kept, and so is an image that is wholly clear.

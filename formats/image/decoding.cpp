@@ -83,11 +83,6 @@ bool has_uniform_alpha(const Image& image, std::uint8_t alpha) {
     return std::all_of(image.texels.begin(), image.texels.end(), [alpha](Texel texel) { return texel[3] == alpha; });
 }
 
-void make_opaque(Image& image) {
-    for (Texel& texel : image.texels)
-        texel[3] = 255;
-}
-
 void ignore_unused_alpha(Image& image) {
     if (has_uniform_alpha(image, 0))
         make_opaque(image);

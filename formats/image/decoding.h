@@ -1,7 +1,7 @@
 // What the readers of image files share.
 #pragma once
 
-#include "formats/image/image.h"
+#include "formats/image/alpha.h"
 #include "formats/support/byte_reader.h"
 
 namespace meshc {
@@ -105,8 +105,6 @@ std::uint8_t unsigned_level(std::uint32_t value, std::uint32_t max);
 std::uint8_t signed_level(std::int32_t value, std::int32_t max);
 
 bool has_uniform_alpha(const Image& image, std::uint8_t alpha);
-
-void make_opaque(Image& image);
 
 /// Painting programs write 0 in a fourth channel that they do not use. Such an image is opaque, not invisible.
 void ignore_unused_alpha(Image& image);

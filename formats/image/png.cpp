@@ -180,7 +180,7 @@ Image decode_png_chunks(const PngHeader& header, const PngChunks& chunks, std::s
         append_png_chunk("tRNS", {&transparency, 1}, file);
     append_png_chunk("IDAT", chunks.texels, file);
     append_png_chunk("IEND", {}, file);
-    return decode_with_stb(file, "PNG", std::size_t{header.width} * header.height);
+    return decode_with_stb(file, std::size_t{header.width} * header.height);
 }
 
 /// A short palette is filled up with a colour that it lacks, so that an index past its end can be seen in the result.

@@ -26,7 +26,6 @@ void* reallocate_for_stb(void* memory, std::size_t size) {
 #define STB_IMAGE_STATIC
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
-#define STBI_ONLY_JPEG
 #define STBI_ONLY_PNG
 #include <stb_image.h>
 
@@ -37,7 +36,7 @@ void* reallocate_for_stb(void* memory, std::size_t size) {
 
 namespace meshc {
 
-Image decode_with_stb(std::string_view file, std::string_view format, std::size_t texel_count) {
+Image decode_with_stb(std::string_view file, std::size_t texel_count) {
     if (file.size() > static_cast<std::size_t>(std::numeric_limits<int>::max()))
         reject_image("it is larger than 2 GB");
     // Its buffers grow by doubling, and a texel takes at most 8 bytes and a filter byte.
@@ -54,13 +53,13 @@ Image decode_with_stb(std::string_view file, std::string_view format, std::size_
         stbi_load_from_memory(bytes, static_cast<int>(file.size()), &width, &height, &components, STBI_rgb_alpha),
         stbi_image_free);
     if (has_stb_passed_limit)
-        reject_damaged_image(format, "it holds far more data than its texels take");
+        reject_damaged_image("PNG", "it holds far more data than its texels take");
     if (!texels) {
         const std::string_view reason = stbi_failure_reason() != nullptr ? stbi_failure_reason() : "";
         if (reason == "outofmem")
             throw std::bad_alloc();
         // Some failures set no reason, and leave that of an earlier file, so the words would vary from run to run.
-        reject_damaged_image(format, "its compressed texels cannot be decoded");
+        reject_damaged_image("PNG", "its compressed texels cannot be decoded");
     }
 
     Image image(static_cast<Index>(width), static_cast<Index>(height));

@@ -19,10 +19,11 @@ std::vector<Image> decode_chain(pack::TextureFormat format, Index width, Index h
 }
 
 std::vector<Image> decode_file(std::string_view file) {
-    auto [image, stored, caveat] = decode_image(file);
+    DecodedImage decoded = decode_image(file);
+    const MipChain& stored = decoded.stored;
     if (stored.mip_count > 1)
         return decode_chain(stored.format, stored.width, stored.height, stored.mip_count, stored.bytes.data());
-    std::vector<Image> mips{std::move(image)};
+    std::vector<Image> mips{std::move(decoded.image)};
     while (mips.back().texels.size() > 1) {
         const Index width = std::max(mips.back().width / 2, 1U);
         const Index height = std::max(mips.back().height / 2, 1U);

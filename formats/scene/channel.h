@@ -84,6 +84,12 @@ struct Channel {
     void pad_to(std::size_t rows);
 };
 
+/// Only colour set 0 and its variants take the place of a material's diffuse colour.
+inline bool is_displayed_color(const Channel& channel) {
+    const bool is_first_set = channel.kind == ChannelKind::color && channel.set == 0;
+    return is_first_set || channel.kind == ChannelKind::variant_color;
+}
+
 using Channels = std::vector<Channel>;
 
 const Channel* find_channel(const Channels& channels, ChannelKind kind, Index set = 0);

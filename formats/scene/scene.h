@@ -141,6 +141,14 @@ struct Material {
     Index source_number = no_index; ///< Its place in `Scene::materials` as that was read. The compiler sets it.
 };
 
+/// Null if the material has no texture in this role.
+inline const TextureUse* find_texture(const Material& material, pack::TextureRole role) {
+    for (const TextureUse& use : material.textures)
+        if (use.role == role)
+            return &use;
+    return nullptr;
+}
+
 /// Calls `visit` with each use of an image, those that get no slot of their own included. `material` may be const.
 template <class AnyMaterial, class Visit>
 void for_each_texture(AnyMaterial& material, const Visit& visit) {

@@ -3,6 +3,7 @@
 #include "formats/support/system/parallel.h"
 #include "lib/build/cache.h"
 #include "lib/build/texture_hints.h"
+#include "lib/build/unused_overrides.h"
 #include "lib/build/workers.h"
 
 namespace meshc {
@@ -20,7 +21,7 @@ void find_culprits(const Job& bundle, unsigned cores, JobResult& result) {
         trials.push_back({.inputs = {input}, .limits = bundle.limits});
     }
     std::map<Index, std::vector<Diagnostic>> failures;
-    run_in_workers(trials, schedule_jobs(trials, all_trials), cores, [&](Index job, const JobResult& trial) {
+    run_in_workers(trials, schedule_jobs(trials, all_trials), cores, {}, [&](Index job, const JobResult& trial) {
         if (trial.outcome == Outcome::failed)
             failures[job] = trial.diagnostics;
     });
@@ -40,14 +41,38 @@ std::vector<std::optional<JobResult>> find_known_results(const Plan& plan, const
     return results;
 }
 
+/// A batch that keeps no cache still shares its textures, in a folder that goes when the run ends.
+TextureFolderRequest texture_folder_of(const Plan& plan) {
+    if (!plan.cache_file.empty())
+        return {.path = to_text(plan.cache_file) + "-textures", .compiler = compiler_fingerprint()};
+    if (plan.jobs.size() <= 1)
+        return {};
+    const Path folder = to_path(plan.jobs[0].output).parent_path() / ".meshc-textures.tmp";
+    return {.path = to_text(folder), .compiler = compiler_fingerprint()};
+}
+
+/// Keeps what the remembered packs used, and what the models that failed did, since they will soon be tried again.
+void prune_textures(const Path& folder, const std::optional<Cache>& cache, std::span<const JobResult> results) {
+    if (!is_folder(folder))
+        return;
+    std::set<std::string> kept;
+    if (cache) {
+        kept = cache->cached_textures();
+        for (const JobResult& result : results)
+            kept.insert(result.cached_textures.begin(), result.cached_textures.end());
+    }
+    prune_texture_folder(folder, kept);
+}
+
 /// Gathers results as they come, and gives them to the listener in the order of `turns`.
 class ResultQueue {
 public:
     ResultQueue(const Plan& plan, std::vector<Index> turns, const BatchListener& listener)
-        : listener_(listener), hints_(plan.input_folder), turns_(std::move(turns)), results_(turns_.size()),
-          has_ended_(turns_.size()) {}
+        : plan_(plan), listener_(listener), hints_(plan.input_folder), turns_(std::move(turns)),
+          results_(turns_.size()), has_ended_(turns_.size()) {}
 
     void add(Index job, JobResult result) {
+        remove_unused_override_notes(plan_, result);
         result.texture_hints = hints_.add_to(result.diagnostics);
         results_[job] = std::move(result);
         has_ended_[job] = true;
@@ -61,6 +86,7 @@ public:
     std::vector<JobResult> take_results() { return std::move(results_); }
 
 private:
+    const Plan& plan_;
     const BatchListener& listener_;
     TextureHints hints_;
     std::vector<Index> turns_;
@@ -95,7 +121,8 @@ std::vector<JobResult> run_plan(const Plan& plan, const BatchListener& listener)
             queue.add(job, std::move(*result));
 
     auto last_save = std::chrono::steady_clock::now();
-    run_in_workers(plan.jobs, schedule, cores, [&](Index job, JobResult result) {
+    const TextureFolderRequest textures = texture_folder_of(plan);
+    run_in_workers(plan.jobs, schedule, cores, textures, [&](Index job, JobResult result) {
         const bool worker_died = result.outcome == Outcome::failed && result.dependencies.empty();
         if (worker_died && plan.jobs[job].inputs.size() > 1)
             find_culprits(plan.jobs[job], cores, result);
@@ -109,7 +136,10 @@ std::vector<JobResult> run_plan(const Plan& plan, const BatchListener& listener)
     });
     if (cache)
         cache->save();
-    return queue.take_results();
+    std::vector<JobResult> results = queue.take_results();
+    if (!schedule.order.empty() && !textures.path.empty())
+        prune_textures(to_path(textures.path), cache, results);
+    return results;
 }
 
 } // namespace meshc

@@ -9,11 +9,6 @@
 namespace meshc {
 namespace {
 
-std::uint64_t compiler_fingerprint() {
-    const std::uint64_t program = fingerprint_of_file(os::program_path()).value_or(0);
-    return fingerprint(fmt::format("{} {} {}", program, version(), library_versions()));
-}
-
 std::string seal_of(std::string_view entries, std::uint64_t compiler) {
     return fmt::format("{:016x}{:016x}", compiler, fingerprint(entries));
 }
@@ -40,6 +35,11 @@ bool all_hold(const std::vector<Dependency>& dependencies, FolderIndex& folders)
 
 } // namespace
 
+std::uint64_t compiler_fingerprint() {
+    static const std::uint64_t program = fingerprint_of_file(os::program_path()).value_or(0);
+    return fingerprint(fmt::format("{} {} {}", program, version(), library_versions()));
+}
+
 Cache::Cache(Path file) : file_(std::move(file)), compiler_(compiler_fingerprint()) {
     try {
         const FileContents contents = read_file(file_);
@@ -63,6 +63,8 @@ std::optional<JobResult> Cache::find(const Job& job, FolderIndex& folders) const
         return std::nullopt;
     entry.result.outcome = Outcome::up_to_date;
     entry.result.statistics.times.clear();
+    entry.result.statistics.decoded_images = 0;
+    entry.result.statistics.encoded_textures = 0;
     return std::move(entry.result);
 }
 
@@ -71,6 +73,16 @@ void Cache::store(const Job& job, const JobResult& result) {
         return;
     entries_[comparable(job.output)] = serialize(CacheEntry{key_of(job), result});
     changed_ = true;
+}
+
+std::set<std::string> Cache::cached_textures() const {
+    std::set<std::string> names;
+    for (const auto& [output, bytes] : entries_) {
+        CacheEntry entry;
+        deserialize(bytes, entry);
+        names.insert(entry.result.cached_textures.begin(), entry.result.cached_textures.end());
+    }
+    return names;
 }
 
 void Cache::save() {

@@ -4,6 +4,9 @@
 
 namespace meshc {
 
+/// Differs for each build of meshc and of its libraries.
+std::uint64_t compiler_fingerprint();
+
 /// Remembers, in one file, what each pack of a folder was made from. It trusts contents alone, never timestamps.
 class Cache {
 public:
@@ -15,6 +18,9 @@ public:
     std::optional<JobResult> find(const Job& job, FolderIndex& folders) const;
 
     void store(const Job& job, const JobResult& result);
+
+    /// The files of the texture cache that the remembered packs were made with.
+    std::set<std::string> cached_textures() const;
 
     /// Writes the file if anything was stored. A failure only costs a rebuild, so it is not reported.
     void save();

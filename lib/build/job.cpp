@@ -5,6 +5,7 @@
 #include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 #include "lib/build/overwrite.h"
+#include "lib/build/texture_folder.h"
 #include "lib/compile/assemble/assemble.h"
 #include "lib/compile/compile.h"
 
@@ -19,6 +20,7 @@ struct InputResult {
     std::vector<Diagnostic> diagnostics;
     std::vector<Dependency> dependencies;
     Statistics statistics;
+    bool is_postponed = false;
 };
 
 bool has_warning(const std::vector<Diagnostic>& diagnostics) {
@@ -36,13 +38,16 @@ CompiledModel read_and_compile(const Input& input, Compilation& compilation) {
     return model;
 }
 
-InputResult compile_input(const Input& input, SourceFiles files) {
+InputResult compile_input(const Input& input, SourceFiles files, std::shared_ptr<TextureCache> textures) {
     Compilation compilation(to_path(input.path), std::move(files));
+    compilation.textures = std::move(textures);
     InputResult result;
     try {
         result.model = read_and_compile(input, compilation);
     } catch (const Error& error) {
         compilation.diagnostics.add(error);
+    } catch (const TextureIsBusy&) {
+        result.is_postponed = true;
     }
     result.diagnostics = compilation.diagnostics.all();
     result.dependencies = compilation.files.dependencies();
@@ -104,9 +109,29 @@ void write_external_textures(const Job& job, const JobFiles& files, std::span<co
             if (texture.storage != pack::TextureStorage::external || written.contains(texture.name))
                 continue;
             written.insert(texture.name);
-            write_output(job, files, to_path(job.texture_folder) / texture.name, encode_dds(texture.chain), result);
+            write_output(job, files, to_path(job.texture_folder) / texture.name, encode_dds(*texture.chain), result);
         }
     }
+}
+
+std::vector<EmbeddedTexture> list_embedded_textures(std::span<const CompiledModel> models) {
+    std::vector<EmbeddedTexture> list;
+    std::set<std::uint64_t> listed;
+    for (const CompiledModel& model : models)
+        for (const CompiledTexture& texture : model.textures)
+            if (texture.storage == pack::TextureStorage::embedded && listed.insert(texture.identity).second)
+                list.push_back({texture.name, texture.identity, texture.chain->bytes.size()});
+    return list;
+}
+
+/// Neighbours in a bundle often share an image, and one would wait for the other. So this order takes every eighth.
+std::vector<Index> spread_out_order(Index count) {
+    constexpr Index stride = 8;
+    std::vector<Index> order;
+    for (Index first = 0; first < stride; ++first)
+        for (Index input = first; input < count; input += stride)
+            order.push_back(input);
+    return order;
 }
 
 void write_pack(const Job& job, const JobFiles& files, std::span<const CompiledModel> models, JobResult& result) {
@@ -118,6 +143,7 @@ void write_pack(const Job& job, const JobFiles& files, std::span<const CompiledM
         write_external_textures(job, files, models, result); // First, so that no pack lacks them.
         write_output(job, files, to_path(job.output), as_text(bytes), result);
     });
+    result.embedded_textures = list_embedded_textures(models);
 }
 
 } // namespace
@@ -139,14 +165,20 @@ std::set<Path> texture_trees_of(std::span<const Job> jobs) {
 
 JobResult run_job(const Job& job, const JobFiles& files) {
     std::vector<InputResult> inputs(job.inputs.size());
-    parallel_tasks(inputs.size(), [&](Index input) {
+    const auto textures = std::make_shared<TextureCache>(files.textures);
+    const std::vector<Index> order = spread_out_order(count_of(inputs));
+    parallel_tasks(inputs.size(), [&](Index task) {
+        const Index input = order[task];
         SourceFiles sources = files.read ? SourceFiles(files.read) : SourceFiles(job.with_fingerprints, files.folders);
-        inputs[input] = compile_input(job.inputs[input], std::move(sources));
+        inputs[input] = compile_input(job.inputs[input], std::move(sources), textures);
     });
 
     JobResult result;
+    result.statistics.decoded_images = textures->decoded_count();
+    result.statistics.encoded_textures = textures->encoded_count();
     std::vector<CompiledModel> models;
     for (InputResult& input : inputs) {
+        result.is_postponed = result.is_postponed || input.is_postponed;
         append(result.diagnostics, input.diagnostics);
         append(result.dependencies, input.dependencies);
         result.statistics.add(input.statistics);

@@ -5,6 +5,7 @@
 #include "formats/support/system/source_files.h"
 #include "lib/compile/settings.h"
 #include "lib/compile/statistics.h"
+#include "lib/compile/textures/texture_cache.h"
 #include "lib/inspect/info.h"
 #include "lib/options/options.h"
 
@@ -33,6 +34,12 @@ struct Job {
 
 enum class Outcome : std::uint8_t { failed, built, up_to_date };
 
+struct EmbeddedTexture {
+    std::string name;
+    std::uint64_t identity = 0; ///< Equal for equal texels.
+    std::uint64_t bytes = 0;
+};
+
 struct JobResult {
     Outcome outcome = Outcome::failed;
     std::vector<Diagnostic> diagnostics;
@@ -41,6 +48,9 @@ struct JobResult {
     Statistics statistics;
     PackTotals totals;
     std::size_t texture_hints = 0; ///< Missing textures that lie elsewhere under the input folder. A batch fills it in.
+    std::vector<EmbeddedTexture> embedded_textures;
+    std::vector<std::string> cached_textures; ///< The files of the texture cache that it used.
+    bool is_postponed = false;                ///< It gave up rather than wait for a texture, and must run again.
 };
 
 JobResult failed_result(const Job& job, const Error& error);
@@ -54,6 +64,7 @@ struct JobFiles {
     std::function<void(const Path& path, std::string_view contents)> write{};
     /// Jobs that read the disk in one run can share this.
     std::shared_ptr<FolderIndex> folders = std::make_shared<FolderIndex>();
+    TextureStore* textures = nullptr; ///< Where it shares compiled textures, if anywhere.
 };
 
 /// Compiles the job and writes its pack, in this process. Bad input is a failed result, not an exception.

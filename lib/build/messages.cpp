@@ -68,6 +68,17 @@ void transfer(Archive& archive, std::vector<T>& items) {
         transfer(archive, item);
 }
 
+/// These are large, and hold plain data.
+template <class T>
+void transfer(Archive& archive, Array<T>& items) {
+    static_assert(std::has_unique_object_representations_v<T>);
+    std::size_t size = items.size();
+    transfer(archive, size);
+    items.resize(size);
+    if (size > 0)
+        archive.transfer_bytes(items.data(), size * sizeof(T));
+}
+
 template <class T, std::size_t size>
 void transfer(Archive& archive, std::array<T, size>& items) {
     for (T& item : items)
@@ -126,15 +137,27 @@ MESHC_TRANSFER_FIELDS(Settings, scale, up, encoding, include_hidden, smooth_angl
 MESHC_TRANSFER_FIELDS(Input, path, name, settings)
 MESHC_TRANSFER_FIELDS(WorkerLimits, seconds, mebibytes)
 MESHC_TRANSFER_FIELDS(Job, inputs, output, texture_folder, budget, limits, with_fingerprints)
-MESHC_TRANSFER_FIELDS(WorkRequest, job, threads)
+MESHC_TRANSFER_FIELDS(TextureFolderRequest, path, compiler, may_postpone)
+MESHC_TRANSFER_FIELDS(WorkRequest, job, threads, textures)
 
 MESHC_TRANSFER_FIELDS(Diagnostic, severity, file, line, message, code, count, missing_file)
 MESHC_TRANSFER_FIELDS(Dependency, question, path, answer)
 MESHC_TRANSFER_FIELDS(StageTime, stage, seconds)
-MESHC_TRANSFER_FIELDS(Statistics, source_points, source_faces, source_corners, times, used_library)
+MESHC_TRANSFER_FIELDS(Statistics, source_points, source_faces, source_corners, times, used_library, decoded_images,
+                      encoded_textures, material_names)
 MESHC_TRANSFER_FIELDS(PackTotals, triangles, vertices, parts, bytes)
-MESHC_TRANSFER_FIELDS(JobResult, outcome, diagnostics, dependencies, outputs, statistics, totals, texture_hints)
+MESHC_TRANSFER_FIELDS(EmbeddedTexture, name, identity, bytes)
+MESHC_TRANSFER_FIELDS(JobResult, outcome, diagnostics, dependencies, outputs, statistics, totals, texture_hints,
+                      embedded_textures, cached_textures, is_postponed)
 MESHC_TRANSFER_FIELDS(CacheEntry, key, result)
+
+MESHC_TRANSFER_FIELDS(DecodeReport, is_used, is_too_large, error, caveat)
+MESHC_TRANSFER_FIELDS(AlphaMap, width, height, words)
+MESHC_TRANSFER_FIELDS(Image, width, height, texels)
+MESHC_TRANSFER_FIELDS(ImageFacts, color, opacity, alpha, has_translucency, min_alpha, looks_like_normal_map, thumbnail)
+MESHC_TRANSFER_FIELDS(MipChain, format, width, height, mip_count, bytes)
+MESHC_TRANSFER_FIELDS(ErrorMap, width, height, nibbles)
+MESHC_TRANSFER_FIELDS(EncodedImage, chain, identity, errors)
 
 using NamedEntry = std::pair<std::string, std::string>;
 MESHC_TRANSFER_FIELDS(NamedEntry, output, entry)
@@ -174,6 +197,14 @@ std::string serialize(const CacheEntries& entries) {
     return write_message(std::vector<NamedEntry>(entries.begin(), entries.end()));
 }
 
+std::string serialize(const ImageFacts& facts) {
+    return write_message(facts);
+}
+
+std::string serialize(const EncodedImage& encoded) {
+    return write_message(encoded);
+}
+
 void deserialize(std::string_view bytes, WorkRequest& request) {
     request = read_message<WorkRequest>(bytes);
 }
@@ -189,6 +220,14 @@ void deserialize(std::string_view bytes, CacheEntry& entry) {
 void deserialize(std::string_view bytes, CacheEntries& entries) {
     const auto list = read_message<std::vector<NamedEntry>>(bytes);
     entries = {list.begin(), list.end()};
+}
+
+void deserialize(std::string_view bytes, ImageFacts& facts) {
+    facts = read_message<ImageFacts>(bytes);
+}
+
+void deserialize(std::string_view bytes, EncodedImage& encoded) {
+    encoded = read_message<EncodedImage>(bytes);
 }
 
 } // namespace meshc

@@ -1,8 +1,9 @@
-// Jobs and results as bytes, for workers and the cache. Only the same build of meshc ever reads them back.
+// Jobs, results and textures as bytes, for workers and caches. Only the same build of meshc ever reads them back.
 // Equal values give equal bytes, so the cache can hash them.
 #pragma once
 
 #include "lib/build/job.h"
+#include "lib/build/texture_folder.h"
 
 #include <map>
 
@@ -12,6 +13,7 @@ namespace meshc {
 struct WorkRequest {
     Job job;
     unsigned threads = 1;
+    TextureFolderRequest textures{};
 };
 
 /// What the cache keeps for one pack.
@@ -27,11 +29,15 @@ std::string serialize(const WorkRequest& request);
 std::string serialize(const JobResult& result);
 std::string serialize(const CacheEntry& entry);
 std::string serialize(const CacheEntries& entries);
+std::string serialize(const ImageFacts& facts);
+std::string serialize(const EncodedImage& encoded);
 
 /// Each throws std::out_of_range if the bytes end early.
 void deserialize(std::string_view bytes, WorkRequest& request);
 void deserialize(std::string_view bytes, JobResult& result);
 void deserialize(std::string_view bytes, CacheEntry& entry);
 void deserialize(std::string_view bytes, CacheEntries& entries);
+void deserialize(std::string_view bytes, ImageFacts& facts);
+void deserialize(std::string_view bytes, EncodedImage& encoded);
 
 } // namespace meshc

@@ -1,7 +1,7 @@
 #include "lib/build/texture_hints.h"
 
 #include "formats/support/system/side_files.h"
-#include "lib/compile/textures/textures.h"
+#include "lib/compile/textures/image_messages.h"
 
 namespace meshc {
 namespace {

@@ -41,7 +41,8 @@ double estimate_work(const Job& job) {
 
 /// A library may have damaged the worker's memory without crashing it.
 bool may_serve_again(const JobResult& result) {
-    return result.outcome == Outcome::built && !result.statistics.used_library;
+    const bool ended_well = result.outcome == Outcome::built || result.is_postponed;
+    return ended_well && !result.statistics.used_library;
 }
 
 class WorkerPool {
@@ -50,7 +51,7 @@ public:
 
     std::size_t running() const { return running_.size(); }
 
-    void start(Index index, unsigned threads) {
+    void start(Index index, unsigned threads, const TextureFolderRequest& textures) {
         const Job& job = jobs_[index];
         std::vector<FileStamp> stamps;
         for (const Input& input : job.inputs)
@@ -58,7 +59,7 @@ public:
         std::unique_ptr<os::Worker> worker = std::move(idle_);
         if (worker == nullptr)
             worker = std::make_unique<os::Worker>(serve_job);
-        worker->send(serialize(WorkRequest{job, threads}));
+        worker->send(serialize(WorkRequest{job, threads, textures}));
         const double time_limit = job.limits.seconds * count_of(job.inputs);
         running_.push_back({std::move(worker), index, std::move(stamps), Clock::now(), time_limit});
     }
@@ -137,12 +138,21 @@ void prepare_for_workers(std::span<const Job> jobs) {
         worker_folders()->tree(tree);
 }
 
+JobResult run_with_shared_textures(const WorkRequest& request) {
+    if (request.textures.path.empty())
+        return run_job(request.job, {.folders = worker_folders()});
+    TextureFolder textures(request.textures);
+    JobResult result = run_job(request.job, {.folders = worker_folders(), .textures = &textures});
+    result.cached_textures = textures.used_files();
+    return result;
+}
+
 JobResult run_within_limits(const WorkRequest& request) {
     const Job& job = request.job;
     try {
         os::limit_memory(job.limits.mebibytes * bytes_per_mebibyte);
         const ThreadBudget threads(request.threads);
-        return run_job(job, {.folders = worker_folders()});
+        return run_with_shared_textures(request);
     } catch (const std::bad_alloc&) {
         const std::string message =
             fmt::format("it needs more than {} MiB of memory; the file may be damaged, or else raise --memory-limit",
@@ -170,28 +180,35 @@ Schedule schedule_jobs(std::span<const Job> jobs, std::vector<Index> chosen) {
 }
 
 void run_in_workers(std::span<const Job> jobs, const Schedule& schedule, unsigned cores,
-                    const std::function<void(Index, JobResult)>& finished) {
+                    const TextureFolderRequest& textures, const std::function<void(Index, JobResult)>& finished) {
     MESHC_ASSERT(cores > 0);
-    const std::vector<Index>& chosen = schedule.order;
+    std::vector<Index> queue = schedule.order;
     const std::vector<double>& work = schedule.work;
     double unfinished_work = std::accumulate(work.begin(), work.end(), 0.0);
-    if (!chosen.empty())
+    if (!queue.empty())
         prepare_for_workers(jobs);
 
     WorkerPool pool(jobs);
     std::size_t started = 0;
     const auto fill_pool = [&] {
-        while (started < chosen.size() && pool.running() < cores) {
+        while (started < queue.size() && pool.running() < cores) {
             // Each job gets its part of the cores, so that one huge model among small ones still uses them all.
-            const Index job = chosen[started];
+            const Index job = queue[started];
             const double threads = std::max(1.0, std::round(cores * work[job] / unfinished_work));
-            pool.start(job, static_cast<unsigned>(threads));
             ++started;
+            TextureFolderRequest request = textures;
+            request.may_postpone = started < schedule.order.size() && jobs[job].inputs.size() == 1;
+            pool.start(job, static_cast<unsigned>(threads), request);
         }
     };
     fill_pool();
     while (pool.running() > 0) {
         FinishedJob done = pool.finish_one();
+        if (done.result.is_postponed) {
+            queue.push_back(done.job);
+            fill_pool();
+            continue;
+        }
         unfinished_work -= work[done.job];
         fill_pool();
         finished(done.job, std::move(done.result));

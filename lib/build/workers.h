@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/build/job.h"
+#include "lib/build/texture_folder.h"
 
 #include <functional>
 
@@ -17,8 +18,10 @@ struct Schedule {
 Schedule schedule_jobs(std::span<const Job> jobs, std::vector<Index> chosen);
 
 /// Starts the jobs in the schedule's order, on `cores` cores in all, and calls `finished` as each one ends.
-/// One that crashes, or passes its limit of time or memory, gets a failed result.
+/// One that crashes, or passes its limit of time or memory, gets a failed result. One that would wait for a texture
+/// that another is making goes to the back of the queue, once.
 void run_in_workers(std::span<const Job> jobs, const Schedule& schedule, unsigned cores,
+                    const TextureFolderRequest& textures,
                     const std::function<void(Index job, JobResult result)>& finished);
 
 /// What a worker does with a request; for `os::serve_if_worker`.

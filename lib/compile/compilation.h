@@ -3,6 +3,7 @@
 #include "formats/support/diagnostics.h"
 #include "formats/support/system/source_files.h"
 #include "lib/compile/statistics.h"
+#include "lib/compile/textures/texture_cache.h"
 
 namespace meshc {
 
@@ -16,6 +17,7 @@ struct Compilation {
     SourceFiles files;
     Diagnostics diagnostics;
     Statistics statistics;
+    std::shared_ptr<TextureCache> textures = std::make_shared<TextureCache>(); ///< A bundle's models share one.
 };
 
 } // namespace meshc

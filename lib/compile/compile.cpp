@@ -14,7 +14,7 @@
 #include "lib/compile/place.h"
 #include "lib/compile/rig.h"
 #include "lib/compile/select.h"
-#include "lib/compile/textures/textures.h"
+#include "lib/compile/textures/split_materials.h"
 #include "lib/process/blocks.h"
 #include "lib/process/clean.h"
 #include "lib/process/rig_stages.h"
@@ -57,6 +57,7 @@ class Compiler {
 public:
     Compiler(SourceModel source, const Settings& settings, Compilation& compilation)
         : settings_(settings), diagnostics_(compilation.diagnostics), statistics_(compilation.statistics),
+          textures_(*compilation.textures),
           pinned_material_count_(settings.keep_materials ? count_of(source.scene.materials) : 0),
           scene_(std::move(source.scene)), authored_levels_(scene_, std::move(source.level_models)) {}
 
@@ -68,10 +69,15 @@ public:
         finish_rig();
         triangulate_meshes();
         add_all_tangents();
-        choose_layout_and_materials();
+        choose_vertex_layout();
         deduplicate_meshes();
         group_into_blocks();
-        statistics_.time("lod", [&] { levels_ = make_levels(); });
+        build_authored_levels();
+        statistics_.time("textures", [&] { make_materials(); });
+        class_triangles(class_finest_level);
+        statistics_.time("lod", [&] { make_levels(); });
+        class_triangles(class_simplified_levels);
+        finish_materials();
         order_and_batch();
         return finish_model();
     }
@@ -161,12 +167,9 @@ private:
         });
     }
 
-    void choose_layout_and_materials() {
+    void choose_vertex_layout() {
         model_.layout = choose_layout(settings_, placed_, diagnostics_);
         fit_materials_to_layout(model_.layout, scene_.materials, diagnostics_);
-        statistics_.time("textures", [&] {
-            model_.materials = compile_materials(scene_, settings_, model_.textures, diagnostics_);
-        });
     }
 
     void deduplicate_meshes() {
@@ -198,19 +201,38 @@ private:
         });
     }
 
-    Levels make_levels() {
-        std::optional<Levels> authored =
-            authored_levels_.build(placed_, std::move(corner_vertices_), settings_.geomorph, meshes_);
-        if (authored) {
+    void build_authored_levels() {
+        statistics_.time("lod", [&] {
+            levels_ = authored_levels_.build(placed_, std::move(corner_vertices_), settings_.geomorph, meshes_)
+                          .value_or(Levels(meshes_.size()));
+        });
+    }
+
+    void make_materials() {
+        materials_ = compile_materials(scene_, placed_, meshes_, model_.layout, settings_, textures_, diagnostics_);
+    }
+
+    void class_triangles(void (*class_mesh)(std::span<const BlendRule> rules, IndexedMesh& mesh)) {
+        run_stage("blend", meshes_.size(), [&](Index index) { class_mesh(materials_.blend_rules, meshes_[index]); });
+    }
+
+    void make_levels() {
+        const bool has_authored_levels = levels_.count() > 1;
+        if (has_authored_levels) {
             if (settings_.generates_levels())
                 diagnostics_.note("authored-levels", "the model has levels of its own, so none are generated");
-            return std::move(*authored);
-        }
-        if (settings_.generates_levels())
-            return generate_levels(settings_, model_.layout, model_.materials, placed_, meshes_, diagnostics_);
-        if (settings_.geomorph || settings_.lod_kind != LodKind::index)
+        } else if (settings_.generates_levels()) {
+            levels_ = generate_levels(settings_, model_.layout, materials_.materials, placed_, meshes_, diagnostics_);
+        } else if (settings_.geomorph || settings_.lod_kind != LodKind::index) {
             diagnostics_.note("no-levels", "--geomorph and --lod-kind make no levels by themselves; add --lod auto");
-        return Levels(meshes_.size());
+        }
+    }
+
+    void finish_materials() {
+        split_materials(scene_.materials, materials_, meshes_);
+        warn_of_lost_alpha(materials_, diagnostics_);
+        model_.materials = std::move(materials_.materials);
+        model_.textures = std::move(materials_.textures);
     }
 
     void order_and_batch() {
@@ -244,6 +266,7 @@ private:
     const Settings& settings_;
     Diagnostics& diagnostics_;
     Statistics& statistics_;
+    TextureCache& textures_;
     bool is_small_ = false;
     std::optional<std::string> why_empty_;
     Index pinned_material_count_; ///< The materials that keep their numbers.
@@ -259,6 +282,7 @@ private:
     std::vector<Array<Index>> corner_vertices_;
     std::vector<IndexedMesh> meshes_;
 
+    CompiledMaterials materials_;
     Levels levels_{0};
     CompiledModel model_;
 };

@@ -136,13 +136,6 @@ void override_sampling(const MatchingOverrides& overrides, Material& material) {
 
 // Textures
 
-std::optional<TextureUse> use_in_role(const Material& material, pack::TextureRole role) {
-    for (const TextureUse& use : material.textures)
-        if (use.role == role)
-            return use;
-    return std::nullopt;
-}
-
 /// What the meshes that show one material have.
 struct UvCoverage {
     bool has_faces = false;
@@ -192,7 +185,7 @@ public:
     void apply(Index index) {
         Material& material = scene_.materials[index];
         const MatchingOverrides overrides(settings_.material_overrides, material.name);
-        const bool had_texture = use_in_role(material, pack::TextureRole::diffuse).has_value();
+        const bool had_texture = find_texture(material, pack::TextureRole::diffuse) != nullptr;
         override_texture(overrides.winner(&MaterialOverride::texture), index);
         override_normal_map(overrides.winner(&MaterialOverride::normal_map), index);
         override_sampling(overrides, material);
@@ -208,8 +201,8 @@ public:
 
 private:
     bool has_found_texture(const Material& material) const {
-        const std::optional<TextureUse> use = use_in_role(material, pack::TextureRole::diffuse);
-        return use && scene_.images[use->image].found;
+        const TextureUse* const use = find_texture(material, pack::TextureRole::diffuse);
+        return use != nullptr && scene_.images[use->image].found;
     }
 
     bool is_same_image(Index a, Index b) const {
@@ -243,7 +236,7 @@ private:
             return;
         const std::string& written = *entry.texture;
         Material& material = scene_.materials[index];
-        if (const std::optional<TextureUse> old = use_in_role(material, pack::TextureRole::diffuse))
+        if (const TextureUse* const old = find_texture(material, pack::TextureRole::diffuse))
             replace_image(old->image, written.empty() ? no_index : add_image(written, entry.folder), material);
         else if (!written.empty() && check_uvs(index, written))
             material.textures.push_back({.image = add_image(written, entry.folder)});
@@ -265,15 +258,16 @@ private:
             return;
         const std::string& written = *entry.normal_map;
         Material& material = scene_.materials[index];
-        std::optional<TextureUse> use = use_in_role(material, pack::TextureRole::normal);
+        const TextureUse* const old = find_texture(material, pack::TextureRole::normal);
+        const TextureUse* const pattern = old != nullptr ? old : find_texture(material, pack::TextureRole::diffuse);
+        TextureUse use = pattern != nullptr ? *pattern : TextureUse();
+        const bool is_wanted = !written.empty() && (old != nullptr || check_uvs(index, written));
         std::erase_if(material.textures, is_relief_map);
-        if (written.empty() || (!use && !check_uvs(index, written)))
+        if (!is_wanted)
             return;
-        if (!use)
-            use = use_in_role(material, pack::TextureRole::diffuse).value_or(TextureUse());
-        use->role = pack::TextureRole::normal;
-        use->image = add_image(written, entry.folder);
-        material.textures.push_back(*use);
+        use.role = pack::TextureRole::normal;
+        use.image = add_image(written, entry.folder);
+        material.textures.push_back(use);
     }
 
     const Settings& settings_;

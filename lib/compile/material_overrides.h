@@ -6,6 +6,8 @@
 
 namespace meshc {
 
+inline constexpr const char* unused_override_code = "unused-override";
+
 /// `file` is the one that the scene was read from.
 void override_materials(const Settings& settings, const std::string& file, OverrideImages& images, Scene& scene,
                         Diagnostics& diagnostics);

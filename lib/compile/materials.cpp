@@ -1,59 +1,30 @@
 #include "lib/compile/materials.h"
 
+#include <algorithm>
 #include <map>
 
 namespace meshc {
 namespace {
 
-/// Anything less would not be stored as 255.
-constexpr float min_opaque_alpha = 0.998F;
-
 /// What the faces of one material have.
 struct MaterialUse {
     bool is_used = false;
     bool has_vertex_colors = false;
-    float min_vertex_alpha = 1;
 };
-
-/// Only colour set 0 and its variants take the place of a material's diffuse colour.
-bool is_displayed_color(const Channel& channel) {
-    const bool is_first_set = channel.kind == ChannelKind::color && channel.set == 0;
-    return is_first_set || channel.kind == ChannelKind::variant_color;
-}
-
-void record_vertex_colors(const Mesh& mesh, const Channel& colors, std::vector<MaterialUse>& uses) {
-    MESHC_ASSERT(colors.size() == mesh.corner_count());
-    for (Index face = 0; face < mesh.face_count(); ++face) {
-        MaterialUse& use = uses[mesh.face_materials[face]];
-        use.has_vertex_colors = true;
-        for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner) {
-            const float alpha = colors.row(corner)[3];
-            use.min_vertex_alpha = std::min(use.min_vertex_alpha, alpha);
-        }
-    }
-}
 
 std::vector<MaterialUse> find_material_uses(std::size_t material_count, std::span<const PlacedMesh> meshes) {
     std::vector<MaterialUse> uses(material_count);
     for (const PlacedMesh& placed : meshes) {
         const Mesh& mesh = placed.mesh;
-        for (const Index material : mesh.face_materials)
+        const bool has_colors =
+            std::any_of(mesh.corner_channels.begin(), mesh.corner_channels.end(), is_displayed_color);
+        for (const Index material : mesh.face_materials) {
             uses[material].is_used = true;
-        for (const Channel& channel : mesh.corner_channels)
-            if (is_displayed_color(channel))
-                record_vertex_colors(mesh, channel, uses);
+            if (has_colors)
+                uses[material].has_vertex_colors = true;
+        }
     }
     return uses;
-}
-
-void fit_material_to_use(const MaterialUse& use, Material& material) {
-    if (!use.has_vertex_colors)
-        material.vertex_colors = false;
-    float min_alpha = material.lighting.diffuse[3];
-    if (material.vertex_colors)
-        min_alpha *= use.min_vertex_alpha;
-    if (!material.blend && min_alpha < min_opaque_alpha)
-        material.blend = pack::Blend::blended;
 }
 
 // A structured binding must name every field, so none can be forgotten in these keys.
@@ -94,7 +65,8 @@ void keep_used_materials(Index pinned_count, std::vector<Material>& materials, s
         const bool is_pinned = index < pinned_count;
         if (!uses[index].is_used && !is_pinned)
             continue;
-        fit_material_to_use(uses[index], materials[index]);
+        if (!uses[index].has_vertex_colors)
+            materials[index].vertex_colors = false;
         const auto [entry, is_new] = kept_indices.try_emplace(comparison_key(materials[index]), count_of(kept));
         if (is_new || is_pinned) {
             remap[index] = count_of(kept);

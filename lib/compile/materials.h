@@ -8,8 +8,7 @@
 namespace meshc {
 
 /// Drops the materials that no face uses, merges equal ones, and renumbers the rest. The first `pinned_count` stay
-/// whatever their use. A material keeps `vertex_colors` only if a mesh that uses it has colours. One with no blend
-/// class of its own becomes blended if any colour is not opaque.
+/// whatever their use. A material keeps `vertex_colors` only if a mesh that uses it has colours.
 void keep_used_materials(Index pinned_count, std::vector<Material>& materials, std::vector<PlacedMesh>& meshes);
 
 /// Warns where the layout leaves out the colours or UVs that a material shows, and clears `vertex_colors` there.

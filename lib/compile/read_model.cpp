@@ -54,7 +54,7 @@ void override_all_materials(const std::shared_ptr<ModelFile>& main_model, const 
     if (settings.material_overrides.empty())
         return;
     OverrideImages images(main_model, settings, compilation.files);
-    std::vector<std::string> names;
+    std::vector<std::string>& names = compilation.statistics.material_names;
     const auto override_scene = [&](Scene& scene, const std::string& file) {
         override_materials(settings, file, images, scene, compilation.diagnostics);
         for (const Material& material : scene.materials)
@@ -64,7 +64,7 @@ void override_all_materials(const std::shared_ptr<ModelFile>& main_model, const 
     for (Index level = 0; level < source.level_models.size(); ++level)
         override_scene(source.level_models[level], to_text(settings.lod_models[level]));
     if (const std::optional<std::string> message = describe_unmatched(settings.material_overrides, names))
-        compilation.diagnostics.note("unused-override", *message);
+        compilation.diagnostics.note(unused_override_code, *message);
 }
 
 } // namespace

@@ -18,7 +18,10 @@ struct Statistics {
     std::uint64_t source_faces = 0;
     std::uint64_t source_corners = 0;
     std::vector<StageTime> times;
-    bool used_library = false; ///< A library parsed one of the files; see `Importer::library`.
+    bool used_library = false;        ///< A library parsed one of the files; see `Importer::library`.
+    std::uint64_t decoded_images = 0; ///< Not counting those whose results were at hand.
+    std::uint64_t encoded_textures = 0;
+    std::vector<std::string> material_names; ///< Listed only if the settings have material overrides.
 
     /// Runs `work`, and adds its time to that of the stage.
     template <class Work>
@@ -33,7 +36,10 @@ struct Statistics {
         source_points += more.source_points;
         source_faces += more.source_faces;
         source_corners += more.source_corners;
+        decoded_images += more.decoded_images;
+        encoded_textures += more.encoded_textures;
         used_library = used_library || more.used_library;
+        material_names.insert(material_names.end(), more.material_names.begin(), more.material_names.end());
         for (const StageTime& time : more.times)
             add_time(time.stage, time.seconds);
     }

@@ -1,6 +1,7 @@
 #include "lib/compile/versions.h"
 
 #include "formats/assimp/assimp.h"
+#include "formats/image/jpeg.h"
 #include "formats/image/webp.h"
 #include "formats/mqo/archive.h"
 #include "lib/process/patch.h"
@@ -24,6 +25,7 @@ std::string library_versions() {
     lines += fmt::format("Draco {}\n", draco::kDracoVersion);
     lines += fmt::format("meshoptimizer {}.{}\n", meshoptimizer_major, meshoptimizer_minor);
     lines += fmt::format("OpenSubdiv {}\n", subdivision_version());
+    lines += fmt::format("libjpeg-turbo {}\n", jpeg_version());
     lines += fmt::format("libwebp {}\n", webp_version());
     lines += fmt::format("libzip {}", mqo::zip_version());
     return lines;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/pack/records.h"
 #include "formats/scene/channel.h"
 
 namespace meshc {
@@ -8,7 +9,8 @@ namespace meshc {
 struct Block {
     Index material = 0;
     Array<Index> indices;
-    bool keeps_order = false; ///< The primitives must be drawn in this order, as blended ones must.
+    pack::Blend blend = pack::Blend::opaque; ///< Until a material is split by class, it may have a block for each.
+    bool keeps_order = false;                ///< The primitives must be drawn in this order, as blended ones must.
 
     Index triangle_count() const { return count_of(indices) / 3; }
 };

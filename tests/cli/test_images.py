@@ -6,6 +6,7 @@ import math
 import random
 import re
 import struct
+import subprocess
 
 from imagefiles import bmp, bmp_runs, dds, jpeg, jpeg_segment, packed, padded, png, png_chunk, tga
 from PIL import Image
@@ -424,6 +425,8 @@ class JpegTest(ImageTest):
         exif[0x112] = 6  # "Turn it clockwise."
         for label, odd in (
             ("no end marker", file[:-2]),
+            ("no Huffman tables", file.replace(b"\xff\xc4", b"\xff\xfe")),
+            ("arithmetic coding", subprocess.check_output(["jpegtran", "-arithmetic"], input=file)),
             ("trailing bytes", file + file[:200]),
             ("padding after the scan", file[:-2] + bytes(9) + b"\xff\xff\xff\xd9"),
             ("stray bytes", file.replace(b"\xff\xda", b"stray\xff\xff\xda")),
@@ -436,11 +439,10 @@ class JpegTest(ImageTest):
     def test_causes_are_named(self):
         file = jpeg((32, 32), [(1, 1)] * 3, lambda channel, column, row: 50 * column, restart=2)
         frame = file.index(b"\xff\xc0")
-        for at, value, cause in ((1, 0xC9, "arithmetic"), (1, 0xC3, "lossless"), (1, 0xC5, "hierarchical"), (4, 12, "12 bits"), (6, 0, "DNL")):
+        for at, value, cause in ((1, 0xC3, "lossless"), (1, 0xC5, "hierarchical"), (4, 12, "12 bits"), (6, 0, "DNL")):
             self.refuses(file[: frame + at] + bytes((value,)) + file[frame + at + 1 :], cause)
         self.refuses(jpeg((32, 32), [(3, 1), (2, 1), (1, 1)], lambda *_: 9), "fractional subsampling")
-        self.refuses(file.replace(b"\xff\xc4", b"\xff\xfe"), "no Huffman tables")
-        self.refuses(file.replace(b"\xff\xdb", b"\xff\xfe"), "quantization table is missing")
+        self.refuses(file.replace(b"\xff\xdb", b"\xff\xfe"), "damaged JPEG image: Quantization table")
         self.refuses(file[: file.index(b"\xff\xd2")] + file[file.index(b"\xff\xd3") :], "texels are missing")
         for progressive in (False, True):
             whole = saved(self.photo(), "JPEG", progressive=progressive)

@@ -28,7 +28,7 @@ def steps_of(page):
 class ManualTest(MeshcTest):
     def run_page(self, title, page):
         work = self.folder / "work"
-        shutil.copytree(TESTDATA, work / "testdata", ignore=shutil.ignore_patterns("*.meshpack", ".meshc-cache"))
+        shutil.copytree(TESTDATA, work / "testdata", ignore=shutil.ignore_patterns("*.meshpack", ".meshc-cache*"))
         environment = os.environ | {"PATH": f"{MESHC.parent}{os.pathsep}{os.environ['PATH']}"}
 
         def run(command, where):

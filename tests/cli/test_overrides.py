@@ -270,6 +270,13 @@ class SettingsFileTest(OverrideTest):
         self.assertIn("2 built", run(*flags("m:color=#ff0000")))
         self.assertIn("2 built", run(*flags("m:color=#ff000080")))
 
+    def test_a_batch_notes_only_names_that_match_in_no_model(self):
+        self.write("models/a.mqo", panels('"hull"'))
+        self.write("models/b.mqo", panels('"glass"'))
+        for output in (["out"], ["out"], ["all.meshpack", "--bundle"]):
+            messages = self.meshc("build", "models", "-o", *output, *flags("glass:unlit=true", "hul:unlit=true")).stderr
+            self.assertEqual(messages, 'meshc: note: no material matches "hul"; the names are "glass", "hull" [unused-override]\n')
+
     def test_watch_sees_an_image_appear(self):
         self.write("models/a.mqo", panels('"m"'))
         process = self.start("build", "models", "-o", "out", "--watch", *flags("*:texture=textures/{model}.png"))

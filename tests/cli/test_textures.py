@@ -53,6 +53,13 @@ def worst_difference(a, b):
     return max(abs(x - y) for x, y in zip(a.convert("RGBA").tobytes(), b.convert("RGBA").tobytes()))
 
 
+def without_clear_colors(image):
+    """With black in the texels that are too clear to see, where meshc puts their neighbours' colour."""
+    image = image.convert("RGBA")
+    image.putdata([texel if texel[3] > 8 else (0, 0, 0, texel[3]) for texel in image.getdata()])
+    return image
+
+
 RED = saved(Image.new("RGB", (4, 4), (255, 0, 0)))
 
 
@@ -163,7 +170,7 @@ class EncodingTest(MeshcTest):
         for four_cc in (b"DXT1", b"DXT3", b"DXT5"):
             path = self.write("a.dds", header.replace(b"DXT1", four_cc) + blocks * 2)
             decoded = mips_of(self.build(textured('tex("a.dds") col(1 1 1 0.5)'), "--texture-format", "32bit"))[0]
-            self.assertLessEqual(worst_difference(decoded, Image.open(path)), 1, four_cc)
+            self.assertLessEqual(worst_difference(without_clear_colors(decoded), without_clear_colors(Image.open(path))), 1, four_cc)
 
     def test_aplane_becomes_alpha(self):
         self.write("red.png", RED)

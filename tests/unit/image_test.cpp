@@ -25,7 +25,7 @@ TEST_CASE("image: a loss that changes the picture has a caveat") {
     CHECK(caveat_mentions(image_seed("image/unused-alpha.tga"), "not alpha"));
 
     std::string jpeg = image_seed("image/restarts.jpg");
-    jpeg.insert(jpeg.size() - 2, "spare bytes");
+    jpeg.insert(jpeg.size() - 2, "more spare bytes than a decoder reads ahead");
     CHECK(caveat_mentions(jpeg, "may be damaged"));
 }
 

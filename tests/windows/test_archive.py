@@ -10,7 +10,7 @@ from support import ROOT
 from windows.under_wine import UnderWine
 
 # What is linked into the programs, by Debian's names.
-LIBRARIES = """assimp cli11 draco fmtlib gcc-mingw-w64 glm libstb libwebp libz-mingw-w64 libzip meshoptimizer mingw-w64
+LIBRARIES = """assimp cli11 draco fmtlib gcc-mingw-w64 glm libjpeg-turbo libstb libwebp libz-mingw-w64 libzip meshoptimizer mingw-w64
     minizip newlib nlohmann-json3 opensubdiv pugixml tomlplusplus utfcpp xxhash""".split()
 
 

@@ -7,7 +7,7 @@ import os
 import re
 import signal
 
-from cli import test_batch, test_cases, test_limits, test_pipeline
+from cli import test_batch, test_cases, test_limits, test_pipeline, test_texture_cache
 from support import cube, mqo
 from windows.under_wine import EXE, UnderWine
 
@@ -59,4 +59,8 @@ class DepfileTest(UnderWine, test_pipeline.DepfileTest):
 
 
 class CaseTest(UnderWine, test_cases.CaseTest):
+    pass
+
+
+class TextureCacheTest(UnderWine, test_texture_cache.TextureCacheTest):
     pass

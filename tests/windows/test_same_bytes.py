@@ -5,8 +5,12 @@ import shlex
 import subprocess
 import unittest
 
+import numpy as np
+from cli.test_blending import atlas
+from cli.test_texture_quality import bumps, painted
 from cli.test_textures import gradient, saved
-from support import ASSIMP_MODELS, CORPUS, MESHC, ROOT, TESTDATA, MeshcTest, mqo, square
+from PIL import Image
+from support import ASSIMP_MODELS, CORPUS, MESHC, ROOT, TESTDATA, MeshcTest, ball, mqo, square
 from windows.under_wine import EXE, UnderWine
 
 GOLDEN = ROOT / "tests/golden"
@@ -82,6 +86,17 @@ class SameBytesTest(ComparingTest):
         self.write("in/lawn.mqo", mqo(square("M(0) UV(0 0 0 1 1 1 1 0)"), materials=['"m" tex("grass.webp")']))
         self.build_on_both("in", "--rotate", "10,20,30", "--center", "--keep-lines")
         self.assert_same_files(len(seeds) + 1)
+
+    def test_textures_that_workers_share(self):
+        grain = np.random.default_rng(1).integers(0, 9, (300, 300, 3), np.uint8)
+        self.write("in/photo.jpg", saved(Image.fromarray(painted(300) + grain), "JPEG"))
+        self.write("in/atlas.png", saved(Image.fromarray(atlas(300))))
+        self.write("in/bumps.png", saved(Image.fromarray(bumps(200, 0.5))))
+        for number in range(6):
+            materials = ['"a" tex("atlas.png") bump("bumps.png")', '"b" tex("photo.jpg")']
+            self.write(f"in/{number}.mqo", mqo(ball(6 + number, material=lambda ring, step: ring % 2), materials=materials))
+        self.build_on_both("in", "--layout", "tangent", "--jobs", 3)
+        self.assert_same_files(6)
 
     def test_a_model_of_every_folder_of_assimps_samples(self):
         """The smallest that compiles, so every reader runs."""

@@ -94,6 +94,29 @@ private:
     std::unique_ptr<Native> native_;
 };
 
+/// Numbered locks that processes share through one empty file. The system frees them when their process ends. They do
+/// not keep one process's threads apart, and a process may open the file only once.
+class LockFile {
+public:
+    /// Makes the file if it is missing. Throws std::system_error.
+    explicit LockFile(const Path& path);
+    ~LockFile();
+    LockFile(const LockFile&) = delete;
+    LockFile& operator=(const LockFile&) = delete;
+
+    /// False if another process has that lock. Throws std::system_error.
+    bool try_lock(std::uint64_t number);
+    void unlock(std::uint64_t number);
+
+private:
+    struct Native;
+    std::unique_ptr<Native> native_;
+};
+
+/// Neither reports a failure. A folder must be empty.
+void try_remove_file(const Path& path);
+void try_remove_folder(const Path& path);
+
 /// A read-only view of a whole file, which lasts as long as the pointer. Null on Windows, where a mapped file can be
 /// neither saved nor replaced. Throws std::system_error.
 std::shared_ptr<const char> map_file(const Path& path, std::size_t size);

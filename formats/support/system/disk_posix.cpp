@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <limits>
 
 namespace meshc {
 
@@ -89,6 +90,16 @@ Path temporary_path_beside(const Path& path) {
     const unsigned serial = next_serial++;
     const std::string name = ".meshc-" + std::to_string(getpid()) + "-" + std::to_string(serial) + ".tmp";
     return path.parent_path() / name;
+}
+
+/// Each lock is one byte of the file, which need not be that long. An offset has fewer bits than a number.
+bool set_lock(int descriptor, std::uint64_t number, short type) {
+    struct flock range {};
+    range.l_type = type;
+    range.l_whence = SEEK_SET;
+    range.l_start = static_cast<off_t>(number % std::numeric_limits<off_t>::max());
+    range.l_len = 1;
+    return fcntl(descriptor, F_SETLK, &range) == 0;
 }
 
 FileKind kind_of(mode_t mode) {
@@ -175,6 +186,40 @@ std::size_t InputFile::read_at(std::uint64_t offset, unsigned char* bytes, std::
             throw_errno();
     }
     return done;
+}
+
+struct LockFile::Native {
+    int descriptor = -1;
+};
+
+LockFile::LockFile(const Path& path) : native_(std::make_unique<Native>()) {
+    native_->descriptor = open(path.c_str(), O_CREAT | O_NOFOLLOW | O_RDWR | O_CLOEXEC, new_file_mode);
+    if (native_->descriptor < 0)
+        throw_errno();
+}
+
+LockFile::~LockFile() {
+    close(native_->descriptor);
+}
+
+bool LockFile::try_lock(std::uint64_t number) {
+    if (set_lock(native_->descriptor, number, F_WRLCK))
+        return true;
+    if (errno != EACCES && errno != EAGAIN)
+        throw_errno();
+    return false;
+}
+
+void LockFile::unlock(std::uint64_t number) {
+    set_lock(native_->descriptor, number, F_UNLCK);
+}
+
+void try_remove_file(const Path& path) {
+    unlink(path.c_str());
+}
+
+void try_remove_folder(const Path& path) {
+    rmdir(path.c_str());
 }
 
 std::shared_ptr<const char> map_file(const Path& path, std::size_t size) {

@@ -121,6 +121,15 @@ void write_new_file(const Path& path, std::string_view contents) {
         throw_last_error();
 }
 
+/// Each lock is one byte of the file, which need not be that long. Offsets are signed.
+OVERLAPPED place_of_lock(std::uint64_t number) {
+    const std::uint64_t offset = number % INT64_MAX;
+    OVERLAPPED place{};
+    place.Offset = static_cast<DWORD>(offset);
+    place.OffsetHigh = static_cast<DWORD>(offset >> 32);
+    return place;
+}
+
 /// Windows denies access to a file that anyone has open. That is worth waiting for, unlike its other reasons.
 void rename_over(const std::wstring& from, const std::wstring& to) {
     for (int attempt = 1; !MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING); ++attempt) {
@@ -254,6 +263,41 @@ std::size_t InputFile::read_at(std::uint64_t offset, unsigned char* bytes, std::
         done += count;
     }
     return done;
+}
+
+struct LockFile::Native {
+    Handle handle;
+};
+
+LockFile::LockFile(const Path& path) {
+    Handle handle = try_open(extended_path(path), GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
+    if (!handle)
+        throw_last_error();
+    native_ = std::make_unique<Native>(Native{std::move(handle)});
+}
+
+LockFile::~LockFile() = default;
+
+bool LockFile::try_lock(std::uint64_t number) {
+    OVERLAPPED place = place_of_lock(number);
+    if (LockFileEx(native_->handle.get(), LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place))
+        return true;
+    if (GetLastError() != ERROR_LOCK_VIOLATION)
+        throw_last_error();
+    return false;
+}
+
+void LockFile::unlock(std::uint64_t number) {
+    OVERLAPPED place = place_of_lock(number);
+    UnlockFileEx(native_->handle.get(), 0, 1, 0, &place);
+}
+
+void try_remove_file(const Path& path) {
+    DeleteFileW(extended_path(path).c_str());
+}
+
+void try_remove_folder(const Path& path) {
+    RemoveDirectoryW(extended_path(path).c_str());
 }
 
 std::shared_ptr<const char> map_file(const Path& /*path*/, std::size_t /*size*/) {

@@ -2,7 +2,7 @@
 
 #include "formats/scene/scene.h"
 #include "lib/compile/layout/layout.h"
-#include "lib/compile/textures/textures.h"
+#include "lib/compile/textures/compiled_materials.h"
 #include "lib/process/batches.h"
 #include "lib/process/placed_mesh.h"
 

@@ -20,7 +20,8 @@ Index MaterialRecords::add_texture(const CompiledTexture& texture) {
     if (!is_new)
         return entry->second;
 
-    const MipChain& chain = texture.chain;
+    static const MipChain no_chain;
+    const MipChain& chain = texture.chain ? *texture.chain : no_chain;
     pack::Texture record{};
     record.name = writer_.add_string(texture.name);
     record.storage = texture.storage;

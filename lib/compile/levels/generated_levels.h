@@ -4,7 +4,7 @@
 #include "lib/compile/layout/layout.h"
 #include "lib/compile/levels/levels.h"
 #include "lib/compile/settings.h"
-#include "lib/compile/textures/textures.h"
+#include "lib/compile/textures/compiled_materials.h"
 #include "lib/process/indexed_mesh.h"
 #include "lib/process/placed_mesh.h"
 

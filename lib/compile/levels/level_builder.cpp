@@ -195,7 +195,7 @@ void LevelBuilder::add_blocks(const Simplification& state, std::span<const Index
     auto first = state.triangles.begin();
     for (const ModelSurface::BlockRange& range : model_.blocks) {
         const auto end = std::lower_bound(first, state.triangles.end(), range.end_triangle);
-        Block block{.material = range.material, .indices = {}};
+        Block block{.material = range.material, .indices = {}, .blend = range.blend};
         for (const Index triangle : std::span(first, end))
             for (const Index wedge : triangle_wedges(model_.surface, triangle))
                 block.indices.push_back(level_vertices[wedge]);

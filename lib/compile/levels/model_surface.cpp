@@ -37,6 +37,7 @@ void add_mesh_wedges(const IndexedMesh& mesh, Index mesh_index, Index use_count,
         surface.triangle_uses.resize(surface.corner_wedges.size() / 3, use_count);
         model.blocks.push_back({.mesh = mesh_index,
                                 .material = block.material,
+                                .blend = block.blend,
                                 .first_wedge = first_wedge,
                                 .end_wedge = count_of(model.wedge_vertices),
                                 .end_triangle = count_of(surface.triangle_uses)});

@@ -13,6 +13,7 @@ struct ModelSurface {
     struct BlockRange {
         Index mesh;
         Index material;
+        pack::Blend blend;
         Index first_wedge;
         Index end_wedge;
         Index end_triangle;

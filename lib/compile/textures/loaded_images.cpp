@@ -1,8 +1,5 @@
 #include "lib/compile/textures/loaded_images.h"
 
-#include "formats/image/alpha.h"
-#include "formats/image/resample.h"
-#include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 
 namespace meshc {
@@ -48,7 +45,6 @@ void find_image_file(const ImageSource& source, const Settings& settings, Loaded
         take_file(std::move(*found), model, image);
 }
 
-/// Reads the file, but does not decode it.
 LoadedImage open_image(const ImageSource& source, const Settings& settings) {
     LoadedImage image{.name = portable_name(source.path),
                       .file = source.embedded,
@@ -65,45 +61,17 @@ LoadedImage open_image(const ImageSource& source, const Settings& settings) {
     return image;
 }
 
-void decode_and_classify(LoadedImage& image) {
-    try {
-        if (image.file)
-            image.decoded = decode_image(image.file->bytes);
-        image.alpha_class = classify_alpha(image.decoded.image);
-    } catch (const Error& error) {
-        image.error = error;
-    }
-}
-
-Image white_image() {
-    Image white(1, 1);
-    white.texels[0] = {255, 255, 255, 255};
-    return white;
-}
-
-/// The result has the larger width and the larger height of the two.
-LoadedImage merge_images(const std::string& name, const Image& color, const Image& opacity) {
-    const Index width = std::max(color.width, opacity.width);
-    const Index height = std::max(color.height, opacity.height);
-    LoadedImage merged{.name = name, .is_embedded = true};
-    merged.decoded.image = resample(color, width, height, TexelKind::color);
-    merge_opacity(resample(opacity, width, height, TexelKind::data), merged.decoded.image);
-    merged.alpha_class = classify_alpha(merged.decoded.image);
-    return merged;
-}
-
 } // namespace
 
 LoadedImages::LoadedImages(const Scene& scene, const Settings& settings)
     : settings_(settings), by_scene_image_(scene.images.size(), no_index) {
     for (const Material& material : scene.materials) {
-        for (const TextureUse& use : material.textures) {
+        for_each_texture(material, [&](const TextureUse& use) {
             MESHC_ASSERT(use.image < scene.images.size());
             if (by_scene_image_[use.image] == no_index)
                 by_scene_image_[use.image] = find_or_open(scene.images[use.image]);
-        }
+        });
     }
-    parallel_tasks(images_.size(), [&](Index index) { decode_and_classify(images_[index]); });
 }
 
 Index LoadedImages::find_or_open(const ImageSource& source) {
@@ -132,21 +100,6 @@ Index LoadedImages::find_or_open(const ImageSource& source) {
 Index LoadedImages::index_of(const TextureUse& use) const {
     MESHC_ASSERT(use.image < by_scene_image_.size() && by_scene_image_[use.image] != no_index);
     return by_scene_image_[use.image];
-}
-
-Index LoadedImages::find_or_merge(Index color, Index opacity) {
-    MESHC_ASSERT(color == no_index || images_[color].is_usable());
-    MESHC_ASSERT(images_[opacity].is_usable());
-    const auto [entry, is_new] = merged_.try_emplace({color, opacity}, count_of(images_));
-    if (!is_new)
-        return entry->second;
-
-    const Image& opacity_texels = images_[opacity].decoded.image;
-    if (color == no_index)
-        images_.push_back(merge_images(images_[opacity].name, white_image(), opacity_texels));
-    else
-        images_.push_back(merge_images(images_[color].name, images_[color].decoded.image, opacity_texels));
-    return entry->second;
 }
 
 } // namespace meshc

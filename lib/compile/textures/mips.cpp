@@ -1,8 +1,12 @@
 #include "lib/compile/textures/mips.h"
 
-#include "formats/image/alpha.h"
-#include "formats/image/resample.h"
+#include "formats/image/bleed.h"
+#include "formats/image/coverage.h"
+#include "formats/image/normal_map.h"
 #include "formats/image/texel_formats.h"
+#include "formats/pack/d3d9_rules.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -12,11 +16,15 @@ namespace {
 
 using pack::TextureFormat;
 
-/// An image this small is likely to be pixel art, which DXT would ruin.
+/// DXT would save little on an image this small, which is likely to be pixel art.
 constexpr Index max_uncompressed_side = 128;
 constexpr Index dxt_block_side = 4;
-/// Where DXT1's one bit of alpha changes, for a material that has no alpha reference of its own.
+/// Where DXT1's one bit of alpha changes, for a texture that has no alpha reference.
 constexpr Index default_alpha_threshold = 128;
+
+bool is_dxt(TextureFormat format) {
+    return format == TextureFormat::dxt1 || format == TextureFormat::dxt5;
+}
 
 /// Rounds up, so that no detail is lost, unless the side is at most an eighth above a power of two.
 Index round_to_power_of_two(Index side) {
@@ -24,37 +32,45 @@ Index round_to_power_of_two(Index side) {
     return side <= below + below / 8 ? below : 2 * below;
 }
 
-Index stored_side(Index side, TextureFormat format, Index max_side) {
-    const Index limited = std::min(round_to_power_of_two(side), std::bit_floor(max_side));
-    const bool is_block_compressed = format == TextureFormat::dxt1 || format == TextureFormat::dxt5;
-    const Index min_side = is_block_compressed ? dxt_block_side : 1;
-    return std::max(limited, min_side);
+Index stored_side(Index side, TextureFormat format, const MipSettings& settings) {
+    const Index rounded = settings.enlarges_nearest ? std::bit_ceil(side) : round_to_power_of_two(side);
+    const Index limited = std::min(rounded, std::bit_floor(settings.max_side));
+    return std::max(limited, is_dxt(format) ? dxt_block_side : 1);
 }
 
-TextureFormat choose_format(const DecodedImage& source, bool has_alpha, TextureEncoding encoding) {
-    const TextureFormat uncompressed = has_alpha ? TextureFormat::a8r8g8b8 : TextureFormat::x8r8g8b8;
-    switch (encoding) {
+bool changes_normals(const MipSettings& settings) {
+    return settings.flips_green || settings.normal_scale != 1;
+}
+
+/// Keeping a DDS file's format avoids compressing its blocks a second time.
+bool has_usable_blocks(const DecodedImage& source, const MipSettings& settings) {
+    const TextureFormat format = source.stored.format;
+    const bool suits_alpha = format == TextureFormat::dxt1 || (format == TextureFormat::dxt5 && settings.keeps_alpha);
+    return suits_alpha && !changes_normals(settings);
+}
+
+TextureFormat choose_format(const DecodedImage& source, const MipSettings& settings) {
+    const TextureFormat uncompressed = settings.keeps_alpha ? TextureFormat::a8r8g8b8 : TextureFormat::x8r8g8b8;
+    switch (settings.format) {
     case TextureEncoding::dxt1: return TextureFormat::dxt1;
     case TextureEncoding::dxt5: return TextureFormat::dxt5;
     case TextureEncoding::uncompressed: return uncompressed;
     case TextureEncoding::automatic: break;
     }
-    // Keeping a DDS file's format avoids compressing its blocks a second time.
-    const TextureFormat stored = source.stored.format;
-    if (stored == TextureFormat::dxt1 || (stored == TextureFormat::dxt5 && has_alpha))
-        return stored;
+    if (has_usable_blocks(source, settings))
+        return source.stored.format;
     if (std::max(source.image.width, source.image.height) <= max_uncompressed_side)
         return uncompressed;
-    return has_alpha ? TextureFormat::dxt5 : TextureFormat::dxt1;
+    return settings.keeps_alpha ? TextureFormat::dxt5 : TextureFormat::dxt1;
 }
 
 /// Chooses the format and the size. The chain starts with the file's own mips if they match, and is otherwise empty.
-MipChain start_chain(const DecodedImage& source, bool has_alpha, const Settings& settings) {
-    const TextureFormat format = choose_format(source, has_alpha, settings.texture_format);
-    const Index width = stored_side(source.image.width, format, settings.max_texture_size);
-    const Index height = stored_side(source.image.height, format, settings.max_texture_size);
+MipChain start_chain(const DecodedImage& source, const MipSettings& settings) {
+    const TextureFormat format = choose_format(source, settings);
+    const Index width = stored_side(source.image.width, format, settings);
+    const Index height = stored_side(source.image.height, format, settings);
     const MipChain& stored = source.stored;
-    if (stored.format == format && stored.width == width && stored.height == height)
+    if (stored.format == format && stored.width == width && stored.height == height && !changes_normals(settings))
         return stored;
     return {.format = format, .width = width, .height = height};
 }
@@ -63,42 +79,105 @@ Index mip_side(Index full_side, Index level) {
     return std::max(full_side >> level, 1U);
 }
 
-void set_alpha_opaque(Image& image) {
-    for (Texel& texel : image.texels)
-        texel[3] = 255;
+void resize(Index width, Index height, const MipSettings& settings, Image& image) {
+    if (settings.enlarges_nearest && (width > image.width || height > image.height))
+        image = enlarge_nearest(image, std::max(width, image.width), std::max(height, image.height));
+    if (width != image.width || height != image.height)
+        image = resample(image, width, height, settings.kind);
 }
 
-} // namespace
+std::uint64_t identity_of_texels(const MipChain& chain, bool srgb) {
+    const std::uint64_t texel_hash = fingerprint(as_text(chain.bytes));
+    const auto format = static_cast<Index>(chain.format);
+    return fingerprint(fmt::format("{} {} {} {} {}", texel_hash, format, chain.width, chain.height, srgb));
+}
 
-MipChain make_mips(const DecodedImage& source, const TexelUse& use, const Settings& settings) {
-    MESHC_ASSERT(!source.image.texels.empty());
-    const bool has_alpha = use.blend != pack::Blend::opaque;
-    const bool is_masked = use.blend == pack::Blend::masked;
-    MipChain chain = start_chain(source, has_alpha, settings);
+/// Adds the mips that a chain lacks, from the largest to the smallest.
+class MipEncoder {
+public:
+    MipEncoder(const Image& source, const ImageFacts& facts, const MipSettings& settings, EncodedImage& result)
+        : source_(source), settings_(settings), result_(result) {
+        if (settings.alpha_reference > 0) {
+            const AlphaMap* const translucency = settings.spares_translucency ? &facts.alpha : nullptr;
+            coverage_.emplace(source, translucency, settings.alpha_reference, result.chain.width, result.chain.height);
+        }
+    }
 
-    Image mip = source.image;
-    if (!has_alpha)
-        set_alpha_opaque(mip);
-    const double coverage = is_masked ? coverage_of(mip, use.alpha_reference) : 1;
+    void add(Image& mip) {
+        const bool is_resized = mip.width != source_.width || mip.height != source_.height;
+        if (!coverage_ || !is_resized) {
+            encode(mip);
+            return;
+        }
+        Image adjusted = mip; // The next mip is filtered from the unadjusted alpha.
+        coverage_->restore(adjusted);
+        encode(adjusted);
+    }
 
-    const auto level_count = static_cast<Index>(std::bit_width(std::max(chain.width, chain.height)));
-    for (Index level = 0; level < level_count; ++level) {
-        const Index width = mip_side(chain.width, level);
-        const Index height = mip_side(chain.height, level);
-        if (width != mip.width || height != mip.height)
-            mip = resample(mip, width, height, use.srgb ? TexelKind::color : TexelKind::data);
-        if (level < chain.mip_count)
-            continue; // The file has this one.
-        if (is_masked) {
-            Image adjusted = mip; // The next mip is filtered from the unadjusted alpha.
-            restore_coverage(coverage, use.alpha_reference, adjusted);
-            encode_mip(adjusted, chain.format, use.alpha_reference, chain.bytes);
-        } else {
-            encode_mip(mip, chain.format, default_alpha_threshold, chain.bytes);
+private:
+    /// An alpha test with a low enough reference shows the clear texels too.
+    bool hides_clear_texels() const {
+        const Index reference = settings_.alpha_reference;
+        return settings_.kind == TexelKind::color && settings_.keeps_alpha &&
+               (reference == 0 || reference > max_clear_alpha);
+    }
+
+    void encode(Image& mip) {
+        MipChain& chain = result_.chain;
+        if (hides_clear_texels())
+            bleed_colors(mip);
+        Index threshold = settings_.alpha_reference > 0 ? settings_.alpha_reference : default_alpha_threshold;
+        if (settings_.kind != TexelKind::color)
+            threshold = 0; // DXT1 would make the clear texels black.
+        encode_mip(mip, chain.format, threshold, chain.bytes);
+
+        const bool is_on_trial = settings_.format == TextureEncoding::automatic && is_dxt(chain.format);
+        if (chain.mip_count == 0 && is_on_trial) {
+            const Image stored = decode_mip(chain.format, mip.width, mip.height, chain.bytes.data());
+            result_.errors = map_errors(mip, stored, settings_.kind);
         }
         ++chain.mip_count;
     }
-    return chain;
+
+    const Image& source_;
+    const MipSettings& settings_;
+    EncodedImage& result_;
+    std::optional<Coverage> coverage_;
+};
+
+} // namespace
+
+std::uint64_t fingerprint_of(const MipSettings& settings) {
+    // A structured binding must name every field, so none can be forgotten here.
+    const auto& [kind, keeps_alpha, alpha_reference, spares_translucency, flips_green, normal_scale, enlarges_nearest,
+                 format, max_side] = settings;
+    return fingerprint(fmt::format("{} {} {} {} {} {} {} {} {}", static_cast<int>(kind), keeps_alpha, alpha_reference,
+                                   spares_translucency, flips_green, normal_scale, enlarges_nearest,
+                                   static_cast<int>(format), max_side));
+}
+
+EncodedImage make_mips(const DecodedImage& source, const ImageFacts& facts, const MipSettings& settings) {
+    MESHC_ASSERT(!source.image.texels.empty());
+    EncodedImage result{.chain = start_chain(source, settings), .errors = {}};
+    MipChain& chain = result.chain;
+    const auto level_count = static_cast<Index>(std::bit_width(std::max(chain.width, chain.height)));
+    chain.bytes.reserve(chain_size(chain.format, chain.width, chain.height, level_count));
+
+    Image mip = source.image;
+    if (!settings.keeps_alpha && facts.min_alpha < 255)
+        make_opaque(mip);
+    if (changes_normals(settings))
+        adjust_normals(settings.flips_green, settings.normal_scale, mip);
+
+    MipEncoder encoder(source.image, facts, settings, result);
+    for (Index level = 0; chain.mip_count < level_count; ++level) {
+        resize(mip_side(chain.width, level), mip_side(chain.height, level), settings, mip);
+        const bool is_in_file = level < chain.mip_count;
+        if (!is_in_file)
+            encoder.add(mip);
+    }
+    result.identity = identity_of_texels(chain, settings.kind == TexelKind::color);
+    return result;
 }
 
 } // namespace meshc

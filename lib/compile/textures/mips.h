@@ -1,20 +1,37 @@
+// From an image to the mips that a pack stores.
 #pragma once
 
-#include "formats/image/image.h"
+#include "formats/image/resample.h"
 #include "lib/compile/settings.h"
+#include "lib/compile/textures/dxt_damage.h"
+#include "lib/compile/textures/image_facts.h"
 
 namespace meshc {
 
-/// What a texture's texels are for.
-struct TexelUse {
-    bool srgb = true;
-    pack::Blend blend = pack::Blend::opaque; ///< Opaque drops the alpha.
-    Index alpha_reference = 0;               ///< For masked.
-
-    auto operator<=>(const TexelUse&) const = default; // NOLINT(modernize-use-nullptr): a false report
+/// All that decides a texture's bytes, beside its image. A field that can have no effect on an image should keep its
+/// default, so that the image is not encoded twice to the same result.
+struct MipSettings {
+    TexelKind kind = TexelKind::color;
+    bool keeps_alpha = false;
+    Index alpha_reference = 0;        ///< That of the alpha test whose coverage the mips keep, or 0 for none.
+    bool spares_translucency = false; ///< Coverage is kept only where nothing is translucent.
+    bool flips_green = false;
+    float normal_scale = 1;
+    bool enlarges_nearest = false; ///< For point filtering.
+    TextureEncoding format = TextureEncoding::automatic;
+    Index max_side = pack::max_texture_side;
 };
 
-/// Every mip down to 1 by 1, at sides that are powers of two, in the format that the settings choose.
-MipChain make_mips(const DecodedImage& source, const TexelUse& use, const Settings& settings);
+/// Equal for equal settings.
+std::uint64_t fingerprint_of(const MipSettings& settings);
+
+struct EncodedImage {
+    MipChain chain;
+    std::uint64_t identity = 0; ///< A fingerprint of the chain. External textures are named after it.
+    ErrorMap errors;            ///< Of the largest mip, if DXT was only the first choice of `automatic`.
+};
+
+/// Every mip down to 1 by 1, at sides that are powers of two.
+EncodedImage make_mips(const DecodedImage& source, const ImageFacts& facts, const MipSettings& settings);
 
 } // namespace meshc

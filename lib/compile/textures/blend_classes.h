@@ -1,0 +1,40 @@
+// Classes each triangle as opaque, masked or blended, by the texels, vertex colours and material that it uses.
+#pragma once
+
+#include "formats/image/alpha_map.h"
+#include "formats/scene/scene.h"
+#include "lib/process/indexed_mesh.h"
+
+namespace meshc {
+
+/// The alpha of a material's base texture.
+struct BaseAlpha {
+    std::shared_ptr<const AlphaMap> map{}; ///< Null if there is none.
+    TextureUse use{};
+    bool has_uvs = false; ///< Without them, each triangle is taken to use the whole image.
+};
+
+/// What decides the classes of one material's triangles.
+struct BlendRule {
+    /// That of a material with no triangles, and of every triangle unless `varies`.
+    pack::Blend whole = pack::Blend::opaque;
+    bool varies = false;
+    /// The class that the source gives to whatever is not opaque, if it names one.
+    std::optional<pack::Blend> declared{};
+    bool uses_vertex_alpha = false;
+    BaseAlpha texture{}; ///< It has no map if no texel matters.
+};
+
+/// `has_vertex_alpha` says that one of the material's vertices has a colour that is not opaque.
+BlendRule make_blend_rule(const Material& material, const BaseAlpha& texture, bool has_vertex_alpha);
+
+/// For each material, whether one of its vertices has a colour that is not opaque.
+std::vector<bool> find_vertex_alpha(std::span<const IndexedMesh> meshes, Index material_count);
+
+/// Splits each block of the finest level by class. There is a rule for each material.
+void class_finest_level(std::span<const BlendRule> rules, IndexedMesh& mesh);
+
+/// The same for the levels that were simplified from that one, whose triangles have come to cover other texels.
+void class_simplified_levels(std::span<const BlendRule> rules, IndexedMesh& mesh);
+
+} // namespace meshc
