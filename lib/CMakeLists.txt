@@ -26,6 +26,6 @@ add_library(meshc::compiler ALIAS meshc_compiler)
 meshc_use_precompiled_headers(meshc_compiler)
 target_link_libraries(meshc_compiler PUBLIC $<BUILD_INTERFACE:meshc_pack> PRIVATE meshc_build)
 
-foreach(target IN ITEMS meshc_options meshc_build meshc_compiler)
+foreach(target IN ITEMS meshc_options meshc_compiler)
   meshc_optimize_for_build_time(${target})
 endforeach()

@@ -81,12 +81,14 @@ Exit run_export(const Arguments& arguments) {
     SourceFiles textures;
     const PackImages images = images_of(pack, arguments, textures);
     std::map<Path, std::string> files;
-    if (extension == ".glb")
+    if (extension == ".glb") {
         files[output] = export_glb(pack, images, level);
-    else if (extension == ".x")
+    } else if (extension == ".x") {
         files = export_x(pack, images, level, output, texture_prefix, diagnostics);
-    else
+    } else {
         files = export_obj(pack, images, level, output, moments);
+        report_obj_losses(pack, diagnostics);
+    }
 
     // A pack does not say what it was made from, so any file that an export did not write may be one of its sources.
     for (const auto& [path, contents] : files) {

@@ -1,7 +1,7 @@
 #include "formats/export/glb_materials.h"
 
 #include "formats/export/exported_images.h"
-#include "formats/export/glb_finish.h"
+#include "formats/scene/specular.h"
 #include "formats/support/srgb.h"
 
 #include <algorithm>
@@ -104,7 +104,7 @@ private:
     Json metallic_roughness(const pack::Material& material) {
         const bool has_vertex_colors = (material.flags & pack::Material::vertex_colors) != 0;
         const pack::Float4& factor = has_vertex_colors ? material.vertex_tint : material.lighting.diffuse;
-        const GlbFinish finish = nearest_glb_finish(material.lighting, mean_base_color(material, factor));
+        const Finish finish = nearest_finish(mean_base_color(material, factor), material.lighting);
         Json json;
         json["baseColorFactor"] = color_factor(factor, 4);
         json["metallicFactor"] = json_of(finish.metalness);

@@ -136,18 +136,16 @@ class MetalExportTest(HighlightCase):
 
     def test_export_is_the_inverse_where_the_power_is_not_at_a_limit(self):
         chance = random.Random(1)
-        cases = [([chance.uniform(0.1, 1) for _ in range(3)], chance.random(), chance.uniform(0.22, 0.9)) for _ in range(100)]
+        bases = [chance.sample([chance.uniform(0.7, 1), chance.random(), chance.uniform(0.1, 0.4)], 3) for _ in range(100)]
+        cases = [(base, chance.uniform(0.2, 1), chance.uniform(0.22, 0.8)) for base in bases]
         self.assert_near(self.exported(cases), [case[1:] for case in cases], 0.001)
 
-    def test_export_keeps_every_highlight(self):
-        chance = random.Random(2)
-        bases = [(0, 0, 0), (0.04, 0.04, 0.04), (1, 1, 1), *([chance.random() for _ in range(3)] for _ in range(10))]
-        cases = [(base, metalness, roughness) for base in bases for metalness in (0, 0.5, 1) for roughness in (0, 0.1, 0.5, 0.92, 0.99, 1)]
-        for (base, *terms), found in zip(cases, self.exported(cases), strict=True):
-            (specular, power), (found_specular, found_power) = highlight(base, *terms), highlight(base, *found)
-            self.assert_near(found_specular, specular, 0.004)
-            if any(specular):
-                self.assert_near(found_power, power, 0.01)
+    def test_export_takes_a_white_highlight_for_plastic(self):
+        for color in ("1 1 1", "1 0 0"):
+            self.build(mqo(square("M(0)"), materials=[f'"paint" col({color} 1) spc(0.9) power(30)']))
+            self.meshc("export", "out.meshpack", "-o", "out.glb")
+            terms = glb_contents(self.folder / "out.glb")[0]["materials"][0]["pbrMetallicRoughness"]
+            self.assert_near((terms["metallicFactor"], terms["roughnessFactor"]), (0, 0.5), 0.001)
 
     def test_export_takes_the_base_colour_from_the_texture_too(self):
         self.assert_near(self.exported([(GOLD, 0.8, 0.5)], texel=[srgb(value) for value in GOLD]), [(0.8, 0.5)], 0.01)

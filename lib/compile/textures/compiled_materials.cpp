@@ -1,9 +1,9 @@
 #include "lib/compile/textures/compiled_materials.h"
 
+#include "formats/scene/specular.h"
 #include "formats/support/srgb.h"
 #include "lib/compile/textures/image_messages.h"
 #include "lib/compile/textures/model_textures.h"
-#include "lib/compile/textures/specular.h"
 
 #include <algorithm>
 
@@ -138,7 +138,7 @@ private:
         const TextureUse* const texture = find_texture(materials_[index], TextureRole::diffuse);
         if (texture != nullptr && metalness > 0)
             base_color *= mean_color(index, *texture, /*srgb=*/true);
-        set_specular(base_color, metalness, mean_factor(index, terms.roughness), lighting);
+        set_specular(base_color, {metalness, mean_factor(index, terms.roughness)}, lighting);
     }
 
     pack::Material make_record(Index index) const {

@@ -17,7 +17,7 @@ constexpr unsigned max_error_steps = 15;
 constexpr float pixels_per_diagonal = 1024;
 
 // The error that a texel may have, in 255ths, is this budget divided by its side in pixels, within these bounds.
-constexpr float error_budget = 64;
+constexpr float error_budget = 128;
 constexpr float min_tolerance = 8;
 constexpr float max_tolerance = 32;
 /// About two degrees. Lighting magnifies a normal's error, and shows it as blocks at any size.

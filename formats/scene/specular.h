@@ -1,0 +1,22 @@
+// Between a physically based material and Direct3D's specular colour and power.
+#pragma once
+
+#include "formats/pack/records.h"
+#include "formats/scene/geometry.h"
+
+namespace meshc {
+
+/// Each is from 0 to 1.
+struct Finish {
+    float metalness = 0;
+    float roughness = 1;
+};
+
+/// Sets the specular colour and power that come nearest. `base_color` is linear.
+void set_specular(Vec3 base_color, Finish finish, pack::Lighting& lighting);
+
+/// The inverse. A metal has no diffuse light, so only a highlight that has the base colour's tint is taken for one: a
+/// grey highlight is far more often that of plastic or paint.
+Finish nearest_finish(Vec3 base_color, const pack::Lighting& lighting);
+
+} // namespace meshc
