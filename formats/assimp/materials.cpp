@@ -248,13 +248,10 @@ private:
     }
 
     MetalRoughness metal_roughness_of(const aiMaterial& from, const PbrShader& shader, const std::string& name) {
-        // Any channel serves for a grey image, and one that holds both is usually packed as in glTF.
-        constexpr Index green = 1;
-        constexpr Index blue = 2;
-        MetalRoughness terms{
-            .metalness = {.map = connected_map(from, shader.metalness_map, shader.uses_metalness_map), .channel = blue},
-            .roughness = {.map = connected_map(from, shader.roughness_map, shader.uses_roughness_map),
-                          .channel = green}};
+        MetalRoughness terms{.metalness = {.map = connected_map(from, shader.metalness_map, shader.uses_metalness_map),
+                                           .channel = MetalRoughness::metalness_channel},
+                             .roughness = {.map = connected_map(from, shader.roughness_map, shader.uses_roughness_map),
+                                           .channel = MetalRoughness::roughness_channel}};
 
         const bool is_glossiness = float_property(from, shader.is_glossiness, 0, 0, 0) == 1;
         if (is_glossiness && terms.roughness.map) {
@@ -264,13 +261,14 @@ private:
                                                  "invert it, and connect it as roughness",
                                                  name));
         }
+        const float metalness = glm::clamp(float_property(from, shader.metalness, 0, 0, 0), 0.0F, 1.0F);
+        const float stated = glm::clamp(float_property(from, shader.roughness, 0, 0, 1), 0.0F, 1.0F);
+        const float roughness = is_glossiness ? 1 - stated : stated;
         // A map replaces its number.
-        if (!terms.metalness.map)
-            terms.metalness.factor = glm::clamp(float_property(from, shader.metalness, 0, 0, 0), 0.0F, 1.0F);
-        if (!terms.roughness.map) {
-            const float stated = glm::clamp(float_property(from, shader.roughness, 0, 0, 1), 0.0F, 1.0F);
-            terms.roughness.factor = is_glossiness ? 1 - stated : stated;
-        }
+        terms.metalness.factor = terms.metalness.map ? 1 : metalness;
+        terms.roughness.factor = terms.roughness.map ? 1 : roughness;
+        terms.metalness.without_map = metalness;
+        terms.roughness.without_map = roughness;
         return terms;
     }
 

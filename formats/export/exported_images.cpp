@@ -1,13 +1,10 @@
 #include "formats/export/exported_images.h"
 
-#include <algorithm>
+#include "formats/image/alpha.h"
+#include "formats/image/normal_map.h"
 
 namespace meshc {
 namespace {
-
-bool has_clear_texel(const Image& image) {
-    return std::any_of(image.texels.begin(), image.texels.end(), [](const Texel& texel) { return texel[3] < 255; });
-}
 
 bool flips_v(const pack::Model& model) {
     return (model.flags & pack::Model::flipped_v) != 0;
@@ -33,7 +30,7 @@ std::vector<bool> normal_maps_with_flipped_v(const pack::Pack& pack) {
 ExportedImages::ExportedImages(const pack::Pack& pack, const PackImages& images)
     : pack_(pack), images_(images), has_flipped_v_(normal_maps_with_flipped_v(pack)) {
     for (const std::vector<Image>& mips : images)
-        has_alpha_.push_back(!mips.empty() && has_clear_texel(mips[0]));
+        has_alpha_.push_back(!mips.empty() && min_alpha_of(mips[0]) < 255);
 }
 
 const pack::TextureSlot* ExportedImages::find_loaded_slot(const pack::Material& material,
@@ -50,8 +47,7 @@ bool ExportedImages::hides_alpha(const pack::Material& material, Index texture) 
 
 Image ExportedImages::without_alpha(Index texture) const {
     Image image = unchanged(texture);
-    for (Texel& texel : image.texels)
-        texel[3] = 255;
+    make_opaque(image);
     return image;
 }
 
@@ -60,8 +56,7 @@ Image ExportedImages::with_green_up(Index texture) const {
     const bool is_source_image = pack_.textures[texture].storage == pack::TextureStorage::named;
     if (is_source_image || has_flipped_v_[texture])
         return image;
-    for (Texel& texel : image.texels)
-        texel[1] = static_cast<std::uint8_t>(255 - texel[1]);
+    adjust_normals(/*flips_green=*/true, /*scale=*/1, image);
     return image;
 }
 

@@ -128,7 +128,7 @@ private:
 
     /// The linear colour that the material's factor and texture give on average.
     Vec3 mean_base_color(const pack::Material& material, const pack::Float4& factor) {
-        const Vec3 color(srgb_to_linear(factor[0]), srgb_to_linear(factor[1]), srgb_to_linear(factor[2]));
+        const Vec3 color = srgb_to_linear(Vec3(factor[0], factor[1], factor[2]));
         const pack::TextureSlot* slot = images_.find_loaded_slot(material, pack::TextureRole::diffuse);
         if (slot == nullptr)
             return color;

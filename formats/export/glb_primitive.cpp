@@ -53,7 +53,7 @@ void conform_to_gltf(Channel& channel) {
     if (channel.kind == ChannelKind::color) {
         for (Vec4& color : channel.as<Vec4>()) {
             const float alpha = glm::clamp(color.a, 0.0F, 1.0F);
-            color = {srgb_to_linear(color.r), srgb_to_linear(color.g), srgb_to_linear(color.b), alpha};
+            color = {srgb_to_linear(Vec3(color)), alpha};
         }
     } else if (channel.kind == ChannelKind::normal) {
         for (Vec3& normal : channel.as<Vec3>())

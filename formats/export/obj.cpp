@@ -62,7 +62,8 @@ public:
         mtl += color_statement("Kd", lighting.diffuse);
         mtl += color_statement("Ks", lighting.specular);
         mtl += color_statement("Ke", lighting.emissive);
-        mtl += fmt::format("Ns {}\nd {}\n", lighting.power, lighting.diffuse[3]);
+        const float opacity = material.blend == pack::Blend::opaque ? 1 : lighting.diffuse[3];
+        mtl += fmt::format("Ns {}\nd {}\n", lighting.power, opacity);
         if ((material.flags & pack::Material::unlit) != 0)
             mtl += "illum 0\n";
         if (const pack::TextureSlot* diffuse = images_.find_loaded_slot(material, pack::TextureRole::diffuse))

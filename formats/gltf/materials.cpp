@@ -1,5 +1,6 @@
 #include "formats/gltf/materials.h"
 
+#include "formats/scene/specular.h"
 #include "formats/support/srgb.h"
 
 #include <algorithm>
@@ -9,11 +10,6 @@ namespace meshc::gltf {
 namespace {
 
 using pack::TextureRole;
-
-/// The specular power of a perfectly smooth surface.
-constexpr float max_specular_power = 1000;
-/// Keeps the scale, and its square, finite as a float. Every normal that leans at all lies flat long before this.
-constexpr double max_normal_scale = 1e6;
 
 /// The names of the materials that have something a pack cannot hold, by words for that thing.
 using Omissions = std::map<std::string, std::vector<std::string>>;
@@ -145,9 +141,8 @@ private:
     void read_surface_maps() {
         const Value normal_map = json_["normalTexture"];
         if (add_texture(TextureRole::normal, normal_map)) {
-            const double scale = std::clamp(normal_map["scale"].number_or(1), -max_normal_scale, max_normal_scale);
             material_.textures.back().green = NormalGreen::up;
-            material_.textures.back().normal_scale = static_cast<float>(scale);
+            material_.textures.back().normal_scale = static_cast<float>(normal_map["scale"].number_or(1));
         }
         if (json_["occlusionTexture"])
             omit("the occlusion map");
@@ -185,15 +180,16 @@ private:
 
     /// Call it after the other textures have claimed their UV sets.
     void read_metal_roughness(Value metallic) {
-        constexpr Index green = 1;
-        constexpr Index blue = 2;
         const Value info = metallic["metallicRoughnessTexture"];
         std::optional<TextureUse> map = info ? textures_.use(info) : std::nullopt;
         if (map)
             map->uv_set = uv_set_for_average(uv_source_of(info));
-        material_.metal_roughness = {
-            .metalness = {.factor = unit_factor(metallic["metallicFactor"], 1), .map = map, .channel = blue},
-            .roughness = {.factor = unit_factor(metallic["roughnessFactor"], 1), .map = map, .channel = green}};
+        material_.metal_roughness = {.metalness = {.factor = unit_factor(metallic["metallicFactor"], 1),
+                                                   .map = map,
+                                                   .channel = MetalRoughness::metalness_channel},
+                                     .roughness = {.factor = unit_factor(metallic["roughnessFactor"], 1),
+                                                   .map = map,
+                                                   .channel = MetalRoughness::roughness_channel}};
     }
 
     void read_glossiness(Value glossy) {

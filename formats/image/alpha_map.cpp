@@ -13,10 +13,21 @@ constexpr Index word_bits = AlphaMap::texels_per_word;
 
 /// An antialiased edge is no wider than this, in texels.
 constexpr Index max_edge_width = 3;
+/// Where two such edges meet, the crease has no clear texel. All of it is this near to an opaque one.
+constexpr Index max_crease_distance = 2;
+
+// A pane has even alpha, where an edge has a slope. One that is nearly opaque does no harm under an alpha test.
+constexpr int max_pane_unevenness = 2;
+constexpr int max_pane_alpha = 230;
 
 /// A row has a word even for the place after its last texel, so that any length can be looked up.
 Index words_per_row(Index width) {
     return width / word_bits + 1;
+}
+
+/// The squares of the grid that it takes to cover this many texels.
+Index squares_along(Index length) {
+    return (length + word_bits - 1) / word_bits;
 }
 
 /// A bit for each texel, row by row. Bits past the end of a row mean nothing.
@@ -98,44 +109,68 @@ void intersect(BitPlane& plane, const BitPlane& other) {
         plane[word] &= other[word];
 }
 
-BitPlane inverted(BitPlane plane) {
-    for (std::uint64_t& word : plane)
-        word = ~word;
-    return plane;
+/// Whether the square of 2 by 2 texels whose top left one is given could be part of a pane.
+bool is_even_square(const Image& image, Index x, Index y) {
+    const auto [least, most] =
+        std::minmax({image.at(x, y)[3], image.at(x + 1, y)[3], image.at(x, y + 1)[3], image.at(x + 1, y + 1)[3]});
+    return least > max_clear_alpha && most <= max_pane_alpha && most - least <= max_pane_unevenness;
 }
 
-/// The texels that lie in some full square of 3 by 3.
-BitPlane without_specks(const BitPlane& plane, Index row_words) {
-    const BitPlane centers = inverted(dilate(inverted(plane), row_words, 1));
-    return dilate(centers, row_words, 1);
+bool is_in_even_square(const Image& image, Index x, Index y) {
+    for (Index top = y - std::min(y, 1U); top <= y && top + 1 < image.height; ++top)
+        for (Index left = x - std::min(x, 1U); left <= x && left + 1 < image.width; ++left)
+            if (is_even_square(image, left, top))
+                return true;
+    return false;
+}
+
+void remove_panes(const Image& image, BitPlane& edges) {
+    const Index row_words = words_per_row(image.width);
+    for (Index word = 0; word < edges.size(); ++word) {
+        for (std::uint64_t rest = edges[word]; rest != 0;) {
+            const auto bit = static_cast<Index>(std::countr_zero(rest));
+            const std::uint64_t mask = std::uint64_t{1} << bit;
+            if (is_in_even_square(image, word % row_words * word_bits + bit, word / row_words))
+                edges[word] &= ~mask;
+            rest &= ~mask;
+        }
+    }
 }
 
 /// Which of the partly clear texels an alpha test will do for.
-BitPlane find_edges(const AlphaPlanes& planes, Index row_words) {
-    BitPlane edges = dilate(planes.clear, row_words, max_edge_width);
-    intersect(edges, planes.partial);
-    const std::int64_t opaque_count = count_bits(planes.opaque);
-    const std::int64_t partial_count = count_bits(planes.partial);
-    const std::int64_t edge_count = count_bits(edges);
+BitPlane find_edges(const Image& image, const AlphaPlanes& planes) {
+    if (count_bits(planes.clear) == 0)
+        return planes.clear;
 
+    // An edge spreads from the clear texels, and cannot cross an opaque frame.
+    const Index row_words = words_per_row(image.width);
+    BitPlane edges = planes.clear;
+    for (Index step = 0; step < max_edge_width; ++step) {
+        edges = dilate(edges, row_words, 1);
+        intersect(edges, planes.partial);
+    }
     // Hair, smoke and small lettering are mostly edge, and an alpha test would ruin them.
-    if (3 * edge_count > opaque_count)
+    if (3 * count_bits(edges) > count_bits(planes.opaque))
         return BitPlane(edges.size(), 0);
 
-    // Beside glass or smoke, a thin faint line is meant to be faint.
-    if (100 * (partial_count - edge_count) > opaque_count + partial_count) {
-        intersect(edges, dilate(planes.opaque, row_words, max_edge_width));
-        return edges;
-    }
-    if (count_bits(planes.clear) == 0)
-        return edges;
+    const BitPlane near_opaque = dilate(planes.opaque, row_words, max_crease_distance);
+    for (std::size_t word = 0; word < edges.size(); ++word)
+        edges[word] |= near_opaque[word] & planes.partial[word];
+    remove_panes(image, edges);
+    return edges;
+}
 
-    // In an image of little but cut-outs, specks of translucency are noise. Only a solid patch is a pane.
-    BitPlane interior = inverted(std::move(edges));
-    intersect(interior, planes.partial);
-    BitPlane all_but_panes = inverted(without_specks(interior, row_words));
-    intersect(all_but_panes, planes.partial);
-    return all_but_panes;
+void sum_corners(AlphaMap& map) {
+    const Index columns = squares_along(map.width) + 1;
+    map.corner_sums.assign(columns, {});
+    for (Index top = 0; top < map.height; top += word_bits) {
+        for (Index column = 0; column < columns; ++column) {
+            AlphaCounts sum = map.corner_sums[map.corner_sums.size() - columns];
+            for (Index row = top; row < std::min(top + word_bits, map.height); ++row)
+                sum.add(map.count_from_left(row, std::min(column * word_bits, map.width)));
+            map.corner_sums.push_back(sum);
+        }
+    }
 }
 
 } // namespace
@@ -164,6 +199,20 @@ AlphaCounts AlphaMap::count(Index left, Index top, Index right, Index bottom) co
     return counts;
 }
 
+AlphaCounts AlphaMap::count_around(Index left, Index top, Index right, Index bottom) const {
+    MESHC_ASSERT(left <= right && right <= width && top <= bottom && bottom <= height);
+    if (is_opaque())
+        return {.opaque = std::int64_t{right - left} * (bottom - top)};
+    const Index columns = squares_along(width) + 1;
+    const AlphaCounts* const upper = &corner_sums[top / word_bits * columns];
+    const AlphaCounts* const lower = &corner_sums[squares_along(bottom) * columns];
+    AlphaCounts counts = lower[squares_along(right)];
+    counts.add(lower[left / word_bits], -1);
+    counts.add(upper[squares_along(right)], -1);
+    counts.add(upper[left / word_bits]);
+    return counts;
+}
+
 AlphaMap map_alpha(const Image& image) {
     AlphaMap map{.width = image.width, .height = image.height};
     const AlphaPlanes planes = split_by_alpha(image);
@@ -171,7 +220,7 @@ AlphaMap map_alpha(const Image& image) {
         return map;
 
     const Index row_words = words_per_row(image.width);
-    const BitPlane edges = find_edges(planes, row_words);
+    const BitPlane edges = find_edges(image, planes);
     map.words.resize(edges.size());
     std::array<std::uint16_t, 3> counts{};
     for (std::size_t word = 0; word < edges.size(); ++word) {
@@ -182,6 +231,7 @@ AlphaMap map_alpha(const Image& image) {
         for (std::size_t kind = 0; kind < bits.size(); ++kind)
             counts[kind] = static_cast<std::uint16_t>(counts[kind] + std::popcount(bits[kind]));
     }
+    sum_corners(map);
     return map;
 }
 

@@ -36,6 +36,8 @@ struct AlphaMap {
     Index width = 0;
     Index height = 0;
     Array<Word> words{}; ///< Empty if every texel is opaque.
+    /// For each corner of a grid of squares a word wide, row by row: the texels that are above it and to its left.
+    Array<AlphaCounts> corner_sums{};
 
     bool is_opaque() const { return words.empty(); }
 
@@ -44,7 +46,10 @@ struct AlphaMap {
 
     /// Of a rectangle inside the image. The ends are not included.
     AlphaCounts count(Index left, Index top, Index right, Index bottom) const;
-    AlphaCounts count_all() const { return count(0, 0, width, height); }
+
+    /// As `count`, in constant time, but of a rectangle that may be up to a word larger on each side.
+    AlphaCounts count_around(Index left, Index top, Index right, Index bottom) const;
+    AlphaCounts count_all() const { return count_around(0, 0, width, height); }
 };
 
 AlphaMap map_alpha(const Image& image);

@@ -194,6 +194,8 @@ DdsFormat find_luminance_format(const DdsHeader& header) {
     const ChannelMasks masks = {grey, grey, grey, has_alpha ? header.masks[3] : 0};
     if (masks == a8l8_masks && header.bits_per_texel == 8)
         return masked_format(16, masks); // D3DX accepts this bit count too.
+    if (header.bits_per_texel >= 24)     // Pillow 9 states the bits and masks of its colour formats.
+        return has_alpha ? masked_format(16, a8l8_masks) : masked_format(8, l8_masks);
     if (grey != 0 && are_valid_masks(masks, header.bits_per_texel))
         return masked_format(header.bits_per_texel, masks);
 

@@ -1,5 +1,6 @@
 #include "formats/image/dds_texels.h"
 
+#include "formats/image/normal_map.h"
 #include "formats/image/texel_formats.h"
 #include "formats/pack/d3d9_rules.h"
 
@@ -160,14 +161,6 @@ DecodedImage decode_dds_coding(const DdsSurface& surface) {
     case DdsCoding::channel_blocks: return {.image = decode_dds_channel_blocks(surface)};
     default: return decode_dds_wide_channels(surface);
     }
-}
-
-/// The unit vector with this X and Y whose Z is not negative. Levels from 0 to 255 stand for -1 to 1.
-Texel complete_normal(std::uint8_t x_level, std::uint8_t y_level) {
-    const int x = 2 * x_level - 255;
-    const int y = 2 * y_level - 255;
-    const auto z = static_cast<int>(std::sqrt(static_cast<double>(std::max(255 * 255 - x * x - y * y, 0))));
-    return {x_level, y_level, static_cast<std::uint8_t>((z + 256) / 2), 255};
 }
 
 Texel arrange_dds_channels(DdsChannels channels, const Texel& texel) {

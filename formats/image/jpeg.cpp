@@ -90,13 +90,9 @@ private:
         }
     }
 
-    /// Whether the bytes before the marker that was just found end in zeros, as some cameras write.
+    /// Whether the bytes that were just skipped end in a zero, as the padding that some cameras write does.
     bool has_skipped_padding() const {
-        if (has_ended_early_)
-            return true;
-        const std::string_view before_marker = file_.substr(0, file_.size() - info_.src->bytes_in_buffer);
-        const std::size_t last = before_marker.find_last_not_of('\xFF', before_marker.rfind('\xFF'));
-        return last != std::string_view::npos && before_marker[last] == '\0';
+        return !has_ended_early_ && file_.substr(0, file_.size() - info_.src->bytes_in_buffer).ends_with('\0');
     }
 
     void read_header() {
@@ -184,7 +180,8 @@ bool is_jpeg(std::string_view file) {
 }
 
 DecodedImage decode_jpeg(std::string_view file) {
-    return JpegReader(file).read();
+    // A copy that was interrupted may end in zeros, which are valid codes.
+    return JpegReader(file.substr(0, file.find_last_not_of('\0') + 1)).read();
 }
 
 std::string jpeg_version() {

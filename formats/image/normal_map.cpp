@@ -141,6 +141,25 @@ void renormalize(Image& image) {
     scale_normals(1, image);
 }
 
+Texel complete_normal(std::uint8_t x_level, std::uint8_t y_level) {
+    const int x = 2 * x_level - 255;
+    const int y = 2 * y_level - 255;
+    const auto z = static_cast<int>(std::sqrt(static_cast<double>(std::max(255 * 255 - x * x - y * y, 0))));
+    return {x_level, y_level, static_cast<std::uint8_t>((z + 256) / 2), 255};
+}
+
+bool has_x_in_alpha(const Image& image) {
+    const auto has_constant_red = [](const Texel& texel) { return texel[0] == 0 || texel[0] == 255; };
+    const auto has_alpha = [](const Texel& texel) { return texel[3] < 255; };
+    return std::all_of(image.texels.begin(), image.texels.end(), has_constant_red) &&
+           std::any_of(image.texels.begin(), image.texels.end(), has_alpha);
+}
+
+void take_x_from_alpha(Image& image) {
+    for (Texel& texel : image.texels)
+        texel = complete_normal(texel[3], texel[1]);
+}
+
 bool looks_like_normal_map(const Image& image) {
     // Alpha may mark the background, but it may also hold something else, such as a gloss of 0 everywhere.
     return is_survey_of_normals(survey_normals(image, false)) || is_survey_of_normals(survey_normals(image, true));

@@ -104,7 +104,8 @@ TgaAlpha read_tga_alpha_type(std::string_view file) {
     if (load_packed(&file[extension], 2) < extension_size)
         return TgaAlpha::unstated;
 
-    constexpr std::array types = {TgaAlpha::unused, TgaAlpha::unused, TgaAlpha::unused, TgaAlpha::straight,
+    // Type 2 is data of no stated meaning, to be kept. DirectXTex writes it for ordinary alpha.
+    constexpr std::array types = {TgaAlpha::unused, TgaAlpha::unused, TgaAlpha::unstated, TgaAlpha::straight,
                                   TgaAlpha::premultiplied};
     const std::size_t type = load_packed(&file[extension + extension_size - 1], 1);
     return type < types.size() ? types[type] : TgaAlpha::unstated;

@@ -166,18 +166,17 @@ MappedFactor factor_with_map(std::optional<float> factor, const MtlMap& map, Ind
 }
 
 MetalRoughness metal_roughness_of(const MtlMaterial& from, ImagesByPath& images, Scene& scene) {
-    // Any channel serves for a grey image, and one that holds both is usually packed as in glTF.
-    constexpr Index green = 1;
-    constexpr Index blue = 2;
-    MetalRoughness terms;
+    const float metalness = std::clamp(from.metalness.value_or(0), 0.0F, 1.0F);
+    const float roughness = std::clamp(from.roughness.value_or(roughness_of_power(from.power)), 0.0F, 1.0F);
+    MetalRoughness terms{.metalness = {.factor = metalness}, .roughness = {.factor = roughness}};
     if (from.metalness_map)
-        terms.metalness = factor_with_map(from.metalness, *from.metalness_map, blue, images, scene);
-    else
-        terms.metalness.factor = std::clamp(from.metalness.value_or(0), 0.0F, 1.0F);
+        terms.metalness =
+            factor_with_map(from.metalness, *from.metalness_map, MetalRoughness::metalness_channel, images, scene);
     if (from.roughness_map)
-        terms.roughness = factor_with_map(from.roughness, *from.roughness_map, green, images, scene);
-    else
-        terms.roughness.factor = std::clamp(from.roughness.value_or(roughness_of_power(from.power)), 0.0F, 1.0F);
+        terms.roughness =
+            factor_with_map(from.roughness, *from.roughness_map, MetalRoughness::roughness_channel, images, scene);
+    terms.metalness.without_map = metalness;
+    terms.roughness.without_map = roughness;
     return terms;
 }
 

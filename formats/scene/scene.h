@@ -110,12 +110,17 @@ struct TextureUse {
 /// A number from 0 to 1 that may vary over a surface.
 struct MappedFactor {
     float factor = 1;
-    std::optional<TextureUse> map{}; ///< Multiplies the factor. Its role plays no part.
-    Index channel = 0;               ///< Of the map: 0 red, 1 green, 2 blue.
+    std::optional<TextureUse> map{};    ///< Multiplies the factor. Its role plays no part.
+    Index channel = 0;                  ///< Of the map: 0 red, 1 green, 2 blue.
+    std::optional<float> without_map{}; ///< Takes the factor's place if the map cannot be read.
 };
 
 /// The terms of a physically based material. The compiler makes a specular colour and power of them.
 struct MetalRoughness {
+    // Any channel serves for a grey map, and one that holds both is usually packed as in glTF.
+    static constexpr Index metalness_channel = 2;
+    static constexpr Index roughness_channel = 1;
+
     MappedFactor metalness;
     MappedFactor roughness;
 };

@@ -12,7 +12,6 @@ namespace {
 /// What most surfaces that are not metal reflect, seen head on.
 constexpr float dielectric_reflectance = 0.04F;
 constexpr float min_specular_power = 1;
-constexpr float max_specular_power = 1000;
 
 /// Two specular colours are alike if they are no farther apart than this.
 constexpr float specular_tolerance = 0.02F;
@@ -29,8 +28,7 @@ float metalness_of(Vec3 specular, Vec3 base_color, float width) {
     const Vec3 to_metal = base_color - dielectric_reflectance;
     if (tint <= specular_tolerance || to_metal == Vec3(0))
         return 0;
-    const Vec3 srgb = specular / (1 - width);
-    const Vec3 reflectance(srgb_to_linear(srgb.r), srgb_to_linear(srgb.g), srgb_to_linear(srgb.b));
+    const Vec3 reflectance = srgb_to_linear(specular / (1 - width));
     const float fitted = glm::dot(reflectance - dielectric_reflectance, to_metal) / squared_length(to_metal);
     const float metalness = std::clamp(fitted, 0.0F, 1.0F);
     const bool fits =

@@ -6,6 +6,9 @@
 
 namespace meshc {
 
+/// That of a perfectly smooth surface.
+inline constexpr float max_specular_power = 1000;
+
 /// Each is from 0 to 1.
 struct Finish {
     float metalness = 0;

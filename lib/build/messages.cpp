@@ -152,7 +152,7 @@ MESHC_TRANSFER_FIELDS(JobResult, outcome, diagnostics, dependencies, outputs, st
 MESHC_TRANSFER_FIELDS(CacheEntry, key, result)
 
 MESHC_TRANSFER_FIELDS(DecodeReport, is_used, is_too_large, error, caveat)
-MESHC_TRANSFER_FIELDS(AlphaMap, width, height, words)
+MESHC_TRANSFER_FIELDS(AlphaMap, width, height, words, corner_sums)
 MESHC_TRANSFER_FIELDS(Image, width, height, texels)
 MESHC_TRANSFER_FIELDS(ImageFacts, color, opacity, alpha, has_translucency, min_alpha, looks_like_normal_map, thumbnail)
 MESHC_TRANSFER_FIELDS(MipChain, format, width, height, mip_count, bytes)

@@ -74,9 +74,7 @@ public:
         group_into_blocks();
         build_authored_levels();
         statistics_.time("textures", [&] { make_materials(); });
-        class_triangles(class_finest_level);
-        statistics_.time("lod", [&] { make_levels(); });
-        class_triangles(class_simplified_levels);
+        make_levels();
         finish_materials();
         order_and_batch();
         return finish_model();
@@ -206,29 +204,33 @@ private:
             levels_ = authored_levels_.build(placed_, std::move(corner_vertices_), settings_.geomorph, meshes_)
                           .value_or(Levels(meshes_.size()));
         });
+        has_authored_levels_ = levels_.count() > 1;
     }
 
     void make_materials() {
         materials_ = compile_materials(scene_, placed_, meshes_, model_.layout, settings_, textures_, diagnostics_);
     }
 
-    void class_triangles(void (*class_mesh)(std::span<const BlendRule> rules, IndexedMesh& mesh)) {
-        run_stage("blend", meshes_.size(), [&](Index index) { class_mesh(materials_.blend_rules, meshes_[index]); });
-    }
+    bool simplifies() const { return settings_.generates_levels() && !has_authored_levels_; }
 
     void make_levels() {
-        const bool has_authored_levels = levels_.count() > 1;
-        if (has_authored_levels) {
-            if (settings_.generates_levels())
-                diagnostics_.note("authored-levels", "the model has levels of its own, so none are generated");
+        if (simplifies()) {
+            run_stage("blend", meshes_.size(),
+                      [&](Index index) { separate_blended(materials_.blend_rules, meshes_[index]); });
+            statistics_.time("lod", [&] {
+                levels_ =
+                    generate_levels(settings_, model_.layout, materials_.materials, placed_, meshes_, diagnostics_);
+            });
         } else if (settings_.generates_levels()) {
-            levels_ = generate_levels(settings_, model_.layout, materials_.materials, placed_, meshes_, diagnostics_);
-        } else if (settings_.geomorph || settings_.lod_kind != LodKind::index) {
+            diagnostics_.note("authored-levels", "the model has levels of its own, so none are generated");
+        } else if (!has_authored_levels_ && (settings_.geomorph || settings_.lod_kind != LodKind::index)) {
             diagnostics_.note("no-levels", "--geomorph and --lod-kind make no levels by themselves; add --lod auto");
         }
     }
 
     void finish_materials() {
+        run_stage("blend", meshes_.size(),
+                  [&](Index index) { split_by_class(materials_.blend_rules, simplifies(), meshes_[index]); });
         split_materials(scene_.materials, materials_, meshes_);
         warn_of_lost_alpha(materials_, diagnostics_);
         model_.materials = std::move(materials_.materials);
@@ -284,6 +286,7 @@ private:
 
     CompiledMaterials materials_;
     Levels levels_{0};
+    bool has_authored_levels_ = false;
     CompiledModel model_;
 };
 

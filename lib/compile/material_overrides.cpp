@@ -190,9 +190,13 @@ public:
         override_normal_map(overrides.winner(&MaterialOverride::normal_map), index);
         override_sampling(overrides, material);
 
+        // glTF calls a material opaque by default, which says nothing of a texture that it did not have.
+        const bool has_first_texture = !had_texture && has_found_texture(material);
+        if (has_first_texture && material.blend == pack::Blend::opaque)
+            material.blend.reset();
         if (const std::optional<MaterialColor> color = overrides.value(&MaterialOverride::color))
             recolor(*color, material);
-        else if (!had_texture && has_found_texture(material))
+        else if (has_first_texture)
             recolor(MaterialColor(), material); // Its colour stood in for the texture, and would now stain it.
         override_blending(overrides, material);
         material.two_sided = overrides.value(&MaterialOverride::two_sided).value_or(material.two_sided);
@@ -258,7 +262,9 @@ private:
             return;
         const std::string& written = *entry.normal_map;
         Material& material = scene_.materials[index];
-        const TextureUse* const old = find_texture(material, pack::TextureRole::normal);
+        const TextureUse* old = find_texture(material, pack::TextureRole::normal);
+        if (old == nullptr)
+            old = find_texture(material, pack::TextureRole::bump);
         const TextureUse* const pattern = old != nullptr ? old : find_texture(material, pack::TextureRole::diffuse);
         TextureUse use = pattern != nullptr ? *pattern : TextureUse();
         const bool is_wanted = !written.empty() && (old != nullptr || check_uvs(index, written));
@@ -266,6 +272,7 @@ private:
         if (!is_wanted)
             return;
         use.role = pack::TextureRole::normal;
+        use.normal_scale = 1;
         use.image = add_image(written, entry.folder);
         material.textures.push_back(use);
     }

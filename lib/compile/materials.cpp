@@ -35,8 +35,8 @@ auto comparison_key(const TextureUse& use) {
 }
 
 auto comparison_key(const MappedFactor& mapped) {
-    const auto& [factor, map, channel] = mapped;
-    return std::tuple(factor, map.has_value(), comparison_key(map.value_or(TextureUse())), channel);
+    const auto& [factor, map, channel, without_map] = mapped;
+    return std::tuple(factor, map.has_value(), comparison_key(map.value_or(TextureUse())), channel, without_map);
 }
 
 /// Equal for materials that look the same and, if their source named them, have the same name.

@@ -88,6 +88,8 @@ private:
                 advice += "; an option of the whole model goes above the table";
             fail(key.source(), fmt::format("unknown key '{}'; {}", key.str(), advice));
         }
+        if (known->is_path && !node.is_string())
+            fail(node.source(), fmt::format("{}: expected a path in quotes, or \"none\"", key.str()));
         const std::string value = join(values_of(node), ",");
         try {
             known->parse(value, entry);

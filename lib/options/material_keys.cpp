@@ -97,6 +97,12 @@ MaterialKey plain_key(std::string_view name, std::optional<Value> MaterialOverri
     return checked_key(name, field, parse, [](const Value& /*value*/) {});
 }
 
+MaterialKey path_key(std::string_view name, std::optional<std::string> MaterialOverride::*field) {
+    MaterialKey key = plain_key(name, field, parse_image_path);
+    key.is_path = true;
+    return key;
+}
+
 /// The words are in the order of the enumeration, which starts at `first`.
 template <class Value>
 MaterialKey choice_key(std::string_view name, std::optional<Value> MaterialOverride::*field,
@@ -109,8 +115,8 @@ MaterialKey choice_key(std::string_view name, std::optional<Value> MaterialOverr
 
 const std::vector<MaterialKey>& material_keys() {
     static const std::vector<MaterialKey> keys = {
-        plain_key("texture", &MaterialOverride::texture, parse_image_path),
-        plain_key("normal-map", &MaterialOverride::normal_map, parse_image_path),
+        path_key("texture", &MaterialOverride::texture),
+        path_key("normal-map", &MaterialOverride::normal_map),
         choice_key("normal-green", &MaterialOverride::normal_green, {"down", "up"}),
         checked_key("color", &MaterialOverride::color, parse_material_color, check_material_color),
         choice_key("blend", &MaterialOverride::blend, {"auto", "opaque", "masked", "blended"}),

@@ -18,6 +18,7 @@ struct MaterialKey {
     std::function<void(std::string_view text, MaterialOverride& entry)> parse;
     /// Holds a value that a program set to the rules that `parse` holds text to.
     std::function<void(const MaterialOverride& entry)> check;
+    bool is_path = false;
 };
 
 /// Null if there is none.

@@ -229,7 +229,7 @@ void add_input_options(TableBuilder& table) {
               "Keep them in the pack (default), in .dds files, or only by name");
     table.add("texture-format", "",
               choice(&Settings::texture_format, {texture_format_words.begin(), texture_format_words.end()}),
-              "How texels are stored (default: auto, by size and alpha)");
+              "How texels are stored (default: auto, which is DXT unless that would show)");
     table.add("texture-path", "DIR", path(&Settings::texture_paths), "Also look here for images");
     table.add("texture-tree", "DIR", path(&Settings::texture_tree),
               "Then look for them by name at any depth under here");

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import packfile
 from cli.test_textures import BLENDED, MASKED, OPAQUE, mips_of, saved
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFilter
 from support import MeshcTest, ball, mqo, mqo_object
 
 SIDE = 64
@@ -105,6 +105,31 @@ class ClassTest(AtlasTest):
         texels[30:35, 70:75, 3] = 100
         self.paint(texels)
         self.assertEqual(self.classes((0, 0, SIDE, SIDE)), {MASKED: 1, BLENDED: 1})
+
+    def test_overlapping_leaves_with_soft_edges_are_masked(self):
+        for seed, blur in enumerate((0, 0.5, 0.5, 0.7, 0.9)):
+            chance, leaves = random.Random(seed), Image.new("L", (1024, 1024))
+            for _ in range(60):
+                x, y = chance.randrange(1024), chance.randrange(1024)
+                ImageDraw.Draw(leaves).ellipse((x, y, x + chance.randrange(60, 200), y + chance.randrange(40, 90)), 255)
+            alpha = np.array(leaves.resize((512, 512), Image.BOX).filter(ImageFilter.GaussianBlur(blur)))
+            self.paint(np.dstack([np.full((512, 512, 3), 80, np.uint8), alpha]))
+            cells = [(x, y, x + 16, y + 16) for x in range(0, SIDE, 16) for y in range(0, SIDE, 16)]
+            self.assertNotIn(BLENDED, self.classes((0, 0, SIDE, SIDE), *cells), seed)
+
+    def test_small_window_on_a_mostly_clear_sheet_is_blended(self):
+        texels = np.zeros((SIDE, SIDE, 4), np.uint8)
+        texels[32:] = texels[4:10, 4:10] = 255
+        texels[5:9, 5:9, 3] = texels[4:7, 20:23, 3] = 100
+        self.paint(texels)
+        self.assertEqual(self.classes((4, 4, 10, 10), (20, 4, 23, 7), HULL), {BLENDED: 4, OPAQUE: 2})
+
+    def test_faint_wires_are_blended(self):
+        texels = np.zeros((SIDE, SIDE, 4), np.uint8)
+        texels[32:] = 255
+        texels[2:30:6, :, 3] = 90
+        self.paint(texels)
+        self.assertEqual(self.classes((0, 0, SIDE, 30), HULL), {BLENDED: 2, OPAQUE: 2})
 
     def test_vertex_colors_and_the_material_count_too(self):
         solid, faint = 0xFFFFFFFF, 0x80FFFFFF
@@ -214,6 +239,15 @@ class SplitTest(AtlasTest):
                         glass[blend] += size * (texels[row, column, 3] < 255)
                 self.assertEqual(glass[OPAQUE], 0, (kind, level))
                 self.assertAlmostEqual(area[BLENDED] / 2, 1 / 16, delta=0.015, msg=(kind, level))
+
+    def test_masked_triangles_do_not_hinder_simplification(self):
+        texels = np.full((SIDE, SIDE, 4), 255, np.uint8)
+        texels[..., 3] = np.where(np.random.default_rng(8).random((SIDE, SIDE)) < 0.1, 0, 255)
+        self.paint(texels)
+        model = mqo(ball(12), materials=['"paint" tex("a.png")'])
+        split, whole = (self.build(model, "--lod", "0.3,0.1", "--material", f"*:blend={blend}") for blend in ("auto", "masked"))
+        self.assertEqual(set(classes_of(split)), {OPAQUE, MASKED})
+        self.assertEqual([level.error for level in split.levels], [level.error for level in whole.levels])
 
     def test_authored_level_that_moves_a_face_onto_glass(self):
         self.write("far.mqo", mqo(quads(HULL, GLASS), materials=['"paint" tex("a.png")']))

@@ -208,7 +208,7 @@ class TgaTest(ImageTest):
     def test_what_the_fourth_channel_means(self):
         rows = self.numbers(1 << 32)
         opaque, clear = picture(rows, under(RGB888)), picture(rows, under(ARGB8888))
-        for attributes, expected in enumerate((opaque, opaque, opaque, clear, recolored(clear, straight))):
+        for attributes, expected in enumerate((opaque, opaque, clear, clear, recolored(clear, straight))):
             self.reads(attributes, tga(rows, 10, 32, 8, attributes=attributes), expected, attributes == 4)
         for bits, alpha, masks in ((32, 8, RGB888), (16, 1, RGB555)):
             rows = self.numbers(1 << bits - alpha)
@@ -228,6 +228,12 @@ class DdsTest(ImageTest):
     def surface(self, bits):
         rows = self.numbers(1 << bits)
         return rows, b"".join(packed(row, bits) for row in rows)
+
+    def test_grey_files_from_pillow(self):
+        colors = picture(self.numbers(1 << 32), under(ARGB8888))
+        for mode in ("L", "LA"):
+            self.reads(mode, saved(colors.convert(mode), "DDS"), colors.convert(mode).convert("RGBA"))
+        self.check()
 
     def test_masks(self):
         """Each row: bits, masks, format flags, D3DFORMAT and DXGI_FORMAT."""
@@ -429,6 +435,7 @@ class JpegTest(ImageTest):
             ("arithmetic coding", subprocess.check_output(["jpegtran", "-arithmetic"], input=file)),
             ("trailing bytes", file + file[:200]),
             ("padding after the scan", file[:-2] + bytes(9) + b"\xff\xff\xff\xd9"),
+            ("long padding", file[:-2] + bytes(40) + file[-2:] + bytes(40)),
             ("stray bytes", file.replace(b"\xff\xda", b"stray\xff\xff\xda")),
             ("thumbnail", file[:2] + jpeg_segment(0xE1, saved(Image.new("L", (8, 8)), "JPEG")) + file[2:]),
             ("orientation", file[:2] + jpeg_segment(0xE1, exif.tobytes()) + file[2:]),
@@ -447,6 +454,7 @@ class JpegTest(ImageTest):
         for progressive in (False, True):
             whole = saved(self.photo(), "JPEG", progressive=progressive)
             self.refuses(whole[:-30] + b"\xff\xd9", "texels are missing")
+            self.refuses(whole[:-60] + bytes(6000), "cut short")
         self.refuses(whole[: whole.rindex(b"\xff\xda")], "cut short")
         self.check()
 

@@ -73,6 +73,11 @@ class MetalImportTest(HighlightCase):
             with self.subTest(statements):
                 self.assert_highlight(self.mtl(statements), metalness, roughness)
 
+    def test_stated_number_stands_in_for_a_missing_map(self):
+        self.write("a.mtl", f"newmtl m\nKd {SRGB_GOLD}\nPr 0.5\nmap_Pr gone.png\nmap_Pm gone.png\n")
+        self.assert_highlight(self.build(OBJ, name="a.obj").materials[0], 0, 0.5)
+        self.assertIn("[missing-texture]", self.messages)
+
     def test_mtl_without_them_keeps_its_own_highlight(self):
         for statements in ("Ns 20", "Ns 20\nPm 0", "Ns 20\nPr unknown"):
             material = self.mtl(statements)

@@ -33,7 +33,7 @@ class GeometryTest(MeshcTest):
 
     def test_uvs_and_colors_stay_with_their_corners(self):
         attributes = "M(0) UV(0 1 0 0 2 0 2 1) COL(4278190335 4278255360 4294901760 16777215)"
-        pack = self.build(mqo(square(attributes), materials=['"m" vcol(1)']))
+        pack = self.build(mqo(square(attributes), materials=['"m" vcol(1)']), "--material", "m:blend=blended")
         self.assertEqual([by_position(pack, Semantic.UV)[p] for p in SQUARE_POINTS], [(0, 1), (0, 0), (2, 0), (2, 1)])
         colors = [by_position(pack, Semantic.COLOR)[point] for point in SQUARE_POINTS]
         self.assertEqual(colors, [(1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1), (1, 1, 1, 0)])

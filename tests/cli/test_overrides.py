@@ -288,3 +288,21 @@ class SettingsFileTest(OverrideTest):
         self.write("new/a.png", png(RED))
         (self.folder / "new").rename(self.folder / "textures")
         self.assertIn("1 built, 0 up to date, 0 failed, 0 warnings", next_round())
+
+
+class CombinationTest(MeshcTest):
+    def test_first_texture_of_an_opaque_gltf_material_brings_its_alpha(self):
+        self.build(panels('"m"'))
+        self.meshc("export", "out.meshpack", "-o", "a.glb")
+        self.write("glass.png", png((*RED, 100)))
+        self.assertEqual(self.build(self.folder / "a.glb", *flags("m:texture=glass.png")).materials[0].blend, BLENDED)
+
+    def test_material_that_is_made_opaque_is_exported_so(self):
+        self.build(panels('"m" col(1 1 1 0.5)'), *flags("m:blend=opaque"))
+        self.meshc("export", "out.meshpack", "-o", "a.obj")
+        self.assertIn("d 1", (self.folder / "a.mtl").read_text().splitlines())
+
+    def test_path_in_a_settings_file_must_be_a_string(self):
+        for value in ("false", '["a.png", "b.png"]'):
+            self.write("meshc.toml", f'[[material]]\nmatch = "*"\ntexture = {value}\n')
+            self.assertRegex(self.refused(panels('"m"'), "--config", "meshc.toml", status=2), "meshc.toml:3: .*expected a path")

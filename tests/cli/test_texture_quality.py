@@ -4,6 +4,7 @@ import numpy as np
 from cli.test_blending import quads
 from cli.test_textures import A8R8G8B8, DXT1, DXT5, X8R8G8B8, mips_of, saved, textured
 from PIL import Image
+from scipy.ndimage import map_coordinates
 from support import MeshcTest, mqo, mqo_object
 
 DIFFUSE, NORMAL, BUMP = range(3)
@@ -71,6 +72,16 @@ class FormatTest(QualityTest):
         self.paint(confetti(32).repeat(8, axis=0).repeat(8, axis=1))
         self.assertEqual(self.format_of(quads(*((x, 4.5, x, 4.5) for x in np.arange(4.5, 256, 8)), side=256)), DXT1)
 
+    def test_palette_whose_sides_are_not_powers_of_two(self):
+        for side in (9, 12, 150):
+            self.paint(confetti(side))
+            centers = np.arange(side) + 0.5
+            model = mqo(quads(*((at, at, at, at) for at in centers), side=side), materials=['"paint" tex("a.png")'])
+            stored = np.array(mips_of(self.build(model))[0], float)[..., :3]
+            places = centers / side * len(stored) - 0.5
+            filtered = np.transpose([map_coordinates(stored[..., channel], [places, places], order=1) for channel in range(3)])
+            self.assertLessEqual(abs(filtered - confetti(side)[range(side), range(side)]).max(), 8, side)
+
     def test_point_filtered_image_is_enlarged_without_blur(self):
         self.paint(confetti(17))
         stored = np.array(mips_of(self.build(textured('tex("a.png")'), "--material", "*:filter=point"))[0])
@@ -131,6 +142,20 @@ class NormalMapTest(QualityTest):
         for green, options, is_flipped in (("down", (), False), ("up", (), True), ("down", ("--flip-v",), True), ("up", ("--flip-v",), False)):
             stored = np.array(mips_of(self.pack_of(texels, "--material", f"*:normal-green={green}", *options))[0])
             self.assertEqual(stored[..., 1].tolist(), (255 - texels[..., 1] if is_flipped else texels[..., 1]).tolist())
+
+    def test_map_with_x_in_alpha_is_converted(self):
+        plain = bumps(8, 0.5)
+        self.paint(np.dstack([np.full((8, 8), 255), plain[..., 1], np.zeros((8, 8)), plain[..., 0]]).astype(np.uint8))
+        pack = self.build(textured(""), "--material", "*:normal-map=a.png")
+        self.assertEqual(pack.textures[0].format, X8R8G8B8)
+        self.assertLessEqual(abs(np.array(mips_of(pack)[0], int)[..., :3] - plain).max(), 1)
+
+    def test_replacement_for_a_bump_map_keeps_its_green_but_not_its_scale(self):
+        self.paint(bumps(8, 0.5))
+        self.write("a.mtl", "newmtl m\nmap_Bump -bm 0.1 a.png\n")
+        model = "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n"
+        stored = np.array(mips_of(self.build(model, "--material", "m:normal-map=a.png", name="a.obj"))[0])
+        self.assertEqual(stored[..., 1].tolist(), (255 - bumps(8, 0.5)[..., 1]).tolist())
 
     def test_name_cannot_flip_green_and_says_so(self):
         self.pack_of(bumps(8, 0.5), "--material", "*:normal-green=up", "--textures", "names", "--layout", "tangent")

@@ -36,7 +36,7 @@ class WebpTest(MeshcTest):
 
     def test_lossless_texels_are_exact(self):
         noise = Image.frombytes("RGB", (32, 8), random.Random(1).randbytes(32 * 8 * 3))
-        for image in (noise, with_alpha(noise, lambda x: 1 + 8 * x)):
+        for image in (noise, with_alpha(noise, lambda x: 9 + 7 * x)):
             self.assertEqual(worst_difference(mips_of(self.pack_of(webp(image, lossless=True)))[0], image), 0)
             self.assertEqual(self.messages, "")
 

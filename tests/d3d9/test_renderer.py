@@ -97,10 +97,11 @@ class RendererTest(SceneTest):
 
     def test_instancing_takes_one_call_a_part_and_draws_what_a_loop_does(self):
         opaque = self.model.replace("col(0 0.5 1 0.5)", "")
-        for options, calls in (([], 8), (["--no-index"], 36)):
+        parts = 5  # Three bands and the cube, and the net is split by class.
+        for options, calls in (([], 2 * parts), (["--no-index"], 9 * parts)):
             pack = self.pack(*options, model=opaque)
             looped = self.host(pack, "instances=9", "mirrored=1", "shaders=2")
-            self.assertEqual(self.calls, 36)
+            self.assertEqual(self.calls, 9 * parts)
             self.assert_agree(self.host(pack, "instances=9", "mirrored=1"), looped, 0.99)
             self.assertEqual(self.calls, calls)
 

@@ -1,42 +1,20 @@
 #include "lib/compile/textures/blend_classes.h"
 
 #include "formats/support/system/parallel.h"
-#include "lib/compile/textures/footprint.h"
+#include "lib/compile/textures/texel_class.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 namespace meshc {
 namespace {
 
 using pack::Blend;
+using Corners = std::array<Index, 3>;
 
 /// Anything less would not be stored as 255.
 constexpr float min_opaque_color_alpha = 0.998F;
-
-/// A triangle is translucent if it has this many such texels, however large it is, or more than one in
-/// `texels_per_stray`.
-constexpr std::int64_t min_pane_texels = 9;
-constexpr std::int64_t texels_per_stray = 50;
-/// A simplified triangle becomes blended if more than one of its texels in this many is translucent. A corner of glass
-/// that is drawn solid in the distance shows less than a hull that can be seen through.
-constexpr std::int64_t texels_per_simplified_stray = 4;
-
-bool is_translucent(const AlphaCounts& counts) {
-    // A pane of a few texels, between clear and opaque parts of an atlas, looks like an edge.
-    if (counts.clear == 0 && counts.edge > counts.opaque)
-        return true;
-    return counts.translucent >= min_pane_texels || counts.translucent * texels_per_stray > counts.visible();
-}
-
-Blend class_unless_translucent(const AlphaCounts& counts) {
-    return counts.clear > 0 || counts.edge > 0 ? Blend::masked : Blend::opaque;
-}
-
-Blend class_of_whole_image(const AlphaMap& alpha) {
-    const AlphaCounts counts = alpha.count_all();
-    return is_translucent(counts) ? Blend::blended : class_unless_translucent(counts);
-}
 
 std::vector<const Channel*> displayed_colors(const Vertices& vertices) {
     std::vector<const Channel*> colors;
@@ -57,114 +35,96 @@ bool has_alpha_at(std::span<const Channel* const> colors, std::span<const Index>
 /// Classes triangles of one material and mesh, on one thread.
 class TriangleClassifier {
 public:
-    /// `keeps_solid` is for simplified triangles that were not blended.
-    TriangleClassifier(const BlendRule& rule, const Vertices& vertices, bool keeps_solid)
-        : rule_(rule), alpha_(rule.texture.map.get()), keeps_solid_(keeps_solid),
+    TriangleClassifier(const BlendRule& rule, const Vertices& vertices)
+        : rule_(rule), alpha_{rule.texture.map.get(), rule.texture.use.wrap_u, rule.texture.use.wrap_v},
           uvs_(find_channel(vertices.channels, ChannelKind::uv, rule.texture.use.uv_set)) {
         if (rule.uses_vertex_alpha)
             colors_ = displayed_colors(vertices);
-        if (alpha_ != nullptr && !rule.texture.has_uvs)
-            class_without_uvs_ = class_of_whole_image(*alpha_);
     }
 
-    /// A line or a point repeats its last corner.
-    Blend class_of(const std::array<Index, 3>& corners) {
-        const Blend needed = has_alpha_at(colors_, corners) ? Blend::blended : class_of_texels(corners);
+    /// A line or a point repeats a corner.
+    Blend class_of(const Corners& corners, bool prefers_solid) {
+        const Blend needed = has_alpha_at(colors_, corners) ? Blend::blended : class_by_texture(corners, prefers_solid);
         return needed == Blend::opaque ? needed : rule_.declared.value_or(needed);
     }
 
 private:
-    using Uvs = std::array<Vec2, 3>;
+    /// A triangle of fewer rows than this is classed about as quickly as it is looked up.
+    static constexpr double min_remembered_rows = 64;
 
-    struct Remembered {
-        Uvs uvs;
-        Blend blend;
-    };
-
-    static constexpr std::size_t max_remembered = 16;
-    /// A triangle of fewer texels than this is counted about as quickly as it is looked up.
-    static constexpr std::int64_t min_remembered_texels = 256;
-
-    Blend class_of_texels(const std::array<Index, 3>& corners) {
-        if (alpha_ == nullptr || !rule_.texture.has_uvs)
-            return class_without_uvs_;
-        Uvs uvs{Vec2(0), Vec2(0), Vec2(0)};
+    Blend class_by_texture(const Corners& corners, bool prefers_solid) {
+        if (alpha_.map == nullptr)
+            return Blend::opaque;
+        if (!rule_.texture.has_uvs)
+            return class_of_whole_image(*alpha_.map);
+        std::array uvs{Vec2(0), Vec2(0), Vec2(0)};
         if (uvs_ != nullptr)
             for (std::size_t corner = 0; corner < 3; ++corner)
                 uvs[corner] = uvs_->as<Vec2>()[corners[corner]];
-        for (const Remembered& earlier : remembered_)
-            if (earlier.uvs == uvs)
-                return earlier.blend;
 
-        const TexelTriangle triangle = to_texels(uvs, alpha_->width, alpha_->height);
-        const AlphaCounts counts = count_in(triangle);
-        const Blend blend = needs_blending(triangle, counts) ? Blend::blended : class_unless_translucent(counts);
-        if (counts.total() >= min_remembered_texels) {
-            if (remembered_.size() == max_remembered)
-                remembered_.erase(remembered_.begin());
-            remembered_.push_back({uvs, blend});
-        }
-        return blend;
+        const TexelTriangle triangle = to_texels(uvs, alpha_.map->width, alpha_.map->height);
+        const auto [top, bottom] = std::minmax({triangle[0].y, triangle[1].y, triangle[2].y});
+        if (bottom - top < min_remembered_rows)
+            return class_of_texels(alpha_, triangle, prefers_solid);
+        const auto [entry, is_new] = remembered_.try_emplace({std::bit_cast<UvBits>(uvs), prefers_solid});
+        if (is_new)
+            entry->second = class_of_texels(alpha_, triangle, prefers_solid);
+        return entry->second;
     }
 
-    bool needs_blending(const TexelTriangle& triangle, const AlphaCounts& counts) const {
-        if (counts.translucent == 0 && counts.edge == 0)
-            return false;
-        if (keeps_solid_)
-            return counts.translucent * texels_per_simplified_stray > counts.total();
-        // UVs that stray a texel into the glass beside them must not make a whole panel blended.
-        return is_translucent(count_in(without_border(triangle)));
-    }
-
-    AlphaCounts count_in(const TexelTriangle& triangle) const {
-        return count_texels(*alpha_, triangle, rule_.texture.use.wrap_u, rule_.texture.use.wrap_v);
-    }
+    using UvBits = std::array<std::uint32_t, 6>;
 
     const BlendRule& rule_;
-    const AlphaMap* alpha_;
-    bool keeps_solid_;
+    WrappedAlpha alpha_;
     const Channel* uvs_;
     std::vector<const Channel*> colors_;
-    Blend class_without_uvs_ = Blend::opaque;
-    std::vector<Remembered> remembered_; ///< Foliage and tiles repeat a few large triangles very many times.
+    std::map<std::pair<UvBits, bool>, Blend> remembered_; ///< Foliage and tiles repeat large triangles many times.
 };
 
-/// The class of each primitive of a block. `movers` are the levels that draw it with other vertices.
-Array<Blend> class_primitives(const BlendRule& rule, const IndexedMesh& mesh, const Block& block,
-                              std::span<const MeshLevel> movers, bool keeps_solid) {
+/// What `split_blocks` does with one level.
+struct SplitPlan {
+    Index level = 0;
+    bool are_levels_simplified = false;
+    bool joins_solid_classes = false; ///< Masked counts as opaque.
+};
+
+/// The class of each primitive of a block. One of the finest level must suit the levels that only move its vertices.
+Array<Blend> class_primitives(const BlendRule& rule, const IndexedMesh& mesh, const Block& block, SplitPlan plan) {
     const Index size = mesh.corners_per_primitive;
+    const bool was_solid = plan.are_levels_simplified && block.blend != Blend::blended;
     Array<Blend> classes(block.indices.size() / size);
     parallel_ranges(classes.size(), [&](Index begin, Index end) {
-        TriangleClassifier classifier(rule, mesh.vertices, keeps_solid);
+        TriangleClassifier classifier(rule, mesh.vertices);
         for (Index primitive = begin; primitive < end; ++primitive) {
             const Index* const first = &block.indices[std::size_t{primitive} * size];
-            const std::array corners = {first[0], first[size / 2], first[size - 1]};
-            Blend blend = classifier.class_of(corners);
-            for (const MeshLevel& level : movers) {
-                const Array<Index>& moved = level.moved;
-                if (!moved.empty())
-                    blend =
-                        std::max(blend, classifier.class_of({moved[corners[0]], moved[corners[1]], moved[corners[2]]}));
+            const Corners corners = {first[0], first[size / 2], first[size - 1]};
+            Blend blend = classifier.class_of(corners, was_solid && plan.level > 0);
+            for (const MeshLevel& level : mesh.levels) {
+                if (level.moved.empty())
+                    continue;
+                const Corners moved = {level.moved[corners[0]], level.moved[corners[1]], level.moved[corners[2]]};
+                const Array<Vec3>& positions = mesh.vertices.positions;
+                if (are_distinct(positions[moved[0]], positions[moved[1]], positions[moved[2]]))
+                    blend = std::max(blend, classifier.class_of(moved, was_solid));
             }
-            classes[primitive] = blend;
+            classes[primitive] = plan.joins_solid_classes && blend == Blend::masked ? Blend::opaque : blend;
         }
     });
     return classes;
 }
 
 /// Makes one block for each material and class. Primitives keep their order.
-void split_blocks(std::span<const BlendRule> rules, Index level, IndexedMesh& mesh) {
+void split_blocks(std::span<const BlendRule> rules, SplitPlan plan, IndexedMesh& mesh) {
     const Index size = mesh.corners_per_primitive;
-    const std::span<const MeshLevel> movers = level == 0 ? mesh.levels : std::span<const MeshLevel>();
+    Blocks& blocks = mesh.levels[plan.level].blocks;
     std::map<std::pair<Index, Blend>, Array<Index>> split;
-    for (Block& block : mesh.levels[level].blocks) {
+    for (Block& block : blocks) {
         const BlendRule& rule = rules[block.material];
         if (!rule.varies) {
             split[{block.material, rule.whole}] = std::move(block.indices);
             continue;
         }
-        const bool keeps_solid = level > 0 && block.blend != Blend::blended;
-        const Array<Blend> classes = class_primitives(rule, mesh, block, movers, keeps_solid);
+        const Array<Blend> classes = class_primitives(rule, mesh, block, plan);
         for (auto run = classes.begin(); run != classes.end();) {
             const auto end = std::find_if(run, classes.end(), [&](Blend blend) { return blend != *run; });
             const auto corners = block.indices.begin() + (run - classes.begin()) * size;
@@ -173,7 +133,6 @@ void split_blocks(std::span<const BlendRule> rules, Index level, IndexedMesh& me
         }
     }
 
-    Blocks& blocks = mesh.levels[level].blocks;
     blocks.clear();
     for (auto& [key, indices] : split)
         blocks.push_back({.material = key.first, .indices = std::move(indices), .blend = key.second});
@@ -217,14 +176,14 @@ std::vector<bool> find_vertex_alpha(std::span<const IndexedMesh> meshes, Index m
     return has_alpha;
 }
 
-void class_finest_level(std::span<const BlendRule> rules, IndexedMesh& mesh) {
-    if (!mesh.levels.empty())
-        split_blocks(rules, 0, mesh);
+void separate_blended(std::span<const BlendRule> rules, IndexedMesh& mesh) {
+    MESHC_ASSERT(mesh.levels.size() == 1);
+    split_blocks(rules, {.joins_solid_classes = true}, mesh);
 }
 
-void class_simplified_levels(std::span<const BlendRule> rules, IndexedMesh& mesh) {
-    for (Index level = 1; level < mesh.levels.size(); ++level)
-        split_blocks(rules, level, mesh);
+void split_by_class(std::span<const BlendRule> rules, bool are_levels_simplified, IndexedMesh& mesh) {
+    for (Index level = 0; level < mesh.levels.size(); ++level)
+        split_blocks(rules, {.level = level, .are_levels_simplified = are_levels_simplified}, mesh);
 }
 
 } // namespace meshc

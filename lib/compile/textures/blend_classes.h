@@ -31,10 +31,11 @@ BlendRule make_blend_rule(const Material& material, const BaseAlpha& texture, bo
 /// For each material, whether one of its vertices has a colour that is not opaque.
 std::vector<bool> find_vertex_alpha(std::span<const IndexedMesh> meshes, Index material_count);
 
-/// Splits each block of the finest level by class. There is a rule for each material.
-void class_finest_level(std::span<const BlendRule> rules, IndexedMesh& mesh);
+/// Before a mesh is simplified: gives its blended triangles blocks of their own, so that their outline is kept. There
+/// is a rule for each material.
+void separate_blended(std::span<const BlendRule> rules, IndexedMesh& mesh);
 
-/// The same for the levels that were simplified from that one, whose triangles have come to cover other texels.
-void class_simplified_levels(std::span<const BlendRule> rules, IndexedMesh& mesh);
+/// Gives each level a block for each material and class.
+void split_by_class(std::span<const BlendRule> rules, bool are_levels_simplified, IndexedMesh& mesh);
 
 } // namespace meshc

@@ -30,10 +30,6 @@ std::uint32_t material_flags(const Material& material) {
     return flags;
 }
 
-Vec3 to_linear_color(Vec3 srgb) {
-    return {srgb_to_linear(srgb.r), srgb_to_linear(srgb.g), srgb_to_linear(srgb.b)};
-}
-
 class MaterialCompiler {
 public:
     MaterialCompiler(const Scene& scene, const SurfaceSampler& surface, const Layout& layout, const Settings& settings,
@@ -120,7 +116,7 @@ private:
         Vec3d sum(0);
         for (const Texel& texel : texels) {
             const Vec3 color = Vec3(texel[0], texel[1], texel[2]) / 255.0F;
-            sum += srgb ? to_linear_color(color) : color;
+            sum += srgb ? srgb_to_linear(color) : color;
         }
         return sum / static_cast<double>(texels.size());
     }
@@ -128,12 +124,14 @@ private:
     float mean_factor(Index material, const MappedFactor& mapped) const {
         if (!mapped.map)
             return mapped.factor;
+        if (!result_of(*mapped.map).facts->is_usable())
+            return mapped.without_map.value_or(mapped.factor);
         return mapped.factor * mean_color(material, *mapped.map, /*srgb=*/false)[static_cast<int>(mapped.channel)];
     }
 
     void convert_to_specular(Index index, const MetalRoughness& terms, pack::Lighting& lighting) const {
         const float metalness = mean_factor(index, terms.metalness);
-        Vec3 base_color = to_linear_color({lighting.diffuse[0], lighting.diffuse[1], lighting.diffuse[2]});
+        Vec3 base_color = srgb_to_linear(Vec3(lighting.diffuse[0], lighting.diffuse[1], lighting.diffuse[2]));
         // Direct3D adds the highlight after the texture, so the texture's colour must be in it already.
         const TextureUse* const texture = find_texture(materials_[index], TextureRole::diffuse);
         if (texture != nullptr && metalness > 0)

@@ -51,7 +51,7 @@ float error_under(const SurfaceSample& sample, const ErrorMap& errors) {
 }
 
 float color_tolerance(const SurfaceSample& sample, const ErrorMap& errors) {
-    const float texels_per_diagonal = std::sqrt(sample.density * static_cast<float>(errors.width * errors.height));
+    const float texels_per_diagonal = sample.texels_per_diagonal(errors.width, errors.height);
     return std::clamp(error_budget * texels_per_diagonal / pixels_per_diagonal, min_tolerance, max_tolerance);
 }
 

@@ -47,12 +47,13 @@ Division divide_down(std::int64_t number, Index divisor) {
     return {(number - remainder) / divisor, static_cast<Index>(remainder)};
 }
 
-Index wrap_row(std::int64_t row, Index height, Wrap wrap) {
+/// The image's row or column for one that may lie outside it.
+Index wrap_texel(std::int64_t number, Index size, Wrap wrap) {
     if (wrap == Wrap::clamp)
-        return static_cast<Index>(std::clamp<std::int64_t>(row, 0, height - 1));
-    const auto [repeats, rest] = divide_down(row, height);
+        return static_cast<Index>(std::clamp<std::int64_t>(number, 0, size - 1));
+    const auto [repeats, rest] = divide_down(number, size);
     const bool is_mirrored = wrap == Wrap::mirror && repeats % 2 != 0;
-    return is_mirrored ? height - 1 - rest : rest;
+    return is_mirrored ? size - 1 - rest : rest;
 }
 
 /// The texels from column 0 up to column `end` of a row that goes on for ever both ways. Negative if `end` is.
@@ -119,6 +120,17 @@ std::int64_t row_step(TexelRange rows, Index height) {
     return step;
 }
 
+/// The rows or columns of the image that the places from `low` to `high` show, or more.
+std::pair<Index, Index> wrap_range(double low, double high, Index size, Wrap wrap) {
+    const auto first = static_cast<std::int64_t>(std::floor(low));
+    const auto last = static_cast<std::int64_t>(std::floor(high));
+    const bool crosses_border = divide_down(first, size).quotient != divide_down(last, size).quotient;
+    if (crosses_border && wrap != Wrap::clamp)
+        return {0, size};
+    const auto [begin, end] = std::minmax({wrap_texel(first, size, wrap), wrap_texel(last, size, wrap)});
+    return {begin, end + 1};
+}
+
 } // namespace
 
 TexelTriangle to_texels(const std::array<Vec2, 3>& uvs, Index width, Index height) {
@@ -140,20 +152,21 @@ TexelTriangle without_border(const TexelTriangle& triangle) {
     return inner;
 }
 
-AlphaCounts count_texels(const AlphaMap& map, const TexelTriangle& triangle, Wrap wrap_u, Wrap wrap_v) {
+AlphaCounts count_texels(const WrappedAlpha& alpha, const TexelTriangle& triangle, Index max_rows) {
+    const AlphaMap& map = *alpha.map;
     AlphaCounts counts;
     const auto add_run = [&](std::int64_t row, TexelRange columns) {
-        const Index image_row = wrap_row(row, map.height, wrap_v);
-        counts.add(count_up_to(map, image_row, columns.end, wrap_u));
-        counts.add(count_up_to(map, image_row, columns.begin, wrap_u), -1);
+        const Index image_row = wrap_texel(row, map.height, alpha.wrap_v);
+        counts.add(count_up_to(map, image_row, columns.end, alpha.wrap_u));
+        counts.add(count_up_to(map, image_row, columns.begin, alpha.wrap_u), -1);
     };
 
     const Incircle incircle = incircle_of(triangle);
     const double reach = incircle.radius < min_thick_inradius ? thin_reach : 0;
     const auto [top, bottom] = std::minmax({triangle[0].y, triangle[1].y, triangle[2].y});
     const TexelRange rows = centers_between(top - reach, bottom + reach);
-    const std::int64_t step = row_step(rows, map.height);
-    for (std::int64_t row = rows.begin; row < rows.end; row += step) {
+    const std::int64_t step = std::max(row_step(rows, map.height), (rows.end - rows.begin) / max_rows);
+    for (std::int64_t row = rows.begin + step / 2; row < rows.end; row += step) {
         const TexelRange columns = columns_in_row(triangle, row, reach);
         if (columns.begin < columns.end)
             add_run(row, columns);
@@ -163,6 +176,22 @@ AlphaCounts count_texels(const AlphaMap& map, const TexelTriangle& triangle, Wra
         add_run(static_cast<std::int64_t>(std::floor(incircle.center.y)), {column, column + 1});
     }
     return counts;
+}
+
+AlphaCounts count_texels_around(const WrappedAlpha& alpha, const TexelTriangle& triangle) {
+    const glm::dvec2 low = glm::min(triangle[0], glm::min(triangle[1], triangle[2]));
+    const glm::dvec2 high = glm::max(triangle[0], glm::max(triangle[1], triangle[2]));
+    const auto [left, right] = wrap_range(low.x, high.x, alpha.map->width, alpha.wrap_u);
+    const auto [top, bottom] = wrap_range(low.y, high.y, alpha.map->height, alpha.wrap_v);
+    return alpha.map->count_around(left, top, right, bottom);
+}
+
+bool covers_whole_image(const WrappedAlpha& alpha, const TexelTriangle& triangle) {
+    if (alpha.wrap_u == Wrap::clamp || alpha.wrap_v == Wrap::clamp)
+        return false;
+    const glm::dvec2 period(alpha.map->width * (alpha.wrap_u == Wrap::mirror ? 2 : 1),
+                            alpha.map->height * (alpha.wrap_v == Wrap::mirror ? 2 : 1));
+    return 2 * incircle_of(triangle).radius >= glm::length(period);
 }
 
 } // namespace meshc

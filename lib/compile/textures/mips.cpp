@@ -26,20 +26,22 @@ bool is_dxt(TextureFormat format) {
     return format == TextureFormat::dxt1 || format == TextureFormat::dxt5;
 }
 
-/// Rounds up, so that no detail is lost, unless the side is at most an eighth above a power of two.
-Index round_to_power_of_two(Index side) {
+/// Rounds up, so that no detail is lost, unless a smooth image's side is at most an eighth above a power of two.
+Index round_to_power_of_two(Index side, Enlargement enlargement) {
     const Index below = std::bit_floor(side);
-    return side <= below + below / 8 ? below : 2 * below;
+    if (side == below || (enlargement == Enlargement::smooth && side <= below + below / 8))
+        return below;
+    return enlargement == Enlargement::doubled ? 4 * below : 2 * below;
 }
 
 Index stored_side(Index side, TextureFormat format, const MipSettings& settings) {
-    const Index rounded = settings.enlarges_nearest ? std::bit_ceil(side) : round_to_power_of_two(side);
+    const Index rounded = round_to_power_of_two(side, settings.enlargement);
     const Index limited = std::min(rounded, std::bit_floor(settings.max_side));
     return std::max(limited, is_dxt(format) ? dxt_block_side : 1);
 }
 
 bool changes_normals(const MipSettings& settings) {
-    return settings.flips_green || settings.normal_scale != 1;
+    return settings.has_x_in_alpha || settings.flips_green || settings.normal_scale != 1;
 }
 
 /// Keeping a DDS file's format avoids compressing its blocks a second time.
@@ -80,7 +82,7 @@ Index mip_side(Index full_side, Index level) {
 }
 
 void resize(Index width, Index height, const MipSettings& settings, Image& image) {
-    if (settings.enlarges_nearest && (width > image.width || height > image.height))
+    if (settings.enlargement != Enlargement::smooth && (width > image.width || height > image.height))
         image = enlarge_nearest(image, std::max(width, image.width), std::max(height, image.height));
     if (width != image.width || height != image.height)
         image = resample(image, width, height, settings.kind);
@@ -149,11 +151,11 @@ private:
 
 std::uint64_t fingerprint_of(const MipSettings& settings) {
     // A structured binding must name every field, so none can be forgotten here.
-    const auto& [kind, keeps_alpha, alpha_reference, spares_translucency, flips_green, normal_scale, enlarges_nearest,
-                 format, max_side] = settings;
-    return fingerprint(fmt::format("{} {} {} {} {} {} {} {} {}", static_cast<int>(kind), keeps_alpha, alpha_reference,
-                                   spares_translucency, flips_green, normal_scale, enlarges_nearest,
-                                   static_cast<int>(format), max_side));
+    const auto& [kind, keeps_alpha, alpha_reference, spares_translucency, has_x_in_alpha, flips_green, normal_scale,
+                 enlargement, format, max_side] = settings;
+    return fingerprint(fmt::format("{} {} {} {} {} {} {} {} {} {}", static_cast<int>(kind), keeps_alpha,
+                                   alpha_reference, spares_translucency, has_x_in_alpha, flips_green, normal_scale,
+                                   static_cast<int>(enlargement), static_cast<int>(format), max_side));
 }
 
 EncodedImage make_mips(const DecodedImage& source, const ImageFacts& facts, const MipSettings& settings) {
@@ -164,6 +166,8 @@ EncodedImage make_mips(const DecodedImage& source, const ImageFacts& facts, cons
     chain.bytes.reserve(chain_size(chain.format, chain.width, chain.height, level_count));
 
     Image mip = source.image;
+    if (settings.has_x_in_alpha)
+        take_x_from_alpha(mip);
     if (!settings.keeps_alpha && facts.min_alpha < 255)
         make_opaque(mip);
     if (changes_normals(settings))

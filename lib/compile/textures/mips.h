@@ -8,6 +8,13 @@
 
 namespace meshc {
 
+/// How an image reaches sides that are powers of two.
+enum class Enlargement {
+    smooth,
+    nearest, ///< For point filtering.
+    doubled, ///< The same, to at least twice the size, so that linear filtering at a texel's centre gives its colour.
+};
+
 /// All that decides a texture's bytes, beside its image. A field that can have no effect on an image should keep its
 /// default, so that the image is not encoded twice to the same result.
 struct MipSettings {
@@ -15,9 +22,10 @@ struct MipSettings {
     bool keeps_alpha = false;
     Index alpha_reference = 0;        ///< That of the alpha test whose coverage the mips keep, or 0 for none.
     bool spares_translucency = false; ///< Coverage is kept only where nothing is translucent.
+    bool has_x_in_alpha = false;
     bool flips_green = false;
     float normal_scale = 1;
-    bool enlarges_nearest = false; ///< For point filtering.
+    Enlargement enlargement = Enlargement::smooth;
     TextureEncoding format = TextureEncoding::automatic;
     Index max_side = pack::max_texture_side;
 };

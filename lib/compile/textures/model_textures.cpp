@@ -1,5 +1,6 @@
 #include "lib/compile/textures/model_textures.h"
 
+#include "formats/image/normal_map.h"
 #include "formats/support/system/parallel.h"
 
 #include <algorithm>
@@ -39,9 +40,25 @@ void set_normal_use(const TextureUse& use, const ImageFacts& facts, const Settin
     // The binormal points the way that V grows.
     const NormalGreen pack_green = settings.flip_v ? NormalGreen::up : NormalGreen::down;
     mips.kind = TexelKind::normal;
-    mips.keeps_alpha = facts.min_alpha < 255;
+    mips.has_x_in_alpha = has_x_in_alpha(facts.thumbnail);
+    mips.keeps_alpha = facts.min_alpha < 255 && !mips.has_x_in_alpha;
     mips.flips_green = use.green != pack_green;
     mips.normal_scale = use.normal_scale;
+}
+
+bool has_power_of_two_sides(const ImageFacts& facts) {
+    return std::has_single_bit(facts.alpha.width) && std::has_single_bit(facts.alpha.height);
+}
+
+/// Whether much of the surface has faces that each take their whole colour from one texel.
+bool is_used_as_palette(std::span<const SurfaceSample> samples, Index width, Index height) {
+    constexpr float max_texels_per_diagonal = 16;
+    constexpr std::ptrdiff_t samples_per_stray = 50;
+    const auto is_on_one_texel = [&](const SurfaceSample& sample) {
+        const Vec2 texels = sample.extent * Vec2(width, height);
+        return texels.x < 1 && texels.y < 1 && sample.texels_per_diagonal(width, height) <= max_texels_per_diagonal;
+    };
+    return std::count_if(samples.begin(), samples.end(), is_on_one_texel) * samples_per_stray > std::ssize(samples);
 }
 
 MipSettings choose_mip_settings(const TextureResult& result, const Material& material, const Settings& settings) {
@@ -53,13 +70,11 @@ MipSettings choose_mip_settings(const TextureResult& result, const Material& mat
     if (result.role == TextureRole::normal)
         set_normal_use(*result.use, facts, settings, mips);
 
-    const Index width = facts.alpha.width;
-    const Index height = facts.alpha.height;
-    const bool keeps_size = std::has_single_bit(width) && std::has_single_bit(height) && std::min(width, height) >= 4;
-    mips.enlarges_nearest = result.use->filter == pack::Filter::point && !keeps_size;
+    if (result.use->filter == pack::Filter::point && !has_power_of_two_sides(facts))
+        mips.enlargement = Enlargement::nearest;
     mips.format = material.texture_format.value_or(settings.texture_format);
     const Index max_side = material.max_texture_size.value_or(settings.max_texture_size);
-    if (max_side < std::bit_ceil(std::max(width, height)))
+    if (!has_power_of_two_sides(facts) || max_side < std::max(facts.alpha.width, facts.alpha.height))
         mips.max_side = std::bit_floor(max_side);
     return mips;
 }
@@ -97,21 +112,29 @@ public:
     std::vector<TextureResult> take_results() { return std::move(results_); }
 
 private:
-    /// For requests with equal settings: the first choice of format, or 32 bits if that would show on their surface.
+    std::vector<SurfaceSample> sample_surface(std::span<const Index> requests) const {
+        std::vector<TexturedMaterial> users;
+        for (const Index index : requests)
+            users.push_back({requests_[index].material, results_[index].use});
+        return surface_.sample(users, damage_sample_count);
+    }
+
+    /// For requests with equal settings: in the first choice of size and format, unless that would show on their
+    /// surface.
     std::shared_ptr<const EncodedImage> encode(std::span<const Index> requests, CachedImage& image) const {
         MipSettings mips = results_[requests[0]].settings;
+        const ImageFacts& facts = *results_[requests[0]].facts;
+        const bool would_blur = mips.enlargement == Enlargement::smooth && !has_power_of_two_sides(facts);
+        if (would_blur && is_used_as_palette(sample_surface(requests), facts.alpha.width, facts.alpha.height))
+            mips.enlargement = Enlargement::doubled;
+
         std::shared_ptr<const EncodedImage> first_choice = image.encoded(mips);
         if (first_choice->errors.empty())
             return first_choice;
-
-        std::vector<TexturedMaterial> users;
-        bool is_point_filtered = false;
-        for (const Index index : requests) {
-            users.push_back({requests_[index].material, results_[index].use});
-            is_point_filtered = is_point_filtered || results_[index].use->filter == pack::Filter::point;
-        }
-        const std::vector<SurfaceSample> samples = surface_.sample(users, damage_sample_count);
-        if (!shows_damage(first_choice->errors, samples, mips.kind, is_point_filtered))
+        const bool is_point_filtered = std::any_of(requests.begin(), requests.end(), [&](Index index) {
+            return results_[index].use->filter == pack::Filter::point;
+        });
+        if (!shows_damage(first_choice->errors, sample_surface(requests), mips.kind, is_point_filtered))
             return first_choice;
         mips.format = TextureEncoding::uncompressed;
         return image.encoded(mips);

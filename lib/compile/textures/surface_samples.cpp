@@ -52,7 +52,7 @@ float wrap_coordinate(double coordinate, pack::Wrap wrap) {
 SurfaceSample make_sample(const Channel* uvs, std::span<const Index> corners, double area, const TextureUse& use,
                           std::size_t number) {
     if (uvs == nullptr)
-        return {.place = Vec2(0), .density = 0};
+        return {.place = Vec2(0), .density = 0, .extent = Vec2(1)};
     const Vec2d origin = uvs->as<Vec2>()[corners[0]];
     const Vec2d first_edge = Vec2d(uvs->as<Vec2>()[corners[1]]) - origin;
     const Vec2d second_edge = Vec2d(uvs->as<Vec2>()[corners[2]]) - origin;
@@ -61,7 +61,9 @@ SurfaceSample make_sample(const Channel* uvs, std::span<const Index> corners, do
     const double uv_area = std::abs(first_edge.x * second_edge.y - first_edge.y * second_edge.x) / 2;
     constexpr double max_density = 1e12; // Keeps it a finite float.
     return {.place = {wrap_coordinate(uv.x, use.wrap_u), wrap_coordinate(uv.y, use.wrap_v)},
-            .density = static_cast<float>(std::min(uv_area / area, max_density))};
+            .density = static_cast<float>(std::min(uv_area / area, max_density)),
+            .extent =
+                glm::max(glm::max(glm::abs(first_edge), glm::abs(second_edge)), glm::abs(second_edge - first_edge))};
 }
 
 } // namespace
@@ -70,6 +72,10 @@ std::size_t SurfaceSample::texel_index(Index width, Index height) const {
     const Index x = std::min(static_cast<Index>(place.x * static_cast<float>(width)), width - 1);
     const Index y = std::min(static_cast<Index>(place.y * static_cast<float>(height)), height - 1);
     return std::size_t{y} * width + x;
+}
+
+float SurfaceSample::texels_per_diagonal(Index width, Index height) const {
+    return std::sqrt(density * static_cast<float>(width * height));
 }
 
 double SurfaceSampler::Patch::area_of(Index triangle) const {

@@ -17,9 +17,13 @@ struct TexturedMaterial {
 struct SurfaceSample {
     Vec2 place;    ///< In the image, from 0 to 1: the UV after wrapping.
     float density; ///< Area in the image for each unit of area of a model whose diagonal is 1.
+    Vec2 extent;   ///< The width and height of its triangle's UVs; 1 if it has none.
 
     /// The index of the texel under it, in an image of this size.
     std::size_t texel_index(Index width, Index height) const;
+
+    /// How many texels of such an image would span the model's diagonal here.
+    float texels_per_diagonal(Index width, Index height) const;
 };
 
 class SurfaceSampler {
