@@ -124,13 +124,16 @@ bool is_in_even_square(const Image& image, Index x, Index y) {
     return false;
 }
 
-void remove_panes(const Image& image, BitPlane& edges) {
+/// Without clear texels there are no cut-outs, and only noise in nearly opaque alpha is left as an edge.
+void remove_panes(const Image& image, bool has_clear_texels, BitPlane& edges) {
     const Index row_words = words_per_row(image.width);
     for (Index word = 0; word < edges.size(); ++word) {
         for (std::uint64_t rest = edges[word]; rest != 0;) {
             const auto bit = static_cast<Index>(std::countr_zero(rest));
             const std::uint64_t mask = std::uint64_t{1} << bit;
-            if (is_in_even_square(image, word % row_words * word_bits + bit, word / row_words))
+            const Index x = word % row_words * word_bits + bit;
+            const Index y = word / row_words;
+            if (has_clear_texels ? is_in_even_square(image, x, y) : image.at(x, y)[3] <= max_pane_alpha)
                 edges[word] &= ~mask;
             rest &= ~mask;
         }
@@ -139,9 +142,6 @@ void remove_panes(const Image& image, BitPlane& edges) {
 
 /// Which of the partly clear texels an alpha test will do for.
 BitPlane find_edges(const Image& image, const AlphaPlanes& planes) {
-    if (count_bits(planes.clear) == 0)
-        return planes.clear;
-
     // An edge spreads from the clear texels, and cannot cross an opaque frame.
     const Index row_words = words_per_row(image.width);
     BitPlane edges = planes.clear;
@@ -156,7 +156,7 @@ BitPlane find_edges(const Image& image, const AlphaPlanes& planes) {
     const BitPlane near_opaque = dilate(planes.opaque, row_words, max_crease_distance);
     for (std::size_t word = 0; word < edges.size(); ++word)
         edges[word] |= near_opaque[word] & planes.partial[word];
-    remove_panes(image, edges);
+    remove_panes(image, count_bits(planes.clear) > 0, edges);
     return edges;
 }
 

@@ -124,6 +124,12 @@ class ClassTest(AtlasTest):
         self.paint(texels)
         self.assertEqual(self.classes((4, 4, 10, 10), (20, 4, 23, 7), HULL), {BLENDED: 4, OPAQUE: 2})
 
+    def test_noise_in_nearly_opaque_alpha_needs_no_blending(self):
+        texels = atlas()
+        texels[..., 3] = np.random.default_rng(9).integers(240, 256, (SIDE, SIDE))
+        self.paint(texels)
+        self.assertNotIn(BLENDED, self.classes((0, 0, SIDE, SIDE)))
+
     def test_faint_wires_are_blended(self):
         texels = np.zeros((SIDE, SIDE, 4), np.uint8)
         texels[32:] = 255

@@ -37,14 +37,15 @@ Blend class_unless_translucent(const AlphaCounts& counts) {
 
 /// The class, if the triangle's surroundings and a few of its rows settle it. That spares most large triangles a count
 /// of every row.
-std::optional<Blend> class_at_first_look(const WrappedAlpha& alpha, const TexelTriangle& triangle) {
+std::optional<Blend> class_at_first_look(const WrappedAlpha& alpha, const TexelTriangle& triangle, bool prefers_solid) {
     const AlphaCounts around = count_texels_around(alpha, triangle);
     if (around.opaque == around.total())
         return Blend::opaque;
-    const AlphaCounts sampled = count_texels(alpha, triangle, first_look_rows);
+    const AlphaCounts sampled = count_texels(alpha, without_border(triangle), first_look_rows);
     if (around.translucent == 0 && sampled.opaque > 0 && class_unless_translucent(sampled) == Blend::masked)
         return Blend::masked;
-    if (2 * sampled.translucent > sampled.total())
+    const bool has_plain_pane = sampled.translucent >= min_pane_texels && sampled.translucent > sampled.edge;
+    if (has_plain_pane && !prefers_solid)
         return Blend::blended;
     return std::nullopt;
 }
@@ -57,7 +58,7 @@ Blend class_of_whole_image(const AlphaMap& alpha) {
 }
 
 Blend class_of_texels(const WrappedAlpha& alpha, const TexelTriangle& triangle, bool prefers_solid) {
-    if (const std::optional<Blend> blend = class_at_first_look(alpha, triangle))
+    if (const std::optional<Blend> blend = class_at_first_look(alpha, triangle, prefers_solid))
         return *blend;
 
     const bool is_whole = covers_whole_image(alpha, triangle);
