@@ -53,7 +53,9 @@ bool has_power_of_two_sides(const ImageFacts& facts) {
 /// Whether much of the surface has faces that each take their whole colour from one texel.
 bool is_used_as_palette(std::span<const SurfaceSample> samples, Index width, Index height) {
     constexpr float max_texels_per_diagonal = 16;
-    constexpr std::ptrdiff_t samples_per_stray = 50;
+    // A large image costs much to double, and many photographs have a few faces that the artist did not unwrap.
+    constexpr Index max_cheap_texels = 256 * 256;
+    const std::ptrdiff_t samples_per_stray = width * height <= max_cheap_texels ? 50 : 3;
     const auto is_on_one_texel = [&](const SurfaceSample& sample) {
         const Vec2 texels = sample.extent * Vec2(width, height);
         return texels.x < 1 && texels.y < 1 && sample.texels_per_diagonal(width, height) <= max_texels_per_diagonal;
