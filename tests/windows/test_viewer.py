@@ -114,6 +114,8 @@ class ViewerTest(UnderWine, MeshcTest):
     def test_ctrl_c_leaves_nothing_behind(self):
         viewer, temporary = self.open_window()
         wine.run("bystander.exe", "wait", "箱.mqo - meshview")
+        # Wine's signal handler can deadlock if it interrupts the driver, which is busiest before the first frame.
+        self.wait_until(lambda: RED in self.screen(None).getdata())
         self.assertTrue(self.processes("--watch"))
         viewer.send_signal(signal.SIGINT)
         viewer.wait(60)
