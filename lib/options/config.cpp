@@ -4,6 +4,8 @@
 #include "formats/support/text.h"
 #include "lib/options/material_keys.h"
 
+// toml++ 3.3 asserts that a table's name starts well, just before it reports one that does not.
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -87,6 +87,14 @@ class SameBytesTest(ComparingTest):
         self.build_on_both("in", "--rotate", "10,20,30", "--center", "--keep-lines")
         self.assert_same_files(len(seeds) + 1)
 
+    def test_mistyped_table_in_a_settings_file(self):
+        self.write("a.mqo", mqo(square()))
+        self.write("meshc.toml", "[[!material]]\n")
+        arguments = ("build", "a.mqo", "--config", "meshc.toml")
+        messages = self.meshc(*arguments, status=2).stderr
+        self.assertRegex(messages, r"^meshc.toml:1: error: .*\[bad-config\]")
+        self.assertEqual(messages, self.on_linux(*arguments).stderr)
+
     def test_textures_that_workers_share(self):
         grain = np.random.default_rng(1).integers(0, 9, (300, 300, 3), np.uint8)
         self.write("in/photo.jpg", saved(Image.fromarray(painted(300) + grain), "JPEG"))
