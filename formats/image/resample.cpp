@@ -342,7 +342,7 @@ Image resample(const Image& image, Index width, Index height, TexelKind kind) {
     return result;
 }
 
-Image enlarge_nearest(const Image& image, Index width, Index height) {
+Image resample_nearest(const Image& image, Index width, Index height) {
     MESHC_ASSERT(!image.texels.empty() && width > 0 && height > 0);
     std::vector<Index> columns(width);
     for (Index x = 0; x < width; ++x)

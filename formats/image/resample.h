@@ -15,6 +15,6 @@ enum class TexelKind {
 Image resample(const Image& image, Index width, Index height, TexelKind kind);
 
 /// Each texel of the result is the source texel under its centre, so pixel art stays sharp.
-Image enlarge_nearest(const Image& image, Index width, Index height);
+Image resample_nearest(const Image& image, Index width, Index height);
 
 } // namespace meshc

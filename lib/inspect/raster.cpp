@@ -1,5 +1,7 @@
 #include "lib/inspect/raster.h"
 
+#include "formats/image/wrap.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -23,23 +25,10 @@ Vec4 to_color(const Texel& texel) {
     return Vec4(texel[0], texel[1], texel[2], texel[3]) / 255.0F;
 }
 
-/// Brings a texel coordinate into the range from 0 to `size - 1`.
-Index wrap_coordinate(std::int64_t coordinate, std::int64_t size, pack::Wrap wrap) {
-    if (wrap == pack::Wrap::clamp)
-        return static_cast<Index>(std::clamp<std::int64_t>(coordinate, 0, size - 1));
-
-    const std::int64_t period = wrap == pack::Wrap::mirror ? 2 * size : size;
-    std::int64_t remainder = coordinate % period;
-    if (remainder < 0)
-        remainder += period;
-    const bool is_mirrored = remainder >= size;
-    return static_cast<Index>(is_mirrored ? period - 1 - remainder : remainder);
-}
-
 Vec4 sample_nearest(const RenderState& state, const Image& image, Vec2 uv) {
     const Vec2 texel = glm::floor(uv * Vec2(image.width, image.height));
-    const Index x = wrap_coordinate(static_cast<std::int64_t>(texel.x), image.width, state.wrap_u);
-    const Index y = wrap_coordinate(static_cast<std::int64_t>(texel.y), image.height, state.wrap_v);
+    const Index x = wrap_texel(static_cast<std::int64_t>(texel.x), image.width, state.wrap_u);
+    const Index y = wrap_texel(static_cast<std::int64_t>(texel.y), image.height, state.wrap_v);
     return to_color(image.at(x, y));
 }
 
@@ -50,10 +39,10 @@ Vec4 sample_bilinear(const RenderState& state, const Image& image, Vec2 uv) {
 
     const auto x = static_cast<std::int64_t>(corner.x);
     const auto y = static_cast<std::int64_t>(corner.y);
-    const Index left = wrap_coordinate(x, image.width, state.wrap_u);
-    const Index right = wrap_coordinate(x + 1, image.width, state.wrap_u);
-    const Index top = wrap_coordinate(y, image.height, state.wrap_v);
-    const Index bottom = wrap_coordinate(y + 1, image.height, state.wrap_v);
+    const Index left = wrap_texel(x, image.width, state.wrap_u);
+    const Index right = wrap_texel(x + 1, image.width, state.wrap_u);
+    const Index top = wrap_texel(y, image.height, state.wrap_v);
+    const Index bottom = wrap_texel(y + 1, image.height, state.wrap_v);
 
     const Vec4 upper = glm::mix(to_color(image.at(left, top)), to_color(image.at(right, top)), fraction.x);
     const Vec4 lower = glm::mix(to_color(image.at(left, bottom)), to_color(image.at(right, bottom)), fraction.x);

@@ -261,7 +261,7 @@ TEST_CASE("resample: nearest enlargement takes the texel under each centre") {
     const Image image = noise(3, 2, random);
     constexpr std::array<Index, 8> columns = {0, 0, 0, 1, 1, 2, 2, 2};
     const Image expected = painted(8, 4, [&](Index x, Index y) { return image.at(columns[x], y / 2); });
-    CHECK(enlarge_nearest(image, 8, 4).texels == expected.texels);
+    CHECK(resample_nearest(image, 8, 4).texels == expected.texels);
 }
 
 TEST_CASE("bleed: clear texels take the nearest visible colour, from their own side first") {

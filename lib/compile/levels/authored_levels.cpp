@@ -92,15 +92,14 @@ void AuthoredLevels::match_meshes(std::vector<PlacedMesh>& placed) {
     moved_meshes_ = find_moved_meshes(ranges_of(placed), placed);
 }
 
-std::optional<Levels> AuthoredLevels::build(std::span<const PlacedMesh> placed,
-                                            std::vector<Array<Index>> corner_vertices, bool geomorph,
-                                            std::vector<IndexedMesh>& meshes) const {
+Levels AuthoredLevels::build(std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices,
+                             bool geomorph, std::vector<IndexedMesh>& meshes) const {
     MESHC_ASSERT(placed.size() == meshes.size() && corner_vertices.size() == meshes.size());
     Levels levels(meshes.size());
     levels.mesh_ranges = ranges_of(placed);
     const Index level_count = count_levels(levels.mesh_ranges);
     if (level_count == 1)
-        return std::nullopt;
+        return Levels(meshes.size());
 
     std::vector<NearSurface> surfaces;
     for (Index level = 0; level < level_count; ++level)

@@ -26,9 +26,9 @@ public:
     void match_meshes(std::vector<PlacedMesh>& placed);
 
     /// Measures the levels, lets moved meshes share their originals' indices, and with `geomorph` gives each vertex
-    /// its target. `corner_vertices` is what dedup gave for each mesh. Gives nothing if no coarser level is drawn.
-    std::optional<Levels> build(std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices,
-                                bool geomorph, std::vector<IndexedMesh>& meshes) const;
+    /// its target. `corner_vertices` is what dedup gave for each mesh. Gives one level if no coarser one is drawn.
+    Levels build(std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices, bool geomorph,
+                 std::vector<IndexedMesh>& meshes) const;
 
 private:
     std::vector<LevelRange> ranges_of(std::span<const PlacedMesh> placed) const;

@@ -45,9 +45,11 @@ public:
         for (Index index = 0; index < materials_.size(); ++index) {
             const Material& material = materials_[index];
             for_each_texture(material, [&](const TextureUse& use) { report(material, use); });
-            compiled_.materials.push_back({material.name, make_record(index), make_slots(material)});
+            compiled_.materials.push_back({.name = material.name,
+                                           .record = make_record(index),
+                                           .slots = make_slots(material),
+                                           .has_lost_alpha = loses_alpha(material)});
             compiled_.blend_rules.push_back(make_rule(material, has_vertex_alpha[index]));
-            compiled_.has_lost_alpha.push_back(loses_alpha(material));
         }
         return std::move(compiled_);
     }
@@ -57,8 +59,6 @@ private:
     bool stores_name_only(const TextureUse& use) const {
         return settings_.textures == pack::TextureStorage::named && !image_of(use).is_embedded;
     }
-
-    bool needs_texels(const TextureUse* use) const { return use != nullptr && !stores_name_only(*use); }
 
     const LoadedImage& image_of(const TextureUse& use) const { return images_[images_.index_of(use)]; }
     const TextureResult& result_of(const TextureUse& use) const { return results_[request_indices_.at(&use)]; }
@@ -76,10 +76,10 @@ private:
         const TextureUse* const color = find_texture(material, TextureRole::diffuse);
         const TextureUse* const opacity = find_texture(material, TextureRole::opacity);
         if (color != nullptr || opacity != nullptr)
-            add_request({index, color, opacity, needs_texels(color != nullptr ? color : opacity)});
+            add_request({index, color, opacity, !stores_name_only(color != nullptr ? *color : *opacity)});
         for (const TextureUse& use : material.textures)
             if (!is_part_of_base(use))
-                add_request({.material = index, .color = &use, .needs_texels = needs_texels(&use)});
+                add_request({.material = index, .color = &use, .needs_texels = !stores_name_only(use)});
         for_each_texture(material, [&](const TextureUse& use) {
             if (!request_indices_.contains(&use)) // A map of metalness or roughness.
                 add_request({.material = index, .color = &use, .needs_texels = false});

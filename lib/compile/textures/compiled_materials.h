@@ -26,13 +26,13 @@ struct CompiledMaterial {
     pack::Material record{}; ///< Without its name and slots.
     std::vector<CompiledSlot> slots{};
     pack::MaterialSplit split{pack::none, pack::none}; ///< It indexes the model's own materials.
+    bool has_lost_alpha = false;                       ///< DXT1 was asked for, and the base texture has alpha.
 };
 
 struct CompiledMaterials {
     // Each of these has an item for each of the scene's materials.
     std::vector<CompiledMaterial> materials; ///< Their blend classes are for `split_materials` to set.
     std::vector<BlendRule> blend_rules;
-    std::vector<bool> has_lost_alpha; ///< DXT1 was asked for, and the base texture has alpha.
 
     std::vector<CompiledTexture> textures;
 };

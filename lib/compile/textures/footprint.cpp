@@ -1,5 +1,7 @@
 #include "lib/compile/textures/footprint.h"
 
+#include "formats/image/wrap.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -45,15 +47,6 @@ Division divide_down(std::int64_t number, Index divisor) {
         return {0, static_cast<Index>(number)};
     const std::int64_t remainder = (number % divisor + divisor) % divisor;
     return {(number - remainder) / divisor, static_cast<Index>(remainder)};
-}
-
-/// The image's row or column for one that may lie outside it.
-Index wrap_texel(std::int64_t number, Index size, Wrap wrap) {
-    if (wrap == Wrap::clamp)
-        return static_cast<Index>(std::clamp<std::int64_t>(number, 0, size - 1));
-    const auto [repeats, rest] = divide_down(number, size);
-    const bool is_mirrored = wrap == Wrap::mirror && repeats % 2 != 0;
-    return is_mirrored ? size - 1 - rest : rest;
 }
 
 /// The texels from column 0 up to column `end` of a row that goes on for ever both ways. Negative if `end` is.

@@ -39,16 +39,6 @@ Image merge_images(const Image& color, const Image& opacity) {
     return merged;
 }
 
-Image make_thumbnail(const Image& image) {
-    Image thumbnail(std::min(image.width, max_thumbnail_side), std::min(image.height, max_thumbnail_side));
-    for (Index y = 0; y < thumbnail.height; ++y) {
-        const Index source_y = (2 * y + 1) * image.height / (2 * thumbnail.height);
-        for (Index x = 0; x < thumbnail.width; ++x)
-            thumbnail.at(x, y) = image.at((2 * x + 1) * image.width / (2 * thumbnail.width), source_y);
-    }
-    return thumbnail;
-}
-
 } // namespace
 
 DecodedFiles decode_files(const ImageFiles& files) {
@@ -78,7 +68,8 @@ ImageFacts find_facts(const DecodedFiles& decoded) {
         facts.has_translucency = facts.alpha.count_all().translucent > 0;
     }
     facts.looks_like_normal_map = looks_like_normal_map(image);
-    facts.thumbnail = make_thumbnail(image);
+    facts.thumbnail =
+        resample_nearest(image, std::min(image.width, max_thumbnail_side), std::min(image.height, max_thumbnail_side));
     return facts;
 }
 

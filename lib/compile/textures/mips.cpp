@@ -2,6 +2,7 @@
 
 #include "formats/image/bleed.h"
 #include "formats/image/coverage.h"
+#include "formats/image/dxt_block.h"
 #include "formats/image/normal_map.h"
 #include "formats/image/texel_formats.h"
 #include "formats/pack/d3d9_rules.h"
@@ -18,7 +19,6 @@ using pack::TextureFormat;
 
 /// DXT would save little on an image this small, which is likely to be pixel art.
 constexpr Index max_uncompressed_side = 128;
-constexpr Index dxt_block_side = 4;
 /// Where DXT1's one bit of alpha changes, for a texture that has no alpha reference.
 constexpr Index default_alpha_threshold = 128;
 
@@ -37,7 +37,7 @@ Index round_to_power_of_two(Index side, Enlargement enlargement) {
 Index stored_side(Index side, TextureFormat format, const MipSettings& settings) {
     const Index rounded = round_to_power_of_two(side, settings.enlargement);
     const Index limited = std::min(rounded, std::bit_floor(settings.max_side));
-    return std::max(limited, is_dxt(format) ? dxt_block_side : 1);
+    return std::max(limited, is_dxt(format) ? dxt::block_side : 1);
 }
 
 bool changes_normals(const MipSettings& settings) {
@@ -83,7 +83,7 @@ Index mip_side(Index full_side, Index level) {
 
 void resize(Index width, Index height, const MipSettings& settings, Image& image) {
     if (settings.enlargement != Enlargement::smooth && (width > image.width || height > image.height))
-        image = enlarge_nearest(image, std::max(width, image.width), std::max(height, image.height));
+        image = resample_nearest(image, std::max(width, image.width), std::max(height, image.height));
     if (width != image.width || height != image.height)
         image = resample(image, width, height, settings.kind);
 }

@@ -127,7 +127,10 @@ private:
         MipSettings mips = results_[requests[0]].settings;
         const ImageFacts& facts = *results_[requests[0]].facts;
         const bool would_blur = mips.enlargement == Enlargement::smooth && !has_power_of_two_sides(facts);
-        if (would_blur && is_used_as_palette(sample_surface(requests), facts.alpha.width, facts.alpha.height))
+        std::vector<SurfaceSample> samples;
+        if (would_blur)
+            samples = sample_surface(requests);
+        if (would_blur && is_used_as_palette(samples, facts.alpha.width, facts.alpha.height))
             mips.enlargement = Enlargement::doubled;
 
         std::shared_ptr<const EncodedImage> first_choice = image.encoded(mips);
@@ -136,7 +139,9 @@ private:
         const bool is_point_filtered = std::any_of(requests.begin(), requests.end(), [&](Index index) {
             return results_[index].use->filter == pack::Filter::point;
         });
-        if (!shows_damage(first_choice->errors, sample_surface(requests), mips.kind, is_point_filtered))
+        if (!would_blur)
+            samples = sample_surface(requests);
+        if (!shows_damage(first_choice->errors, samples, mips.kind, is_point_filtered))
             return first_choice;
         mips.format = TextureEncoding::uncompressed;
         return image.encoded(mips);

@@ -54,10 +54,8 @@ void split_materials(std::span<const Material> sources, CompiledMaterials& compi
 }
 
 void warn_of_lost_alpha(const CompiledMaterials& compiled, Diagnostics& diagnostics) {
-    for (Index index = 0; index < compiled.materials.size(); ++index) {
-        const CompiledMaterial& material = compiled.materials[index];
-        const Index source = material.split.first != pack::none ? material.split.first : index;
-        if (material.record.blend == Blend::blended && compiled.has_lost_alpha[source])
+    for (const CompiledMaterial& material : compiled.materials) {
+        if (material.record.blend == Blend::blended && material.has_lost_alpha)
             diagnostics.warn("alpha-lost", fmt::format("material \"{}\" is partly clear, but DXT1 keeps one bit of "
                                                        "alpha; use --texture-format auto",
                                                        material.name));
