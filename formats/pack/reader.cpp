@@ -151,4 +151,13 @@ Filter Pack::filter_of(const Material& material, TextureRole role) const {
     return Filter::linear;
 }
 
+std::uint32_t Pack::original_material(std::uint32_t material) const {
+    const bool is_split = !splits.empty() && splits[material].first != none;
+    return is_split ? splits[material].first : material;
+}
+
+std::uint32_t Pack::subset_of(std::uint32_t material) const {
+    return original_material(material);
+}
+
 } // namespace meshc::pack

@@ -37,6 +37,13 @@ struct Pack : Sections<Table> {
 
     /// How to filter the texture that `find_slot` gives. Linear if there is none.
     Filter filter_of(const Material& material, TextureRole role) const;
+
+    /// The material that this one is a copy of, in another blend class; otherwise `material` itself.
+    std::uint32_t original_material(std::uint32_t material) const;
+
+    /// The subset that a material's parts belong to. In a pack built with --keep-materials, it is the material's number
+    /// in the source file.
+    std::uint32_t subset_of(std::uint32_t material) const;
 };
 
 enum class Fault {
