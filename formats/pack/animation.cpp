@@ -52,13 +52,12 @@ Motion mix_motions(const Motion& from, const Motion& to, float t) {
     return mixed;
 }
 
-Frame rest_frame(const Pack& pack, const Model& model) {
-    Frame frame;
+void set_rest_frame(const Pack& pack, const Model& model, Frame& frame) {
     frame.motions.assign(model.nodes.count, identity_motion);
     frame.moving.assign(model.nodes.count, false);
+    frame.morph_weights.clear();
     for (const Morph& morph : pack.morphs[model.morphs])
         frame.morph_weights.push_back(morph.rest_weight);
-    return frame;
 }
 
 } // namespace
@@ -115,9 +114,15 @@ const Clip* find_clip(const Pack& pack, const Model& model, std::string_view nam
 }
 
 Frame sample_clip(const Pack& pack, const Model& model, const Clip* clip, float time) {
-    Frame frame = rest_frame(pack, model);
+    Frame frame;
+    set_frame(pack, model, clip, time, frame);
+    return frame;
+}
+
+void set_frame(const Pack& pack, const Model& model, const Clip* clip, float time, Frame& frame) {
+    set_rest_frame(pack, model, frame);
     if (clip == nullptr)
-        return frame;
+        return;
 
     // The assertions fail for a clip of another model.
     for (const Track& track : pack.tracks[clip->tracks]) {
@@ -131,7 +136,6 @@ Frame sample_clip(const Pack& pack, const Model& model, const Clip* clip, float 
             frame.moving[track.target] = true;
         }
     }
-    return frame;
 }
 
 Frame blend(Frame from, const Frame& to, float t) {
@@ -154,20 +158,29 @@ Frame blend(Frame from, const Frame& to, float t) {
 }
 
 Pose pose_of(const Pack& pack, const Model& model, const Frame& frame) {
+    Pose pose;
+    set_pose(pack, model, frame, pose);
+    return pose;
+}
+
+void set_pose(const Pack& pack, const Model& model, const Frame& frame, Pose& pose) {
     assert(frame.moving.size() >= model.nodes.count);
-    Pose locals = rest_pose(pack, model);
-    for (std::size_t node = 0; node < locals.size(); ++node)
-        if (frame.moving[node])
-            locals[node] = to_matrix(frame.motions[node]);
-    return to_model_space(pack, model, std::move(locals));
+    const Table<Node> nodes = pack.nodes[model.nodes];
+    pose.resize(nodes.size());
+    for (std::uint32_t node = 0; node < nodes.size(); ++node)
+        pose[node] = frame.moving[node] ? to_matrix(frame.motions[node]) : nodes[node].local;
+    pose = to_model_space(pack, model, std::move(pose));
+}
+
+Matrix skin_matrix(const Joint& joint, const Pose& pose) {
+    assert(joint.node < pose.size());
+    return multiply(joint.inverse_bind, pose[joint.node]);
 }
 
 std::vector<Matrix> skin_matrices(const Pack& pack, const Part& part, const Pose& pose) {
     std::vector<Matrix> matrices;
-    for (const Joint& joint : pack.joints[part.joints]) {
-        assert(joint.node < pose.size());
-        matrices.push_back(multiply(joint.inverse_bind, pose[joint.node]));
-    }
+    for (const Joint& joint : pack.joints[part.joints])
+        matrices.push_back(skin_matrix(joint, pose));
     return matrices;
 }
 

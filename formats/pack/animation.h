@@ -35,8 +35,17 @@ Frame blend(Frame from, const Frame& to, float t);
 /// The frame's node transforms in model space, as drawing needs them.
 Pose pose_of(const Pack& pack, const Model& model, const Frame& frame);
 
-/// For each joint of a part's palette, the transform from stored vertices to the posed model.
-/// `pose` is in model space, with a matrix for each node.
+// These write over `frame` or `pose`, and allocate nothing once that is large enough. Nor does `blend`, if its first
+// frame is moved in.
+
+void set_frame(const Pack& pack, const Model& model, const Clip* clip, float time,
+               Frame& frame);                                                        ///< See `sample_clip`.
+void set_pose(const Pack& pack, const Model& model, const Frame& frame, Pose& pose); ///< See `pose_of`.
+
+/// The transform from stored vertices to the posed model. `pose` is in model space, with a matrix for each node.
+Matrix skin_matrix(const Joint& joint, const Pose& pose);
+
+/// `skin_matrix` for each joint of a part's palette.
 std::vector<Matrix> skin_matrices(const Pack& pack, const Part& part, const Pose& pose);
 
 } // namespace meshc::pack

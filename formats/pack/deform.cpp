@@ -51,9 +51,25 @@ MorphVertex read_morph(const Pack& pack, const MorphStream& stream, std::uint32_
 }
 
 Deformer::Deformer(const Pack& pack, const Model& model, const Part& part, const Pose& pose,
-                   const std::vector<float>& morph_weights)
-    : pack_(pack), weights_(pack, model, part, Semantic::weights), joints_(pack, model, part, Semantic::joints),
-      palette_(skin_matrices(pack, part, pose)) {
+                   const std::vector<float>& morph_weights) {
+    reset(pack, model, part, pose, morph_weights);
+}
+
+void Deformer::reserve(std::size_t joint_count, std::size_t morph_count) {
+    palette_.reserve(joint_count);
+    morphs_.reserve(morph_count);
+}
+
+void Deformer::reset(const Pack& pack, const Model& model, const Part& part, const Pose& pose,
+                     const std::vector<float>& morph_weights) {
+    pack_ = &pack;
+    weights_ = AttributeReader(pack, model, part, Semantic::weights);
+    joints_ = AttributeReader(pack, model, part, Semantic::joints);
+    palette_.clear();
+    for (const Joint& joint : pack.joints[part.joints])
+        palette_.push_back(skin_matrix(joint, pose));
+
+    morphs_.clear();
     for (const MorphStream& stream : pack.morph_streams[part.morph_streams]) {
         assert(stream.morph < morph_weights.size());
         const float weight = morph_weights[stream.morph];
@@ -65,7 +81,7 @@ Deformer::Deformer(const Pack& pack, const Model& model, const Part& part, const
 MorphVertex Deformer::operator()(std::uint32_t index, MorphVertex rest) const {
     MorphVertex morphed = rest;
     for (const ActiveMorph& morph : morphs_) {
-        const MorphVertex offset = read_morph(pack_, morph.stream, index);
+        const MorphVertex offset = read_morph(*pack_, morph.stream, index);
         add_scaled(morphed.position, offset.position, morph.weight);
         add_scaled(morphed.normal, offset.normal, morph.weight);
     }
@@ -73,8 +89,13 @@ MorphVertex Deformer::operator()(std::uint32_t index, MorphVertex rest) const {
         return morphed;
 
     const Matrix skin = blend_palette(palette_, joints_(index), read_weights(weights_, index));
-    const Matrix without_translation = {skin[0], skin[1], skin[2], {}};
-    return {transform_point(skin, morphed.position), transform_point(without_translation, morphed.normal)};
+    return {transform_point(skin, morphed.position), transform_direction(skin, morphed.normal)};
+}
+
+Float3 Deformer::skin_direction(std::uint32_t index, const Float3& direction) const {
+    if (palette_.empty())
+        return direction;
+    return transform_direction(blend_palette(palette_, joints_(index), read_weights(weights_, index)), direction);
 }
 
 } // namespace meshc::pack

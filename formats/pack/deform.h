@@ -19,8 +19,19 @@ public:
     Deformer(const Pack& pack, const Model& model, const Part& part, const Pose& pose,
              const std::vector<float>& morph_weights);
 
+    /// For reuse: call `reset` before anything else.
+    Deformer() = default;
+    /// Like the constructor, but it keeps the memory that it has.
+    void reset(const Pack& pack, const Model& model, const Part& part, const Pose& pose,
+               const std::vector<float>& morph_weights);
+    /// After this, `reset` allocates nothing for a part with no more joints or morphs.
+    void reserve(std::size_t joint_count, std::size_t morph_count);
+
     /// `rest` is the vertex as it is stored at `index`. The normal that comes out is not of unit length.
     MorphVertex operator()(std::uint32_t index, MorphVertex rest) const;
+
+    /// Skins a direction of the vertex at `index`, such as its tangent. Morphs do not change it.
+    Float3 skin_direction(std::uint32_t index, const Float3& direction) const;
 
 private:
     struct ActiveMorph {
@@ -28,7 +39,7 @@ private:
         float weight; ///< Not 0.
     };
 
-    const Pack& pack_;
+    const Pack* pack_ = nullptr;
     AttributeReader weights_;
     AttributeReader joints_;
     std::vector<Matrix> palette_; ///< Empty if the part is not skinned.

@@ -1,5 +1,7 @@
 #include "formats/pack/pose.h"
 
+#include <utility>
+
 namespace meshc::pack {
 
 Float3 transform_point(const Matrix& matrix, const Float3& point) {
@@ -10,11 +12,15 @@ Float3 transform_point(const Matrix& matrix, const Float3& point) {
     return result;
 }
 
+Float3 transform_direction(const Matrix& matrix, const Float3& direction) {
+    const Matrix without_translation = {matrix[0], matrix[1], matrix[2], {}};
+    return transform_point(without_translation, direction);
+}
+
 Matrix multiply(const Matrix& first, const Matrix& second) {
-    const Matrix without_translation = {second[0], second[1], second[2], {}};
     Matrix product;
     for (std::size_t axis = 0; axis < 3; ++axis)
-        product[axis] = transform_point(without_translation, first[axis]);
+        product[axis] = transform_direction(second, first[axis]);
     product[3] = transform_point(second, first[3]);
     return product;
 }
@@ -24,6 +30,13 @@ Pose rest_pose(const Pack& pack, const Model& model) {
     for (const Node& node : pack.nodes[model.nodes])
         locals.push_back(node.local);
     return locals;
+}
+
+void set_rest_pose(const Pack& pack, const Model& model, Pose& pose) {
+    pose.clear();
+    for (const Node& node : pack.nodes[model.nodes])
+        pose.push_back(node.local);
+    pose = to_model_space(pack, model, std::move(pose));
 }
 
 Pose to_model_space(const Pack& pack, const Model& model, Pose locals) {

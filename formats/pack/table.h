@@ -118,6 +118,13 @@ public:
         return *reinterpret_cast<const T*>(address_of(index));
     }
 
+    /// The index of one of the table's own records.
+    std::uint32_t index_of(const T& record) const {
+        const auto offset = static_cast<std::size_t>(reinterpret_cast<const unsigned char*>(&record) - first_);
+        assert(offset < count_ * stride_);
+        return static_cast<std::uint32_t>(offset / stride_);
+    }
+
     /// The records of a range, as a table of their own.
     Table operator[](Range range) const {
         assert(range.count == 0 || holds(range));

@@ -17,8 +17,8 @@ struct Character {
 void apply_frame(const DevicePack& loaded, const pack::Frame& frame, Character& character);
 
 enum class Skinning {
-    shader, ///< Falls back to the CPU for over 64 bones or four active morphs in a part, or on a weak device.
-    cpu,    ///< Drawn by fixed function, whatever the layout.
+    shader, ///< Falls back to the CPU for a part past the shader's limits, or on a weak device.
+    cpu,    ///< Drawn as float vertices in a fixed-function layout, whatever the pack's.
 };
 
 class CharacterRenderer {
@@ -28,15 +28,30 @@ public:
 
     Status draw(const DevicePack& loaded, const Character& character, Skinning skinning = Skinning::shader);
 
-    /// Call before the device's `Reset`. It releases a dynamic buffer, which is created again when needed.
-    void prepare_for_reset() { deformed_vertices_ = {}; }
+    /// The same as the renderer's.
+    void prepare_for_reset() { renderer_.prepare_for_reset(); }
 
 private:
-    Status draw_by_shader(const PartDraw& draw, const pack::Pose& pose, const std::vector<float>& morph_weights);
-    Status draw_by_cpu(const PartDraw& draw, const pack::Pose& pose, const std::vector<float>& morph_weights);
-
     Renderer& renderer_;
-    VertexBuffer deformed_vertices_;
 };
 
+namespace detail {
+
+/// Like `check_instance`, and for the morph weights too.
+Status check_character(const pack::Pack& records, const Character& character);
+
+/// The character's pose and morph weights, or the model's at rest where it has none.
+struct Deformation {
+    const pack::Pose& pose;
+    const std::vector<float>& morph_weights;
+};
+
+/// The character has passed `check_character`. The result may point into `memory`, until the next call.
+Deformation deformation_of(const pack::Pack& records, const Character& character, CharacterMemory& memory);
+
+/// `world` is the instance's, which a skinned part takes in place of the draw's.
+Status draw_character_part(PartRenderer& renderer, PartDraw draw, const D3DMATRIX& world,
+                           const Deformation& deformation, Skinning skinning);
+
+} // namespace detail
 } // namespace meshc::runtime

@@ -2,6 +2,7 @@
 
 #include "formats/pack/d3d9_rules.h"
 #include "lib/runtime/caps.h"
+#include "lib/runtime/texture_upload.h"
 
 #include <cassert>
 #include <cstring>
@@ -32,53 +33,6 @@ HRESULT fill_buffer(Buffer& buffer, const unsigned char* bytes, std::uint32_t si
     return buffer.Unlock();
 }
 
-/// `texels` has every mip, largest first, with no padding.
-HRESULT fill_texture(IDirect3DTexture9& texture, const pack::Texture& record, const unsigned char* texels) {
-    for (std::uint32_t mip = 0; mip < record.mip_count; ++mip) {
-        D3DLOCKED_RECT locked{};
-        const HRESULT result = texture.LockRect(mip, &locked, nullptr, 0);
-        if (FAILED(result))
-            return result;
-
-        const pack::MipLayout layout = pack::mip_layout(record.format, record.width, record.height, mip);
-        auto* target = static_cast<unsigned char*>(locked.pBits);
-        for (std::uint32_t row = 0; row < layout.row_count; ++row) {
-            std::memcpy(target, texels, layout.row_size);
-            target += locked.Pitch;
-            texels += layout.row_size;
-        }
-        texture.UnlockRect(mip);
-    }
-    return S_OK;
-}
-
-HRESULT create_empty_texture(IDirect3DDevice9& device, const pack::Texture& record, D3DPOOL pool,
-                             ComPtr<IDirect3DTexture9>& created) {
-    const auto format = static_cast<D3DFORMAT>(record.format);
-    return device.CreateTexture(record.width, record.height, record.mip_count, 0, format, pool, Receive(created),
-                                nullptr);
-}
-
-HRESULT create_texture(const Upload& upload, const pack::Texture& record, const unsigned char* texels,
-                       ComPtr<IDirect3DTexture9>& created) {
-    assert(record.storage != pack::TextureStorage::named);
-    HRESULT result = create_empty_texture(upload.device, record, upload.pool, created);
-    if (FAILED(result))
-        return result;
-    if (upload.pool == D3DPOOL_MANAGED)
-        return fill_texture(*created, record, texels);
-
-    // A texture in the default pool cannot be locked, so it is filled from a copy in system memory.
-    ComPtr<IDirect3DTexture9> staging;
-    result = create_empty_texture(upload.device, record, D3DPOOL_SYSTEMMEM, staging);
-    if (FAILED(result))
-        return result;
-    result = fill_texture(*staging, record, texels);
-    if (FAILED(result))
-        return result;
-    return upload.device.UpdateTexture(staging.get(), created.get());
-}
-
 HRESULT create_object(const Upload& upload, const pack::Declaration& record,
                       ComPtr<IDirect3DVertexDeclaration9>& created) {
     const pack::Element* first = &upload.records.elements[record.elements.first];
@@ -106,7 +60,7 @@ HRESULT create_object(const Upload& upload, const pack::IndexBuffer& record, Com
 HRESULT create_object(const Upload& upload, const pack::Texture& record, ComPtr<IDirect3DTexture9>& created) {
     if (record.storage != pack::TextureStorage::embedded)
         return S_OK;
-    return create_texture(upload, record, upload.records.bytes(record), created);
+    return detail::create_texture(upload.device, upload.pool, record, upload.records.bytes(record), created);
 }
 
 /// Creates one object for each record of a section.
@@ -134,6 +88,8 @@ Status upload_pack(IDirect3DDevice9& device, DevicePack& loaded) {
         status = create_objects(upload, records.index_buffers, loaded.index_buffers, "create an index buffer");
     if (status.ok())
         status = create_objects(upload, records.textures, loaded.textures, "create a texture");
+    if (status.ok())
+        loaded.bindings.resolve_all(device, records);
     return status;
 }
 
@@ -182,7 +138,7 @@ Status load_external_texture(const Upload& upload, const std::filesystem::path& 
     if (file.size() != dds_header_size + texel_bytes)
         return {E_FAIL, "texture " + name + " is not the file that meshc wrote"};
 
-    const HRESULT result = create_texture(upload, record, &file[dds_header_size], created);
+    const HRESULT result = detail::create_texture(upload.device, upload.pool, record, &file[dds_header_size], created);
     return status_of(result, "create a texture");
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/pack/reader.h"
+#include "lib/runtime/bindings.h"
 #include "lib/runtime/com_ptr.h"
 #include "lib/runtime/status.h"
 
@@ -21,6 +22,7 @@ struct DevicePack {
     std::vector<ComPtr<IDirect3DTexture9>> textures;
     /// The bytes that `records` points into. Empty if the pack was loaded from the caller's memory.
     std::vector<unsigned char> file;
+    detail::Bindings bindings{};
 };
 
 /// Reads a pack, checks it and the device's caps, and uploads it. A failure leaves `loaded` as it was.

@@ -2,8 +2,19 @@
 
 #include <cassert>
 #include <cstddef>
+#include <cstring>
 
 namespace meshc::runtime {
+
+template <class Value>
+bool DeviceStates::update(std::optional<Value>& cached, const Value& value) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison, bugprone-sizeof-expression): equal bits are one state
+    if (cached && std::memcmp(&*cached, &value, sizeof value) == 0)
+        return false;
+    cached = value;
+    ++changes;
+    return true;
+}
 
 void DeviceStates::set(D3DRENDERSTATETYPE state, DWORD value) {
     assert(static_cast<std::size_t>(state) < render_state_count);
@@ -19,14 +30,11 @@ void DeviceStates::set(DWORD stage, D3DTEXTURESTAGESTATETYPE state, DWORD value)
 }
 
 void DeviceStates::set(D3DSAMPLERSTATETYPE state, DWORD value) {
-    assert(static_cast<std::size_t>(state) < sampler_state_count);
-    if (update(cache_.sampler[state], value))
-        device.SetSamplerState(0, state, value);
+    set_sampler_state(0, state, value);
 }
 
 void DeviceStates::set_texture(IDirect3DTexture9* texture) {
-    if (update(cache_.texture, texture))
-        device.SetTexture(0, texture);
+    set_sampler_texture(0, texture);
 }
 
 void DeviceStates::set_shader(IDirect3DVertexShader9* shader) {
@@ -48,6 +56,56 @@ void DeviceStates::set_stream(UINT number, IDirect3DVertexBuffer9* buffer, UINT 
 void DeviceStates::set_indices(IDirect3DIndexBuffer9* buffer) {
     if (update(cache_.indices, buffer))
         device.SetIndices(buffer);
+}
+
+void DeviceStates::set_sampler_state(DWORD sampler, D3DSAMPLERSTATETYPE state, DWORD value) {
+    assert(sampler < sampler_count);
+    assert(static_cast<std::size_t>(state) < sampler_state_count);
+    if (update(cache_.samplers[sampler][state], value))
+        device.SetSamplerState(sampler, state, value);
+}
+
+void DeviceStates::set_sampler_texture(DWORD sampler, IDirect3DTexture9* texture) {
+    assert(sampler < sampler_count);
+    if (update(cache_.textures[sampler], texture))
+        device.SetTexture(sampler, texture);
+}
+
+void DeviceStates::set_pixel_shader(IDirect3DPixelShader9* shader) {
+    if (update(cache_.pixel_shader, shader))
+        device.SetPixelShader(shader);
+}
+
+void DeviceStates::set_fvf(DWORD fvf) {
+    cache_.declaration.reset();
+    ++changes;
+    device.SetFVF(fvf);
+}
+
+void DeviceStates::set_material(const D3DMATERIAL9& material) {
+    if (update(cache_.material, material))
+        device.SetMaterial(&material);
+}
+
+void DeviceStates::set_light(DWORD index, const D3DLIGHT9& light) {
+    assert(index < light_count);
+    if (update(cache_.lights[index], light))
+        device.SetLight(index, &light);
+}
+
+void DeviceStates::set_texture_transform(const D3DMATRIX& transform) {
+    if (update(cache_.texture_transform, transform))
+        device.SetTransform(D3DTS_TEXTURE0, &transform);
+}
+
+void DeviceStates::unbind(IDirect3DVertexBuffer9* buffer) {
+    if (buffer == nullptr)
+        return;
+    for (UINT number = 0; number < stream_count; ++number) {
+        const std::optional<StreamSource>& stream = cache_.streams[number];
+        if (stream && stream->buffer == buffer)
+            set_stream(number, nullptr, 0, 0);
+    }
 }
 
 } // namespace meshc::runtime

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <tuple>
 
 namespace meshc::runtime {
 
@@ -28,6 +27,17 @@ public:
     void set_stream(UINT number, IDirect3DVertexBuffer9* buffer, UINT offset, UINT stride); ///< Of streams 0 to 15.
     void set_indices(IDirect3DIndexBuffer9* buffer);
 
+    void set_sampler_state(DWORD sampler, D3DSAMPLERSTATETYPE state, DWORD value); ///< Of samplers 0 to 15.
+    void set_sampler_texture(DWORD sampler, IDirect3DTexture9* texture);
+    void set_pixel_shader(IDirect3DPixelShader9* shader);
+    void set_fvf(DWORD fvf); ///< It replaces the declaration.
+    void set_material(const D3DMATERIAL9& material);
+    void set_light(DWORD index, const D3DLIGHT9& light);    ///< Of lights 0 to 7.
+    void set_texture_transform(const D3DMATRIX& transform); ///< Of stage 0.
+
+    /// Clears each stream that it set to this buffer. A dynamic buffer that stays bound makes `Reset` fail.
+    void unbind(IDirect3DVertexBuffer9* buffer);
+
     IDirect3DDevice9& device;
     std::uint32_t changes = 0; ///< How many calls reached the device.
 
@@ -37,15 +47,13 @@ private:
     static constexpr std::size_t stage_state_count = D3DTSS_CONSTANT + 1;
     static constexpr std::size_t sampler_state_count = D3DSAMP_DMAPOFFSET + 1;
     static constexpr std::size_t stream_count = 16;
+    static constexpr std::size_t sampler_count = 16;
+    static constexpr std::size_t light_count = 8;
 
     struct StreamSource {
         IDirect3DVertexBuffer9* buffer;
         UINT offset;
         UINT stride;
-
-        bool operator==(const StreamSource& other) const {
-            return std::tie(buffer, offset, stride) == std::tie(other.buffer, other.offset, other.stride);
-        }
     };
 
     /// The last value set for each state; empty where it is unknown. Comparing pointers is safe: the device holds a
@@ -53,23 +61,21 @@ private:
     struct Cache {
         std::array<std::optional<DWORD>, render_state_count> render;
         std::array<std::array<std::optional<DWORD>, stage_state_count>, stage_count> stages;
-        std::array<std::optional<DWORD>, sampler_state_count> sampler;
+        std::array<std::array<std::optional<DWORD>, sampler_state_count>, sampler_count> samplers;
         std::array<std::optional<StreamSource>, stream_count> streams;
-        std::optional<IDirect3DTexture9*> texture;
+        std::array<std::optional<IDirect3DTexture9*>, sampler_count> textures;
+        std::array<std::optional<D3DLIGHT9>, light_count> lights;
+        std::optional<D3DMATERIAL9> material;
+        std::optional<D3DMATRIX> texture_transform;
+        std::optional<IDirect3DPixelShader9*> pixel_shader;
         std::optional<IDirect3DVertexShader9*> shader;
         std::optional<IDirect3DVertexDeclaration9*> declaration;
         std::optional<IDirect3DIndexBuffer9*> indices;
     };
 
-    /// Records the value, and returns whether the device needs to be told.
+    /// Records the value, and returns whether the device needs to be told. `Value` has no padding.
     template <class Value>
-    bool update(std::optional<Value>& cached, Value value) {
-        if (cached == value)
-            return false;
-        cached = value;
-        ++changes;
-        return true;
-    }
+    bool update(std::optional<Value>& cached, const Value& value);
 
     Cache cache_;
 };

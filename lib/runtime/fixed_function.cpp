@@ -18,6 +18,7 @@ constexpr pack::Float4 zero_offset = {0, 0, 0, 0};
 constexpr DWORD fixed_function_light_count = 8;
 /// The last entry of each of `uv_rows`.
 constexpr std::size_t uv_row_constant = 4;
+constexpr std::array<std::array<float, 5>, 2> unchanged_uv_rows = {{{1, 0, 0, 0, 0}, {0, 1, 0, 0, 0}}};
 
 bool is_float_type(ElementType type) {
     return type <= ElementType::float4;
@@ -73,43 +74,47 @@ D3DCOLOR to_d3dcolor(const pack::Float4& rgba) {
     return color;
 }
 
-DWORD used_light_count(const Scene& scene) {
-    return scene.lights.size() < max_lights ? static_cast<DWORD>(scene.lights.size()) : max_lights;
+void multiply_rgb(const pack::Float4& factor, D3DCOLORVALUE& color) {
+    color.r *= factor[0];
+    color.g *= factor[1];
+    color.b *= factor[2];
 }
 
-void set_lights(IDirect3DDevice9& device, const Scene& scene, const pack::Float4& diffuse_tint) {
-    const DWORD light_count = used_light_count(scene);
-    for (DWORD index = 0; index < light_count; ++index) {
+/// Sets the scene's lights and its ambient light, each times a factor.
+void set_lights(DeviceStates& states, const Scene& scene, const pack::Float4& diffuse, const pack::Float4& ambient) {
+    for (DWORD index = 0; index < detail::light_count_of(scene); ++index) {
         D3DLIGHT9 light = scene.lights[index];
-        light.Diffuse.r *= diffuse_tint[0];
-        light.Diffuse.g *= diffuse_tint[1];
-        light.Diffuse.b *= diffuse_tint[2];
+        multiply_rgb(diffuse, light.Diffuse);
+        multiply_rgb(ambient, light.Ambient);
         light.Diffuse.a = 1;
-        device.SetLight(index, &light);
+        states.set_light(index, light);
     }
+    const auto [red, green, blue] = scene.ambient;
+    states.set(D3DRS_AMBIENT, to_d3dcolor({red * ambient[0], green * ambient[1], blue * ambient[2], 1}));
 }
 
-void bind_lighting(DeviceStates& states, const Scene& scene, const pack::Material& material, const Inputs& inputs) {
+void bind_lighting(DeviceStates& states, const Scene& scene, const Surface& surface, const Inputs& inputs) {
     if (!inputs.normal) {
         states.set(D3DRS_LIGHTING, FALSE);
         return;
     }
     states.set(D3DRS_LIGHTING, TRUE);
 
-    D3DMATERIAL9 lighting;
-    static_assert(sizeof lighting == sizeof material.lighting);
-    std::memcpy(&lighting, &material.lighting, sizeof lighting);
-    states.device.SetMaterial(&lighting);
+    const pack::Material& material = *surface.material;
+    D3DMATERIAL9 colors;
+    std::memcpy(&colors, &material.lighting, sizeof colors);
+    multiply_rgb(surface.tint, colors.Specular); // The highlight is added after the stages, which tint the rest.
+    states.set_material(colors);
 
-    if (inputs.color) {
-        states.set(D3DRS_DIFFUSEMATERIALSOURCE, D3DMCS_COLOR1);
-        // Direct3D cannot scale a vertex colour before it lights it, and a texture stage would scale the ambient and
-        // emissive terms too. Tinting the lights gives the same product.
-        set_lights(states.device, scene, material.vertex_tint);
-    } else {
-        states.set(D3DRS_DIFFUSEMATERIALSOURCE, D3DMCS_MATERIAL);
-        set_lights(states.device, scene, white);
-    }
+    const D3DMATERIALCOLORSOURCE source = inputs.color ? D3DMCS_COLOR1 : D3DMCS_MATERIAL;
+    states.set(D3DRS_DIFFUSEMATERIALSOURCE, source);
+    states.set(D3DRS_AMBIENTMATERIALSOURCE, source);
+    // A vertex colour takes the place of the material's colours, and cannot be scaled before it is lit. Scaling the
+    // lights gives the same product.
+    if (inputs.color)
+        set_lights(states, scene, material.vertex_tint, material.lighting.ambient);
+    else
+        set_lights(states, scene, white, white);
 }
 
 /// The part of the material's colour that lighting does not apply, and so is left to the texture factor.
@@ -126,32 +131,43 @@ pack::Float4 remaining_material_color(const pack::Material& material, const Inpu
 /// Multiplies the texture, the interpolated colour and the texture factor.
 void bind_stages(DeviceStates& states, const Surface& surface, const Inputs& inputs) {
     const bool has_interpolated_color = inputs.normal || inputs.color;
-    set_first_stage(states, has_interpolated_color ? D3DTA_DIFFUSE : D3DTA_TFACTOR, surface.texture != nullptr);
-    ignore_alpha_of_opaque_texture(states, surface);
-
-    // Stage 1 applies the factor, unless stage 0 has done so or the factor is white.
-    const bool is_fading = surface.opacity < 1;
-    const bool needs_factor_stage = inputs.color || (has_interpolated_color && is_fading);
-    set_stage(states, 1, needs_factor_stage ? D3DTOP_MODULATE : D3DTOP_DISABLE, D3DTA_TFACTOR);
+    detail::bind_texture_stage(states, surface, has_interpolated_color ? D3DTA_DIFFUSE : D3DTA_TFACTOR);
 
     pack::Float4 factor = remaining_material_color(*surface.material, inputs);
-    factor[3] *= surface.opacity;
+    if (surface.flat)
+        factor = {1, 1, 1, factor[3]};
+    if (detail::ignores_own_alpha(surface))
+        factor[3] = 1;
+    for (std::size_t channel = 0; channel < 3; ++channel)
+        factor[channel] *= surface.tint[channel];
+    factor[3] *= detail::fade_of(surface);
     states.set(D3DRS_TEXTUREFACTOR, to_d3dcolor(factor));
+
+    // Stage 1 applies the factor, unless stage 0 has done so or it would change nothing.
+    if (has_interpolated_color && (factor != white || surface.flat))
+        detail::bind_modulation(states, 1, surface, D3DTA_CURRENT, D3DTA_TFACTOR);
+    else
+        set_stage(states, 1, D3DTOP_DISABLE);
 }
 
 /// Restores the UVs with the texture transform of stage 0.
 void bind_uvs(DeviceStates& states, const Inputs& inputs) {
     assert(inputs.uv);
+    states.set(0, D3DTSS_TEXCOORDINDEX, inputs.uv.element->usage_index);
     const auto rows = uv_rows(inputs);
+    if (rows == unchanged_uv_rows) {
+        states.set(0, D3DTSS_TEXTURETRANSFORMFLAGS, D3DTTFF_DISABLE);
+        return;
+    }
+
     D3DMATRIX transform{};
     for (std::size_t axis = 0; axis < 2; ++axis) {
         for (std::size_t component = 0; component < 4; ++component)
             transform.m[component][axis] = rows[axis][component];
         transform.m[2][axis] += rows[axis][uv_row_constant]; // A pair is read as (u, v, 1, 0).
     }
-    states.device.SetTransform(D3DTS_TEXTURE0, &transform);
+    states.set_texture_transform(transform);
     states.set(0, D3DTSS_TEXTURETRANSFORMFLAGS, D3DTTFF_COUNT2);
-    states.set(0, D3DTSS_TEXCOORDINDEX, inputs.uv.element->usage_index);
 }
 
 } // namespace
@@ -170,11 +186,10 @@ void bind_fixed_scene(DeviceStates& states, const Scene& scene) {
     states.device.SetTransform(D3DTS_VIEW, &scene.view);
     states.device.SetTransform(D3DTS_PROJECTION, &scene.projection);
 
-    set_lights(states.device, scene, white);
-    const DWORD light_count = used_light_count(scene);
+    set_lights(states, scene, white, white);
+    const DWORD light_count = detail::light_count_of(scene);
     for (DWORD index = 0; index < fixed_function_light_count; ++index)
         states.device.LightEnable(index, index < light_count ? TRUE : FALSE);
-    states.set(D3DRS_AMBIENT, to_d3dcolor({scene.ambient[0], scene.ambient[1], scene.ambient[2], 1}));
 
     states.set(D3DRS_NORMALIZENORMALS, TRUE);
     states.set(D3DRS_LOCALVIEWER, TRUE);
@@ -186,7 +201,7 @@ void bind_fixed_scene(DeviceStates& states, const Scene& scene) {
 }
 
 void bind_fixed_material(DeviceStates& states, const Scene& scene, const Shading& shading) {
-    bind_lighting(states, scene, *shading.surface.material, shading.inputs);
+    bind_lighting(states, scene, shading.surface, shading.inputs);
     bind_stages(states, shading.surface, shading.inputs);
     if (shading.inputs.uv)
         bind_uvs(states, shading.inputs);

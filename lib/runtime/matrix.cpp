@@ -1,21 +1,25 @@
 #include "lib/runtime/matrix.h"
 
+#include <cmath>
 #include <cstddef>
 
 namespace meshc::runtime {
 namespace {
 
-/// The determinant of the upper left 3 by 3, by expansion along the first row.
-double determinant(const D3DMATRIX& matrix) {
-    const auto& m = matrix.m;
-    double sum = 0;
-    for (int column = 0; column < 3; ++column) {
-        const int second = (column + 1) % 3;
-        const int third = (column + 2) % 3;
-        const double cofactor = double{m[1][second]} * m[2][third] - double{m[1][third]} * m[2][second];
-        sum += m[0][column] * cofactor;
-    }
-    return sum;
+/// A transform flattens space if its least scale is below about this fraction of its greatest.
+constexpr double flat_ratio = 1e-6;
+
+double cofactor(const pack::Matrix& m, std::size_t row, std::size_t column) {
+    const pack::Float3& next_row = m[(row + 1) % 3];
+    const pack::Float3& last_row = m[(row + 2) % 3];
+    const std::size_t next = (column + 1) % 3;
+    const std::size_t last = (column + 2) % 3;
+    return double{next_row[next]} * last_row[last] - double{next_row[last]} * last_row[next];
+}
+
+/// Of the first three rows.
+double determinant(const pack::Matrix& m) {
+    return m[0][0] * cofactor(m, 0, 0) + m[0][1] * cofactor(m, 0, 1) + m[0][2] * cofactor(m, 0, 2);
 }
 
 } // namespace
@@ -29,6 +33,14 @@ D3DMATRIX to_d3d(const pack::Matrix& matrix) {
     return result;
 }
 
+pack::Matrix to_pack(const D3DMATRIX& matrix) {
+    pack::Matrix result{};
+    for (std::size_t row = 0; row < 4; ++row)
+        for (std::size_t column = 0; column < 3; ++column)
+            result[row][column] = matrix.m[row][column];
+    return result;
+}
+
 D3DMATRIX multiply(const D3DMATRIX& first, const D3DMATRIX& second) {
     D3DMATRIX result{};
     for (int row = 0; row < 4; ++row)
@@ -39,28 +51,68 @@ D3DMATRIX multiply(const D3DMATRIX& first, const D3DMATRIX& second) {
 }
 
 bool mirrors(const D3DMATRIX& matrix) {
-    return determinant(matrix) < 0;
+    const pack::Matrix affine = detail::affine_near(matrix, {0, 0, 0});
+    const double volume = determinant(affine);
+    if (volume >= 0)
+        return false;
+
+    // The determinant of a flattening transform is rounding error, of either sign.
+    double squared_elements = 0;
+    double squared_cofactors = 0;
+    for (std::size_t row = 0; row < 3; ++row) {
+        for (std::size_t column = 0; column < 3; ++column) {
+            squared_elements += double{affine[row][column]} * affine[row][column];
+            squared_cofactors += cofactor(affine, row, column) * cofactor(affine, row, column);
+        }
+    }
+    return -volume > flat_ratio * std::sqrt(squared_elements * squared_cofactors);
 }
 
 pack::Float3 eye_of(const D3DMATRIX& view) {
     // The view transform takes the eye to the origin. Solve eye * view = 0 by Cramer's rule.
-    const double view_determinant = determinant(view);
+    const pack::Matrix affine = to_pack(view);
+    const double view_determinant = determinant(affine);
     pack::Float3 eye{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        D3DMATRIX replaced = view;
-        for (std::size_t column = 0; column < 3; ++column)
-            replaced.m[axis][column] = -view.m[3][column];
-        eye[axis] = static_cast<float>(determinant(replaced) / view_determinant);
+        pack::Matrix replaced = affine;
+        replaced[axis] = affine[3];
+        eye[axis] = static_cast<float>(-determinant(replaced) / view_determinant);
     }
     return eye;
 }
 
 bool is_right_handed(const D3DMATRIX& projection) {
+    return double{projection.m[0][0]} * projection.m[1][1] * detail::forward_sign(projection) < 0;
+}
+
+float detail::forward_sign(const D3DMATRIX& projection) {
     // W tells which way is forward even when depth is reversed; an orthographic projection has only depth.
     const auto& m = projection.m;
     const bool is_perspective = m[2][3] != 0;
     const float forward = is_perspective ? m[2][3] : m[2][2];
-    return double{m[0][0]} * m[1][1] * forward < 0;
+    return forward < 0 ? -1.0F : 1.0F;
+}
+
+pack::Matrix detail::affine_near(const D3DMATRIX& matrix, const pack::Float3& point) {
+    const auto& m = matrix.m;
+    const auto transformed = [&](std::size_t column) {
+        return point[0] * m[0][column] + point[1] * m[1][column] + point[2] * m[2][column] + m[3][column];
+    };
+    const float w = transformed(3);
+    if (w == 0)
+        return to_pack(matrix);
+
+    // Each axis is the derivative of the transformed point, after its division by w.
+    pack::Matrix affine{};
+    for (std::size_t column = 0; column < 3; ++column) {
+        const float image = transformed(column) / w;
+        affine[3][column] = image;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            affine[axis][column] = (m[axis][column] - image * m[axis][3]) / w;
+            affine[3][column] -= point[axis] * affine[axis][column];
+        }
+    }
+    return affine;
 }
 
 } // namespace meshc::runtime

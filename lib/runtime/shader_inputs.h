@@ -1,5 +1,4 @@
-// The constants and vertex inputs of the built-in shaders. Their inputs are fixed, so each vertex layout gets a
-// declaration that maps its elements to them.
+// The constants and vertex inputs that the built-in shaders share, for a program's own shader that reads them too.
 #pragma once
 
 #include "lib/runtime/material.h"
@@ -70,5 +69,15 @@ private:
     std::map<std::string, ComPtr<IDirect3DVertexDeclaration9>> declarations_; ///< Keyed by their elements' bytes.
     VertexBuffer zeros_;                                                      ///< For feeds without a buffer.
 };
+
+namespace detail {
+
+/// Fails if the device cannot run a vertex shader that reads this many streams.
+Status check_shader_caps(const D3DCAPS9& caps, UINT stream_count);
+
+/// Creates the vertex that absent inputs read, with a stride of 0, unless the buffer has it already.
+Status create_zero_vertex(IDirect3DDevice9& device, VertexBuffer& buffer);
+
+} // namespace detail
 
 } // namespace meshc::runtime

@@ -10,13 +10,22 @@ import unittest
 from d3d9 import shader_rules, wine
 
 FOLDER = wine.ROOT / "lib/runtime/shaders"
-MACROS = {"plain": [], "instanced": ["INSTANCED"], "skinned": ["CHARACTER"]}
+# Each header's source and macros.
+SHADERS = {
+    "plain": ["model.vsh"],
+    "instanced": ["model.vsh", "INSTANCED"],
+    "skinned": ["model.vsh", "CHARACTER"],
+    "plain_maps": ["model.vsh", "MAPS"],
+    "instanced_maps": ["model.vsh", "INSTANCED", "MAPS"],
+    "skinned_maps": ["model.vsh", "CHARACTER", "MAPS"],
+    "maps_pixel": ["maps.psh"],
+}
 
 
 class ShaderTest(unittest.TestCase):
     def test_headers_are_up_to_date(self):
-        for name, macros in MACROS.items():
-            result = wine.run("assemble_shader.exe", name, *macros, cwd=FOLDER)
+        for name, (source, *macros) in SHADERS.items():
+            result = wine.run("assemble_shader.exe", source, name, *macros, cwd=FOLDER)
             self.assertEqual(result.returncode, 0, result.stderr)
             if os.environ.get("MESHC_REWRITE_SHADERS"):
                 (FOLDER / f"{name}.h").write_text(result.stdout)
@@ -24,7 +33,7 @@ class ShaderTest(unittest.TestCase):
 
     def test_tokens_obey_the_documented_rules(self):
         headers = sorted(FOLDER.glob("*.h"))
-        self.assertEqual([header.stem for header in headers], sorted(MACROS))
+        self.assertEqual([header.stem for header in headers], sorted(SHADERS))
         for header in headers:
             with self.subTest(header.name):
                 shader_rules.check([int(token, 16) for token in re.findall(r"0x\w{8}", header.read_text())])

@@ -17,12 +17,15 @@
 
 #include <meshc/pack.h>
 
+#include "lib/runtime/appearance.h"    // MaterialOverride, Cull
 #include "lib/runtime/character.h"     // Character, CharacterRenderer, apply_frame
 #include "lib/runtime/device_pack.h"   // DevicePack, load_pack, load_external_textures
 #include "lib/runtime/device_states.h" // DeviceStates
+#include "lib/runtime/draw_list.h"     // DrawList
 #include "lib/runtime/geometry.h"      // bind_geometry and submit, for your own shaders
-#include "lib/runtime/matrix.h"        // to_d3d, multiply
-#include "lib/runtime/renderer.h"      // Renderer, Instance, choose_level
-#include "lib/runtime/scene.h"         // Scene
+#include "lib/runtime/instance.h"      // Instance, choose_level
+#include "lib/runtime/matrix.h"        // to_d3d, to_pack, multiply
+#include "lib/runtime/renderer.h"      // Renderer
+#include "lib/runtime/scene.h"         // Scene, Fog
 #include "lib/runtime/status.h"        // Status
 #include "lib/runtime/vertex_buffer.h" // VertexBuffer and bind_overlay, for your own vertices

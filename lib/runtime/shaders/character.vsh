@@ -1,4 +1,5 @@
-// Adds four morphs to the position r0 and the normal r1, then skins them with four bones.
+// Adds four morphs to the position r0 and the normal r1, then skins them with four bones. With MAPS, the tangent r10
+// takes the fourth morph's inputs, and is skinned too.
 // character.cpp says what each constant holds.
 mad r0.xyz, v8, c44.x, r0
 mad r1.xyz, v9, c44.x, r1
@@ -6,8 +7,10 @@ mad r0.xyz, v10, c44.y, r0
 mad r1.xyz, v11, c44.y, r1
 mad r0.xyz, v12, c44.z, r0
 mad r1.xyz, v13, c44.z, r1
+#ifndef MAPS
 mad r0.xyz, v14, c44.w, r0
 mad r1.xyz, v15, c44.w, r1
+#endif
 
 // r2 is the weights, with the one that a layout may leave out.
 mul r2, v6, c45
@@ -37,3 +40,9 @@ dp3 r2.x, r1, r7
 dp3 r2.y, r1, r8
 dp3 r2.z, r1, r9
 mov r1.xyz, r2
+#ifdef MAPS
+dp3 r2.x, r10, r7
+dp3 r2.y, r10, r8
+dp3 r2.z, r10, r9
+mov r10.xyz, r2
+#endif
