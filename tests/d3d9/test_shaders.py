@@ -22,6 +22,10 @@ SHADERS = {
 }
 
 
+def tokens_of(name):
+    return [int(token, 16) for token in re.findall(r"0x\w{8}", (FOLDER / f"{name}.h").read_text())]
+
+
 class ShaderTest(unittest.TestCase):
     def test_headers_are_up_to_date(self):
         for name, (source, *macros) in SHADERS.items():
@@ -36,7 +40,32 @@ class ShaderTest(unittest.TestCase):
         self.assertEqual([header.stem for header in headers], sorted(SHADERS))
         for header in headers:
             with self.subTest(header.name):
-                shader_rules.check([int(token, 16) for token in re.findall(r"0x\w{8}", header.read_text())])
+                shader_rules.check(tokens_of(header.stem))
+
+    def test_the_pixel_shader_gets_all_its_inputs(self):
+        for name in ("plain", "instanced", "skinned"):
+            shader_rules.check_linkage(tokens_of(f"{name}_maps"), tokens_of("maps_pixel"))
+        with self.assertRaisesRegex(shader_rules.Fault, "its vertex shader writes"):
+            shader_rules.check_linkage(tokens_of("plain"), tokens_of("maps_pixel"))
+
+    def test_each_kind_of_fault_in_a_pixel_shader_is_found(self):
+        to_r0, to_color, r0, t0 = 0x800F0000, 0x800F0800, 0x80E40000, 0xB0E40000
+        declare_t0, copy_t0 = [0x0200001F, 0x80000000, 0xB00F0000], [0x02000001, to_r0, t0]
+
+        def check(*tokens):
+            shader_rules.check([0xFFFF0200, *declare_t0, *copy_t0, *tokens, 0x02000001, to_color, r0, 0x0000FFFF])
+
+        check(*copy_t0 * 62)
+        for rule, tokens in (
+            ("64 slots", copy_t0 * 63),
+            ("read ports", [0x03000005, to_r0, t0, t0]),
+            ("few swizzles", [0x02000001, to_r0, 0xB0EE0000]),  # t0.zwzw
+            ("one mov", [0x03000002, to_color, r0, r0]),
+            ("written or declared", [0x03000042, to_r0, t0, 0xA0E40800]),  # texld from s0
+            ("opcode 16", [0x02000010, to_r0, r0]),  # lit
+        ):
+            with self.assertRaisesRegex(shader_rules.Fault, rule):
+                check(*tokens)
 
     def test_each_kind_of_fault_is_found(self):
         to_r0, to_position = 0x800F0000, 0xC00F0000
