@@ -36,6 +36,11 @@ std::uint32_t next_or_none(std::uint32_t index, std::uint32_t count) {
     return next < count ? next : pack::none;
 }
 
+/// Such as "1 triangle" or "2 triangles".
+std::string counted(std::uint64_t count, const std::string& noun) {
+    return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 /// Such as "2 of 0-4".
 std::string index_label(std::uint32_t index, std::uint32_t count) {
     return std::to_string(index) + " of 0-" + std::to_string(count - 1);
@@ -80,7 +85,8 @@ Viewer::Viewer(IDirect3DDevice9& device, const Options& options, LiveBuild* buil
     load();
     instance_.level = options.level; // Drawing reports a level that the model lacks.
 
-    clip_index_ = find_clip_index(loaded_.records, model(), options.clip);
+    if (!options.clip.empty())
+        clip_index_ = find_clip_index(loaded_.records, model(), options.clip);
     if (!options.clip.empty() && clip() == nullptr)
         throw UsageError("the model has no clip '" + options.clip + "'");
     clip_time_ = options.time.value_or(0);
@@ -213,7 +219,6 @@ void Viewer::zoom(float steps) {
 
 void Viewer::prepare_for_reset() {
     renderer_.prepare_for_reset();
-    characters_.prepare_for_reset();
 }
 
 runtime::Scene Viewer::make_scene(const D3DVIEWPORT9& viewport) const {
@@ -336,7 +341,7 @@ std::string Viewer::key_help() const {
 }
 
 std::string Viewer::panel_text(std::uint64_t triangles, std::uint32_t draw_calls) const {
-    std::string text = std::to_string(triangles) + " triangles, " + std::to_string(draw_calls) + " draw calls\n";
+    std::string text = counted(triangles, "triangle") + ", " + counted(draw_calls, "draw call") + "\n";
     if (build_ != nullptr && !build_->error().empty())
         text += "Cannot compile: " + build_->error() + "\n";
     if (!reload_error_.empty())

@@ -12,10 +12,10 @@ namespace meshc::runtime {
 class DrawList {
 public:
     /// It copies the instance. The pack, and an override's texture, must last until `submit`.
-    void add(const DevicePack& loaded, const Instance& instance);
+    void add(const DevicePack& loaded, const Instance& instance = {});
 
     /// The same for a skinned or morphed model. To call it, link meshc::characters.
-    void add(const DevicePack& loaded, const Character& character, Skinning skinning = Skinning::shader) {
+    void add_character(const DevicePack& loaded, const Character& character, Skinning skinning = Skinning::shader) {
         static constexpr CharacterSteps steps = {detail::deformation_of, detail::draw_character_part};
         add_entry(loaded, character.instance, character.morph_weights, &steps, skinning,
                   detail::check_character(loaded.records, character));

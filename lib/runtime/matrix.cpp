@@ -50,6 +50,20 @@ D3DMATRIX multiply(const D3DMATRIX& first, const D3DMATRIX& second) {
     return result;
 }
 
+D3DMATRIX shadow_matrix(const pack::Float4& light, const pack::Float3& point, const pack::Float3& normal) {
+    const auto [a, b, c] = normal;
+    const pack::Float4 plane = {a, b, c, -(a * point[0] + b * point[1] + c * point[2])};
+    const float light_height = a * light[0] + b * light[1] + c * light[2] + plane[3] * light[3];
+
+    D3DMATRIX result{};
+    for (std::size_t row = 0; row < 4; ++row) {
+        for (std::size_t column = 0; column < 4; ++column)
+            result.m[row][column] = -plane[row] * light[column];
+        result.m[row][row] += light_height;
+    }
+    return result;
+}
+
 bool mirrors(const D3DMATRIX& matrix) {
     const pack::Matrix affine = detail::affine_near(matrix, {0, 0, 0});
     const double volume = determinant(affine);

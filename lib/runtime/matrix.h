@@ -15,6 +15,10 @@ pack::Matrix to_pack(const D3DMATRIX& matrix);
 /// The transform that applies `first`, then `second`.
 D3DMATRIX multiply(const D3DMATRIX& first, const D3DMATRIX& second);
 
+/// Projects onto the plane through `point`, from a light on the side that its unit `normal` faces, as D3DXMatrixShadow
+/// does. The light is a position with w = 1, or the direction towards it with w = 0.
+D3DMATRIX shadow_matrix(const pack::Float4& light, const pack::Float3& point, const pack::Float3& normal);
+
 /// Whether a transform changes handedness. One that flattens space, as for a shadow, does not.
 bool mirrors(const D3DMATRIX& matrix);
 

@@ -156,7 +156,7 @@ Status Renderer::bind_shader(const PartDraw& draw, const DWORD* shader, const st
     set_matrix(device, registers::world, draw.world, 3);
     // The registers from `registers::first_free` on belong to a program's own shader.
     if (shader == plain_shader || shader == skinned_shader) {
-        parts_.shaders.bind_extra_constants(device, scene, draw, inputs, look);
+        parts_.shaders.bind_extra_constants(device, scene, detail::ShaderKind::plain, draw, inputs, look);
         parts_.shaders.forget();
     }
 

@@ -22,7 +22,7 @@ struct Scene {
     D3DMATRIX view = to_d3d(pack::identity);
     D3DMATRIX projection = to_d3d(pack::identity);
     pack::Float3 ambient{};
-    std::vector<D3DLIGHT9> lights; ///< In world space. The first `max_lights` are used.
+    std::vector<D3DLIGHT9> lights{}; ///< In world space. The first `max_lights` are used.
     /// Without it, the device's fog states are left alone, and the shaders follow them unless the device is pure.
     std::optional<Fog> fog{};
 };

@@ -177,11 +177,13 @@ void set_light_loop(IDirect3DDevice9& device, UINT light_count) {
     device.SetVertexShaderConstantI(0, loop.data(), 1);
 }
 
-ExtraConstants extra_constants(const Scene& scene, const Fog& fog, const D3DMATRIX& world, const Look& look,
-                               const PartInputs& inputs) {
+ExtraConstants extra_constants(const Scene& scene, const Fog& fog, ShaderKind kind, const D3DMATRIX& world,
+                               const Look& look, const PartInputs& inputs) {
     ExtraConstants constants{};
-    constants.last_world_column = columns_of(world)[3];
-    constants.tint = look.shading.surface.tint;
+    if (kind != ShaderKind::instanced) {
+        constants.last_world_column = columns_of(world)[3];
+        constants.tint = look.shading.surface.tint;
+    }
     constants.vertex_color = restoring(look.shading.inputs.color, {1, 1, 1, 1});
     constants.depth_plane = columns_of(scene.view)[2];
     constants.fog = fog_terms(fog);

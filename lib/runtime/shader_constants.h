@@ -6,6 +6,8 @@
 
 namespace meshc::runtime::detail {
 
+enum class ShaderKind { plain, instanced, skinned };
+
 /// A scale, then an offset, as `restoring` gives them.
 using ScaleAndOffset = std::array<pack::Float4, 2>;
 
@@ -47,7 +49,7 @@ inline constexpr UINT map_uv_register = 232;
 
 /// From c241.
 struct ExtraConstants {
-    pack::Float4 last_world_column;
+    pack::Float4 last_world_column; ///< The instanced shader reads this and the tint from each instance instead.
     pack::Float4 tint;
     pack::Float4 emissive;
     ScaleAndOffset vertex_color;
@@ -90,8 +92,8 @@ pack::Float4 blend_register(const PartDraw& draw, const PartInputs& inputs, cons
 /// Sets i0, which drives the vertex shader's loop over the lights.
 void set_light_loop(IDirect3DDevice9& device, UINT light_count);
 
-ExtraConstants extra_constants(const Scene& scene, const Fog& fog, const D3DMATRIX& world, const Look& look,
-                               const PartInputs& inputs);
+ExtraConstants extra_constants(const Scene& scene, const Fog& fog, ShaderKind kind, const D3DMATRIX& world,
+                               const Look& look, const PartInputs& inputs);
 MapUvConstants map_uv_constants(const Look& look, const PartInputs& inputs);
 PixelConstants pixel_constants(const Look& look, const CommonConstants& common, UINT light_count);
 

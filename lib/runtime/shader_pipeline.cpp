@@ -96,11 +96,11 @@ Status ShaderPipeline::bind_maps(DeviceStates& states, const PartInputs& inputs,
     return {};
 }
 
-void ShaderPipeline::bind_extra_constants(IDirect3DDevice9& device, const Scene& scene, const PartDraw& draw,
-                                          const PartInputs& inputs, const Look& look) {
+void ShaderPipeline::bind_extra_constants(IDirect3DDevice9& device, const Scene& scene, ShaderKind kind,
+                                          const PartDraw& draw, const PartInputs& inputs, const Look& look) {
     if (!fog_)
         fog_ = scene.fog ? *scene.fog : vertex_fog_of(device);
-    const ExtraConstants extra = extra_constants(scene, *fog_, draw.world, look, inputs);
+    const ExtraConstants extra = extra_constants(scene, *fog_, kind, draw.world, look, inputs);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are the same constants
     if (extra_constants_ && std::memcmp(&*extra_constants_, &extra, sizeof extra) == 0)
         return;
@@ -126,7 +126,7 @@ Status ShaderPipeline::bind(DeviceStates& states, const Scene& scene, ShaderKind
     if (light_count_ != light_count)
         set_light_loop(device, light_count);
     light_count_ = light_count;
-    bind_extra_constants(device, scene, draw, inputs, look);
+    bind_extra_constants(device, scene, kind, draw, inputs, look);
 
     bind_shader_stages(states, look.shading.surface);
     if (!look.has_maps()) {

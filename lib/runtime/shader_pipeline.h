@@ -7,8 +7,6 @@
 
 namespace meshc::runtime::detail {
 
-enum class ShaderKind { plain, instanced, skinned };
-
 /// It creates each shader when it is first used. They all survive `Reset`.
 class ShaderPipeline {
 public:
@@ -23,7 +21,7 @@ public:
                 const PartInputs& inputs, const Look& look);
 
     /// Sets the constants from `extra_register` on. `bind` includes this.
-    void bind_extra_constants(IDirect3DDevice9& device, const Scene& scene, const PartDraw& draw,
+    void bind_extra_constants(IDirect3DDevice9& device, const Scene& scene, ShaderKind kind, const PartDraw& draw,
                               const PartInputs& inputs, const Look& look);
 
     /// The vertex that absent inputs read. It is there once `bind` has succeeded.

@@ -24,7 +24,7 @@
 #include "lib/runtime/draw_list.h"     // DrawList
 #include "lib/runtime/geometry.h"      // bind_geometry and submit, for your own shaders
 #include "lib/runtime/instance.h"      // Instance, choose_level
-#include "lib/runtime/matrix.h"        // to_d3d, to_pack, multiply
+#include "lib/runtime/matrix.h"        // to_d3d, to_pack, multiply, shadow_matrix
 #include "lib/runtime/renderer.h"      // Renderer
 #include "lib/runtime/scene.h"         // Scene, Fog
 #include "lib/runtime/status.h"        // Status
