@@ -8,7 +8,6 @@
 namespace meshc::runtime::detail {
 namespace {
 
-/// `texels` has every mip, largest first, with no padding.
 HRESULT fill_texture(IDirect3DTexture9& texture, const pack::Texture& record, const unsigned char* texels) {
     for (std::uint32_t mip = 0; mip < record.mip_count; ++mip) {
         D3DLOCKED_RECT locked{};
@@ -43,7 +42,7 @@ HRESULT create_texture(IDirect3DDevice9& device, D3DPOOL pool, const pack::Textu
     HRESULT result = create_empty_texture(device, record, pool, created);
     if (FAILED(result))
         return result;
-    if (pool == D3DPOOL_MANAGED)
+    if (pool != D3DPOOL_DEFAULT)
         return fill_texture(*created, record, texels);
 
     // A texture in the default pool cannot be locked, so it is filled from a copy in system memory.

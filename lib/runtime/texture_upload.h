@@ -1,4 +1,4 @@
-// Creates a texture from a pack's texels.
+// Creates a texture from texels in memory.
 #pragma once
 
 #include "formats/pack/records.h"
@@ -8,7 +8,8 @@
 
 namespace meshc::runtime::detail {
 
-/// `texels` has every mip, largest first, with no padding.
+/// Creates a texture of the record's format, size and mip count. `texels` has every mip, largest first, with no
+/// padding.
 HRESULT create_texture(IDirect3DDevice9& device, D3DPOOL pool, const pack::Texture& record, const unsigned char* texels,
                        ComPtr<IDirect3DTexture9>& created);
 
