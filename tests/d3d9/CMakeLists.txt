@@ -9,3 +9,7 @@ target_link_libraries(assemble_shader PRIVATE d3dx9)
 
 add_executable(load_x load_x.cpp)
 target_link_libraries(load_x PRIVATE meshc::pack d3d9 d3dx9)
+
+add_library(watched_device STATIC allocation_count.cpp state_snapshot.cpp watched_device.cpp)
+target_include_directories(watched_device PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(watched_device PUBLIC d3d9)
