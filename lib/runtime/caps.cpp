@@ -3,7 +3,9 @@
 #include "formats/pack/device_limits.h"
 #include "lib/runtime/com_ptr.h"
 
+#include <algorithm>
 #include <string>
+#include <vector>
 
 namespace meshc::runtime {
 namespace {
@@ -21,17 +23,30 @@ bool supports_format(IDirect3DDevice9& device, const D3DCAPS9& caps, pack::Textu
     return SUCCEEDED(result);
 }
 
-/// Why the device cannot take the texture, or null if it can.
-const char* exceeded_texture_limit(IDirect3DDevice9& device, const D3DCAPS9& caps, const pack::Texture& texture) {
-    if (texture.storage == pack::TextureStorage::named)
-        return nullptr;
+/// Why the device cannot take a texture of this size, or null if it can.
+const char* exceeded_size_limit(const D3DCAPS9& caps, const pack::Texture& texture) {
     if (texture.width > caps.MaxTextureWidth || texture.height > caps.MaxTextureHeight)
         return "a texture is larger than the device takes; rebuild it with --max-texture-size";
     const bool square_only = (caps.TextureCaps & D3DPTEXTURECAPS_SQUAREONLY) != 0;
     if (square_only && texture.width != texture.height)
         return "the device takes only square textures; rebuild it from square images, or with --textures names";
-    if (!supports_format(device, caps, texture.format))
-        return "the device lacks a texture's format; rebuild it with --texture-format 32bit";
+    return nullptr;
+}
+
+/// Why the device cannot take the pack's textures, or null if it can. It asks about each format once.
+const char* exceeded_texture_limit(IDirect3DDevice9& device, const D3DCAPS9& caps, const pack::Pack& records) {
+    std::vector<pack::TextureFormat> supported;
+    for (const pack::Texture& texture : records.textures) {
+        if (texture.storage == pack::TextureStorage::named)
+            continue;
+        if (const char* reason = exceeded_size_limit(caps, texture))
+            return reason;
+        if (std::find(supported.begin(), supported.end(), texture.format) != supported.end())
+            continue;
+        if (!supports_format(device, caps, texture.format))
+            return "the device lacks a texture's format; rebuild it with --texture-format 32bit";
+        supported.push_back(texture.format);
+    }
     return nullptr;
 }
 
@@ -61,10 +76,8 @@ D3DCAPS9 caps_of(IDirect3DDevice9& device) {
 Status check_caps(IDirect3DDevice9& device, const D3DCAPS9& caps, const pack::Pack& records) {
     if (const char* reason = pack::exceeded_limit(records, geometry_limits(caps)))
         return unsupported_pack(reason);
-    for (const pack::Texture& texture : records.textures) {
-        if (const char* reason = exceeded_texture_limit(device, caps, texture))
-            return unsupported_pack(reason);
-    }
+    if (const char* reason = exceeded_texture_limit(device, caps, records))
+        return unsupported_pack(reason);
     return {};
 }
 

@@ -8,6 +8,18 @@
 namespace meshc::runtime::detail {
 namespace {
 
+void copy_mip(const unsigned char* texels, const pack::MipLayout& layout, const D3DLOCKED_RECT& locked) {
+    auto* target = static_cast<unsigned char*>(locked.pBits);
+    const std::size_t row_size = layout.row_size;
+    const auto pitch = static_cast<std::size_t>(locked.Pitch);
+    if (pitch == row_size) {
+        std::memcpy(target, texels, row_size * layout.row_count);
+        return;
+    }
+    for (std::size_t row = 0; row < layout.row_count; ++row)
+        std::memcpy(target + row * pitch, texels + row * row_size, row_size);
+}
+
 HRESULT fill_texture(IDirect3DTexture9& texture, const pack::Texture& record, const unsigned char* texels) {
     for (std::uint32_t mip = 0; mip < record.mip_count; ++mip) {
         D3DLOCKED_RECT locked{};
@@ -16,12 +28,8 @@ HRESULT fill_texture(IDirect3DTexture9& texture, const pack::Texture& record, co
             return result;
 
         const pack::MipLayout layout = pack::mip_layout(record.format, record.width, record.height, mip);
-        auto* target = static_cast<unsigned char*>(locked.pBits);
-        for (std::uint32_t row = 0; row < layout.row_count; ++row) {
-            std::memcpy(target, texels, layout.row_size);
-            target += locked.Pitch;
-            texels += layout.row_size;
-        }
+        copy_mip(texels, layout, locked);
+        texels += std::size_t{layout.row_size} * layout.row_count;
         texture.UnlockRect(mip);
     }
     return S_OK;
