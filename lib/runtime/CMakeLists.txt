@@ -1,6 +1,11 @@
 add_library(meshc_runtime STATIC
   caps.cpp device_pack.cpp device_states.cpp fixed_function.cpp geometry.cpp instancing.cpp material.cpp matrix.cpp
   renderer.cpp shader_inputs.cpp status.cpp texture_upload.cpp vertex_buffer.cpp)
+target_sources(meshc_runtime PRIVATE external_texture.cpp read_file.cpp)
+# Each extra is an object file of its own, so a program that does not call it does not link it.
+set(extras state_guard.cpp subsets.cpp texture_cache.cpp)
+target_sources(meshc_runtime PRIVATE ${extras})
+set_source_files_properties(${extras} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(meshc::runtime ALIAS meshc_runtime)
 target_link_libraries(meshc_runtime PUBLIC meshc::pack d3d9)
 meshc_keep_portable(meshc_runtime)

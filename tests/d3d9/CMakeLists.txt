@@ -13,3 +13,9 @@ target_link_libraries(load_x PRIVATE meshc::pack d3d9 d3dx9)
 add_library(watched_device STATIC allocation_count.cpp state_snapshot.cpp watched_device.cpp)
 target_include_directories(watched_device PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(watched_device PUBLIC d3d9)
+
+add_executable(porting_host porting_host.cpp)
+target_link_libraries(porting_host PRIVATE meshc::runtime watched_device d3dx9)
+
+add_executable(time_loading EXCLUDE_FROM_ALL time_loading.cpp)
+target_link_libraries(time_loading PRIVATE meshc::runtime d3dx9)

@@ -23,9 +23,11 @@
 #include "lib/runtime/device_states.h" // DeviceStates
 #include "lib/runtime/draw_list.h"     // DrawList
 #include "lib/runtime/geometry.h"      // bind_geometry and submit, for your own shaders
-#include "lib/runtime/instance.h"      // Instance, choose_level
-#include "lib/runtime/matrix.h"        // to_d3d, to_pack, multiply, shadow_matrix
-#include "lib/runtime/renderer.h"      // Renderer
-#include "lib/runtime/scene.h"         // Scene, Fog
+#include "lib/runtime/matrix.h"        // to_d3d, multiply
+#include "lib/runtime/renderer.h"      // Renderer, Instance, choose_level
+#include "lib/runtime/scene.h"         // Scene
+#include "lib/runtime/state_guard.h"   // StateGuard
 #include "lib/runtime/status.h"        // Status
+#include "lib/runtime/subsets.h"       // draw_subset, SubsetTable
+#include "lib/runtime/texture_cache.h" // TextureCache
 #include "lib/runtime/vertex_buffer.h" // VertexBuffer and bind_overlay, for your own vertices
