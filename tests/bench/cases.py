@@ -35,6 +35,15 @@ def instances(options: str = "") -> Command:
     return Command(f"xvfb-run -a wine embedding_host.exe small.meshpack out.png 64 instances=1000 {options}", r"^(\d+)")
 
 
+def loading(kind: str) -> Command:
+    """One process loads both kinds of file in turn, on one device.
+
+    Wine's command thread is off: each Lock waits for it by spinning, which on a busy machine times the scheduler.
+    """
+    words = "env WINE_D3D_CONFIG=csmt=0 xvfb-run -a wine time_loading.exe textured/model.meshpack textured/model.x"
+    return Command(words, rf"(\S+) textured/model\.{kind}")
+
+
 TORUS = build("torus.mqo")
 GLTFPACK = "gltfpack -i torus.obj -o out.glb"
 NVCOMPRESS = "xargs -a mod/atlases.txt -I IMAGE nvcompress -nocuda -fast -bc3 IMAGE out.dds"
@@ -55,6 +64,7 @@ CASES = [
     Case("textured-mod", Command("meshc build mod -o out --quiet"), Command(NVCOMPRESS), 0.5),
     Case("small", build("small.mqo"), Command("assimp export small.obj out.glb"), 1),
     Case("open-pack", probe("open torus.meshpack"), probe("assimp-read torus.obj"), 1 / 50),
+    Case("load-d3dx", loading("meshpack"), loading("x"), 1 / 20),
     Case("cache-order", probe("misses torus.meshpack"), probe("meshoptimizer-misses torus.meshpack"), 1.02, "misses"),
     Case("instances", instances(), instances("shaders=0"), 1 / 1000, "calls"),
 ]

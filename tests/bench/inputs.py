@@ -1,6 +1,8 @@
 """Writes the inputs of the benchmarks. An MQO and an OBJ of one name hold the same numbers."""
 
+import os
 import random
+import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,9 +11,10 @@ from typing import TextIO
 
 import numpy as np
 from shapes import Shape, comb, cone, moved, ridged_torus
-from vehicle_mod import write_atlases
+from vehicle_mod import make_atlas, write_atlases
 
 MILLION_TRIANGLES = (708, 708)
+MESHC = Path(os.environ.get("MESHC_BIN", Path(__file__).resolve().parents[2] / "build/bin")).resolve() / "meshc"
 
 MODELS: dict[str, Callable[[], list[Shape]]] = {
     "torus": lambda: [ridged_torus(*MILLION_TRIANGLES)],
@@ -72,13 +75,25 @@ def write_mod(folder: Path) -> None:
         write_mqo(shapes, folder / f"{name}.mqo", texture)
 
 
+def write_textured(folder: Path) -> None:
+    """A model of 10,000 triangles with an image of 1024 texels a side, as a pack and as a text .x file with a PNG."""
+    folder.mkdir(exist_ok=True)
+    atlas, _ = make_atlas(1024, 1024, has_alpha=False, dice=random.Random(1))
+    atlas.save(folder / "paint.png")
+    write_mqo([ridged_torus(100, 50)], folder / "model.mqo", "paint.png")
+    for words in ("build model.mqo --quiet", "export model.meshpack -o model.x"):
+        subprocess.run([str(MESHC), *words.split()], cwd=folder, check=True, capture_output=True)
+
+
 WRITERS: dict[str, Callable[[list[Shape], Path], None]] = {".mqo": write_mqo, ".obj": write_obj}
-FOLDERS = {"batch": write_batch, "mod": write_mod}
+FOLDERS = {"batch": write_batch, "mod": write_mod, "textured": write_textured}
 RECIPES = ("inputs.py", "shapes.py", "vehicle_mod.py")
 
 
 def generate(path: Path) -> None:
     """Writes the input of this name, if it is one, and is older than its recipe."""
+    if path.parent.name in FOLDERS:
+        path = path.parent
     writer = WRITERS.get(path.suffix) if path.stem in MODELS else None
     recipe_time = max(Path(__file__).with_name(name).stat().st_mtime for name in RECIPES)
     done = path.with_name(path.name + ".done")
