@@ -75,7 +75,7 @@ def collada(points, metres, up):
 <scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
 
 
-def tentacle(bones=6, keys=9):
+def tentacle(bones=6, keys=9, uvs=False):
     """glTF of a square tube along Y that a chain of bones curls, while a morph swells its lower half."""
     gltf, rings = Gltf(), 2 * bones - 1
     points = [(x / 2, ring / 2, z / 2) for ring in range(rings) for x, z in ((-1, -1), (-1, 1), (1, 1), (1, -1))]
@@ -83,7 +83,8 @@ def tentacle(bones=6, keys=9):
     triangles = [corners for a, b in sides for corners in ((a, b, b + 4), (a, b + 4, a + 4))]
     joints = [(math.floor(y), math.ceil(y) if y % 1 else 0, 0, 0) for _, y, _ in points]
     weights = [(0.6, 0.4, 0, 0) if y % 1 else (1, 0, 0, 0) for _, y, _ in points]
-    tube = gltf.primitive(points, triangles, JOINTS_0=joints, WEIGHTS_0=weights)
+    mapping = dict(TEXCOORD_0=[(x + z / 2, y / 2) for x, y, z in points]) if uvs else {}
+    tube = gltf.primitive(points, triangles, JOINTS_0=joints, WEIGHTS_0=weights, **mapping)
     tube["targets"] = [{"POSITION": gltf.add([(x * (y < bones / 2), 0, z * (y < bones / 2)) for x, y, z in points])}]
     chain = [dict(name=f"bone{bone}", translation=[0, min(bone, 1), 0], children=[bone + 1]) for bone in range(bones)]
     del chain[-1]["children"]

@@ -19,3 +19,9 @@ target_link_libraries(porting_host PRIVATE meshc::runtime watched_device d3dx9)
 
 add_executable(time_loading EXCLUDE_FROM_ALL time_loading.cpp)
 target_link_libraries(time_loading PRIVATE meshc::runtime d3dx9)
+
+add_executable(scene_host scene_host.cpp)
+target_link_libraries(scene_host PRIVATE meshview_parts watched_device)
+
+add_executable(count_calls count_calls.cpp)
+target_link_libraries(count_calls PRIVATE meshc::runtime watched_device d3dx9)

@@ -101,7 +101,7 @@ class RecordsTest(DrawingTest):
         material = dict(diffuse=diffuse, vertex_tint=tint, ambient=(0.5, 0.25, 0, 1), emissive=(0.4, 0, 0.1, 1))
         glow = (0.4 * 0.5 + 0.4, 0.4 * 0.25, 0.1)
         cases = [
-            (VERTEX_COLORS, lit(FRONT, times(color, tint), glow)),
+            (VERTEX_COLORS, lit(FRONT, times(color, tint), (glow[0], glow[1] * color[1], glow[2]))),
             (0, lit(FRONT, diffuse, glow)),
             (UNLIT | VERTEX_COLORS, to_bytes(times(color, tint))),
             (UNLIT, to_bytes(diffuse)),

@@ -97,7 +97,7 @@ class RendererTest(SceneTest):
 
     def test_instancing_takes_one_call_a_part_and_draws_what_a_loop_does(self):
         opaque = self.model.replace("col(0 0.5 1 0.5)", "")
-        parts = 5  # Three bands and the cube, and the net is split by class.
+        parts = 7  # Three bands and the cube. The net is split by class, and each half has two sides.
         for options, calls in (([], 2 * parts), (["--no-index"], 9 * parts)):
             pack = self.pack(*options, model=opaque)
             looped = self.host(pack, "instances=9", "mirrored=1", "shaders=2")

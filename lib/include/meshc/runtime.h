@@ -12,7 +12,7 @@
 //     status = renderer.draw(robot, {0, world}); // model 0
 //
 // Skinned and morphed models are drawn by `CharacterRenderer`. To use it or `apply_frame`, also link the CMake target
-// meshc::characters. The manual's pages are docs/runtime.md and docs/characters.md.
+// meshc::characters. The manual's pages are docs/runtime.md, docs/porting.md and docs/characters.md.
 #pragma once
 
 #include <meshc/pack.h>
@@ -23,9 +23,10 @@
 #include "lib/runtime/device_states.h" // DeviceStates
 #include "lib/runtime/draw_list.h"     // DrawList
 #include "lib/runtime/geometry.h"      // bind_geometry and submit, for your own shaders
-#include "lib/runtime/matrix.h"        // to_d3d, multiply
-#include "lib/runtime/renderer.h"      // Renderer, Instance, choose_level
-#include "lib/runtime/scene.h"         // Scene
+#include "lib/runtime/instance.h"      // Instance, choose_level
+#include "lib/runtime/matrix.h"        // to_d3d, to_pack, multiply, shadow_matrix
+#include "lib/runtime/renderer.h"      // Renderer
+#include "lib/runtime/scene.h"         // Scene, Fog
 #include "lib/runtime/state_guard.h"   // StateGuard
 #include "lib/runtime/status.h"        // Status
 #include "lib/runtime/subsets.h"       // draw_subset, SubsetTable
