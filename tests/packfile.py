@@ -57,6 +57,7 @@ SECTIONS = {
     "KEYS": ("keys", "time:f value:4f"),
     "SMPL": ("samplers", "filter"),
     "SPLT": ("splits", "source_number first"),
+    "SUBS": ("subsets", "materials:range"),
 }  # fmt: skip
 FIELD_FORMATS = {"": "I", "name": "I", "range": "2I", "matrix": "12f", "bounds": "10f"}
 

@@ -3,6 +3,7 @@
 #include "formats/pack/checksum.h"
 #include "formats/pack/validate.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <type_traits>
@@ -157,7 +158,12 @@ std::uint32_t Pack::original_material(std::uint32_t material) const {
 }
 
 std::uint32_t Pack::subset_of(std::uint32_t material) const {
-    return original_material(material);
+    const std::uint32_t original = original_material(material);
+    const auto row = std::partition_point(subsets.begin(), subsets.end(), [&](const ModelSubsets& each) {
+        return each.materials.first + each.materials.count <= original;
+    });
+    const bool is_in_row = row != subsets.end() && row->materials.first <= original;
+    return is_in_row ? original - row->materials.first : original;
 }
 
 } // namespace meshc::pack

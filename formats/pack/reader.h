@@ -41,8 +41,8 @@ struct Pack : Sections<Table> {
     /// The material that this one is a copy of, in another blend class; otherwise `material` itself.
     std::uint32_t original_material(std::uint32_t material) const;
 
-    /// The subset that a material's parts belong to. In a pack built with --keep-materials, it is the material's number
-    /// in the source file.
+    /// The subset that a material's parts belong to. In a model built with --keep-materials, it is the material's
+    /// number in the source file, in a bundle too. Otherwise it is `original_material`.
     std::uint32_t subset_of(std::uint32_t material) const;
 };
 

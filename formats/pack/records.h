@@ -377,6 +377,11 @@ struct Model {
     Range clips;
 };
 
+/// Goes with the model of the same index, in a bundle that keeps its sources' material numbers.
+struct ModelSubsets {
+    Range materials; ///< Subset n has the nth of these. Empty for a model that does not keep its numbers.
+};
+
 static_assert(sizeof(Header) == 32 && sizeof(Section) == 20 && sizeof(Bounds) == 40 && sizeof(Matrix) == 48);
 static_assert(sizeof(Element) == 8 && sizeof(Declaration) == 48 && sizeof(Attribute) == 44);
 static_assert(sizeof(VertexBuffer) == 8 && sizeof(IndexBuffer) == 12 && sizeof(Stream) == 12);
@@ -385,11 +390,12 @@ static_assert(sizeof(Material) == 108 && sizeof(Node) == 104 && sizeof(Part) == 
 static_assert(sizeof(BufferSwap) == 8 && sizeof(Variant) == 12 && sizeof(Model) == 108);
 static_assert(sizeof(Joint) == 52 && sizeof(Morph) == 8 && sizeof(MorphVertex) == 24 && sizeof(MorphStream) == 12);
 static_assert(sizeof(Key) == 20 && sizeof(Track) == 16 && sizeof(Clip) == 56);
-static_assert(sizeof(SlotSampler) == 4 && sizeof(MaterialSplit) == 8);
+static_assert(sizeof(SlotSampler) == 4 && sizeof(MaterialSplit) == 8 && sizeof(ModelSubsets) == 8);
 
-// The sections of version 1.1. Both are optional.
+// The sections of version 1.1. All are optional.
 inline constexpr Tag samplers_tag = {'S', 'M', 'P', 'L'};
 inline constexpr Tag splits_tag = {'S', 'P', 'L', 'T'};
+inline constexpr Tag subsets_tag = {'S', 'U', 'B', 'S'};
 
 /// Every section of a pack, each held in a `List`: a view for the reader, a vector for the writer.
 template <template <class> class List>
@@ -419,6 +425,7 @@ struct Sections {
     List<Key> keys;
     List<SlotSampler> samplers; ///< Empty, or one for each slot.
     List<MaterialSplit> splits; ///< Empty, or one for each material.
+    List<ModelSubsets> subsets; ///< Empty, or one for each model.
 
     /// Calls `visit(tag, list)` for each, in file order. The data section comes after them all.
     template <class Visitor>
@@ -448,6 +455,7 @@ struct Sections {
         visit(Tag{'K', 'E', 'Y', 'S'}, keys);
         visit(samplers_tag, samplers);
         visit(splits_tag, splits);
+        visit(subsets_tag, subsets);
     }
 };
 inline constexpr Tag data_tag = {'D', 'A', 'T', 'A'};

@@ -140,6 +140,18 @@ const char* check_split(const Pack& pack, std::uint32_t index) {
     return nullptr;
 }
 
+const char* check_subsets(const Pack& pack, std::uint32_t index) {
+    if (pack.subsets.size() != pack.models.size())
+        return "there must be one for each model, or none";
+    const Range row = pack.subsets[index].materials;
+    if (!pack.materials.holds(row))
+        return "its materials do not exist";
+    const Range previous = index > 0 ? pack.subsets[index - 1].materials : Range{0, 0};
+    if (row.first < previous.first + previous.count)
+        return "its materials do not follow those of the model before";
+    return nullptr;
+}
+
 /// Whether the determinant is negative. That of a singular matrix may be so by rounding, hence the tolerance.
 bool mirrors(const Matrix& matrix) {
     constexpr double tolerance = 1e-5; // Relative to the product of the axes' lengths.
@@ -398,6 +410,7 @@ Status validate_records(const Pack& pack) {
     validator.check_all("sampler", pack.samplers);
     validator.check_all("material", pack.materials);
     validator.check_all("material split", pack.splits, [&](std::uint32_t index) { return check_split(pack, index); });
+    validator.check_all("subset range", pack.subsets, [&](std::uint32_t index) { return check_subsets(pack, index); });
     validator.check_all("matrix", pack.matrices);
     validator.check_all("node", pack.nodes);
     validator.check_all("attribute", pack.attributes);

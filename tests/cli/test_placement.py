@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import packfile
 import posing
 import xfile
 from cli.test_ply_and_stl import INDICES, ply, text_stl
@@ -154,3 +155,5 @@ class KeepingTest(MeshcTest):
             self.write(f"in/{name}.mqo", mqo(cube(each="M(1)"), materials=['"unused"', '"used"']))
         self.meshc("build", "in", "--bundle", "-o", "out.meshpack", "--keep-materials")
         self.assertEqual([part["material"] for part in self.info()["parts"]], [1, 3])
+        pack = packfile.read(self.folder / "out.meshpack")
+        self.assertEqual((pack.minor_version, [list(each.materials) for each in pack.subsets]), (1, [[0, 1], [2, 3]]))

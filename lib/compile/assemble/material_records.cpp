@@ -66,6 +66,7 @@ Index MaterialRecords::add_material(const CompiledMaterial& material, std::span<
 }
 
 std::vector<Index> MaterialRecords::add_materials(const CompiledModel& model) {
+    pack::Range subsets{count_of(writer_.materials), 0};
     std::vector<Index> indices;
     for (const CompiledMaterial& material : model.materials) {
         const bool is_split = material.split.first != pack::none;
@@ -74,7 +75,11 @@ std::vector<Index> MaterialRecords::add_materials(const CompiledModel& model) {
             MESHC_ASSERT(material.split.first < indices.size());
             writer_.splits.back().first = indices[material.split.first];
         }
+        const bool is_copy = is_split && material.split.first != indices.size() - 1;
+        if (model.keeps_material_numbers && !is_copy)
+            ++subsets.count;
     }
+    writer_.subsets.push_back({subsets});
     return indices;
 }
 
@@ -85,6 +90,10 @@ void MaterialRecords::drop_default_sections() {
     const auto is_whole = [](pack::MaterialSplit split) { return split.first == pack::none; };
     if (std::all_of(writer_.splits.begin(), writer_.splits.end(), is_whole))
         writer_.splits.clear();
+    // The subsets of a pack's only model are all of its materials.
+    const auto is_unnumbered = [](pack::ModelSubsets subsets) { return subsets.materials.count == 0; };
+    if (writer_.subsets.size() == 1 || std::all_of(writer_.subsets.begin(), writer_.subsets.end(), is_unnumbered))
+        writer_.subsets.clear();
 }
 
 void MaterialRecords::fill(unsigned char* data) const {
