@@ -2,35 +2,31 @@
 
 #include "formats/pack/d3d9_rules.h"
 #include "formats/pack/deform.h"
+#include "formats/pack/index_reader.h"
 #include "formats/packing/conventions.h"
 #include "formats/packing/semantics.h"
 #include "formats/support/assert.h"
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 namespace meshc::pack {
 namespace {
 
-/// Converts the indices of a strip or a fan to those of a list.
-Array<Index> to_list(Primitive primitive, const Array<Index>& stored) {
-    const bool is_list = primitive == Primitive::point_list || primitive == Primitive::line_list ||
-                         primitive == Primitive::triangle_list;
+/// The part's indices, with a strip or a fan converted to a list.
+Array<Index> list_indices(const Pack& pack, const Part& part) {
+    const bool is_list = part.primitive == Primitive::point_list || part.primitive == Primitive::line_list ||
+                         part.primitive == Primitive::triangle_list;
     if (is_list)
-        return stored;
+        return stored_indices(pack, part);
 
-    const Index primitive_count = primitives_made(primitive, count_of(stored));
+    const IndexReader indices(pack, part);
     Array<Index> list;
-    for (Index first = 0; first < primitive_count; ++first) {
-        if (primitive == Primitive::line_strip)
-            list.insert(list.end(), {stored[first], stored[first + 1]});
-        else if (primitive == Primitive::triangle_fan)
-            list.insert(list.end(), {stored[0], stored[first + 1], stored[first + 2]});
-        else if (first % 2 == 0)
-            list.insert(list.end(), {stored[first], stored[first + 1], stored[first + 2]});
-        else // Every other triangle of a strip has the opposite winding.
-            list.insert(list.end(), {stored[first], stored[first + 2], stored[first + 1]});
+    for (Index number = 0; number < part.primitive_count; ++number) {
+        if (part.primitive == Primitive::line_strip)
+            list.insert(list.end(), {indices(number), indices(number + 1)});
+        else
+            append(list, indices.triangle(number));
     }
     return list;
 }
@@ -187,17 +183,10 @@ void reverse_winding(DecodedPart& part) {
 
 Array<Index> stored_indices(const Pack& pack, const Part& part) {
     const auto count = static_cast<std::size_t>(corners_read(part.primitive, part.primitive_count));
-    if (part.index_buffer == none)
-        return numbers_below(count);
-
-    const IndexBuffer& buffer = pack.index_buffers[part.index_buffer];
-    const unsigned char* bytes = pack.bytes(buffer) + std::size_t{part.start_index} * buffer.index_size;
+    const IndexReader reader(pack, part);
     Array<Index> indices(count);
-    for (Index& index : indices) {
-        index = 0; // A 16-bit index fills only the low half.
-        std::memcpy(&index, bytes, buffer.index_size);
-        bytes += buffer.index_size;
-    }
+    for (Index corner = 0; corner < count; ++corner)
+        indices[corner] = reader(corner);
     return indices;
 }
 
@@ -205,7 +194,7 @@ DecodedPart decode_part(const Pack& pack, const Model& model, const Part& part, 
                         const Moment* moment) {
     DecodedPart decoded;
     decoded.corners_per_primitive = static_cast<Index>(corners_read(part.primitive, 1));
-    decoded.indices = to_list(part.primitive, stored_indices(pack, part));
+    decoded.indices = list_indices(pack, part);
     const Array<Index> used = compact_indices(decoded.indices);
     decoded.vertices = read_vertices(pack, model, part, variant, used);
 

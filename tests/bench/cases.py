@@ -44,6 +44,10 @@ def loading(kind: str) -> Command:
     return Command(words, rf"(\S+) textured/model\.{kind}")
 
 
+def rays(method: str) -> Command:
+    return Command(f"xvfb-run -a wine cast_rays.exe target.meshpack {method}", r"^(\S+)")
+
+
 TORUS = build("torus.mqo")
 GLTFPACK = "gltfpack -i torus.obj -o out.glb"
 NVCOMPRESS = "xargs -a mod/atlases.txt -I IMAGE nvcompress -nocuda -fast -bc3 IMAGE out.dds"
@@ -66,5 +70,6 @@ CASES = [
     Case("open-pack", probe("open torus.meshpack"), probe("assimp-read torus.obj"), 1 / 50),
     Case("load-d3dx", loading("meshpack"), loading("x"), 1 / 20),
     Case("cache-order", probe("misses torus.meshpack"), probe("meshoptimizer-misses torus.meshpack"), 1.02, "misses"),
+    Case("ray-cast", rays("tree"), rays("d3dx"), 1 / 100),
     Case("instances", instances(), instances("shaders=0"), 1 / 1000, "calls"),
 ]

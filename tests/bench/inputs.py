@@ -24,6 +24,7 @@ MODELS: dict[str, Callable[[], list[Shape]]] = {
     "cone": lambda: [cone(200_000)],
     "comb": lambda: [comb(60_000)],
     "far": lambda: [moved(ridged_torus(500, 500), 100_000)],
+    "target": lambda: [ridged_torus(250, 200)],
     "small": lambda: [ridged_torus(20, 15)],
 }
 

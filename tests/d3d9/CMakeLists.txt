@@ -7,6 +7,11 @@ target_link_libraries(embedding_host PRIVATE meshview_parts)
 add_executable(assemble_shader assemble_shader.cpp)
 target_link_libraries(assemble_shader PRIVATE d3dx9)
 
+# The benchmark times this one's own loop.
+add_executable(cast_rays cast_rays.cpp)
+target_link_libraries(cast_rays PRIVATE meshc::pack d3dx9)
+target_compile_options(cast_rays PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2>)
+
 add_executable(load_x load_x.cpp)
 target_link_libraries(load_x PRIVATE meshc::pack d3d9 d3dx9)
 

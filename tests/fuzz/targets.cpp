@@ -7,6 +7,8 @@
 #include "formats/export/x.h"
 #include "formats/image/dds.h"
 #include "formats/mqo/archive.h"
+#include "formats/pack/queries.h"
+#include "formats/pack/ray_cast.h"
 #include "formats/packing/writer.h"
 #include "lib/compile/assemble/assemble.h"
 #include "lib/compile/compile.h"
@@ -192,6 +194,18 @@ void look_at_model(const pack::Pack& pack, const PackImages& images, const pack:
     draw_preview(pack, images, model, settings);
 }
 
+void query_model(const pack::Pack& pack, const pack::Model& model) {
+    pack::find_material(pack, model, "paint");
+    pack::node_matrix(pack, model, pack::find_node(pack, model, "body"));
+    pack::subset_material(pack, model, pack::subset_count(pack, model) - 1);
+    const pack::Matrix world = pack::node_matrix(pack, model, model.nodes.count - 1);
+    const pack::RayCaster caster(pack, model);
+    const pack::Ray ray = {model.bounds.center, {0.3F, -1, 0.2F}};
+    for (const std::optional<pack::RayHit>& hit : {caster.cast(ray), caster.cast(ray, world)})
+        if (hit && !(hit->distance >= 0 && hit->part < pack.parts.size()))
+            throw std::logic_error("a ray hit something that is not there");
+}
+
 /// Tries the bytes as they are, and then with a size and checksum that match them.
 void run_pack(std::string_view input) {
     Bytes file(input.begin(), input.end());
@@ -209,8 +223,10 @@ void run_pack(std::string_view input) {
     Diagnostics diagnostics("pack");
     SourceFiles files = files_in_memory({});
     const PackImages images = load_images(opened, "pack", {}, files, diagnostics);
-    for (const pack::Model& model : opened.models)
+    for (const pack::Model& model : opened.models) {
         look_at_model(opened, images, model);
+        query_model(opened, model);
+    }
     export_obj(opened, images, 0, "model.obj");
     export_glb(opened, images, 0);
     export_x(opened, images, 0, "model.x", "", diagnostics);

@@ -22,6 +22,11 @@
 
 #include "formats/pack/attribute_reader.h" // Reading positions, normals and UVs, whatever the vertex layout.
 #include "formats/pack/element_codec.h"    // Decoding and encoding one vertex element.
+#include "formats/pack/index_reader.h"     // Reading indices, whatever their size and the primitive.
+
+#include "formats/pack/queries.h"   // Nodes and materials by name, a node's matrix, and subsets.
+#include "formats/pack/ray_cast.h"  // Casting rays at a model.
+#include "formats/pack/triangles.h" // A part's triangles, at rest or in a pose.
 
 #include "formats/pack/animation.h" // Sampling and blending clips.
 #include "formats/pack/deform.h"    // Morphing and skinning on the CPU.
