@@ -48,6 +48,10 @@ def rays(method: str) -> Command:
     return Command(f"xvfb-run -a wine cast_rays.exe target.meshpack {method}", r"^(\S+)")
 
 
+def crowd(drawer: str) -> Command:
+    return Command("xvfb-run -a wine count_calls.exe yard", rf"(\d+) calls .* by {drawer}")
+
+
 TORUS = build("torus.mqo")
 GLTFPACK = "gltfpack -i torus.obj -o out.glb"
 NVCOMPRESS = "xargs -a mod/atlases.txt -I IMAGE nvcompress -nocuda -fast -bc3 IMAGE out.dds"
@@ -72,4 +76,5 @@ CASES = [
     Case("cache-order", probe("misses torus.meshpack"), probe("meshoptimizer-misses torus.meshpack"), 1.02, "misses"),
     Case("ray-cast", rays("tree"), rays("d3dx"), 1 / 100),
     Case("instances", instances(), instances("shaders=0"), 1 / 1000, "calls"),
+    Case("crowd", crowd("meshc"), crowd("D3DX"), 1 / 5, "calls"),
 ]

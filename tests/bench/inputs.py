@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -86,8 +87,14 @@ def write_textured(folder: Path) -> None:
         subprocess.run([str(MESHC), *words.split()], cwd=folder, check=True, capture_output=True)
 
 
+def write_yard(folder: Path) -> None:
+    """The models of the yard example, each as a .x file and as a pack."""
+    shutil.copytree(Path(__file__).resolve().parents[1] / "examples/yard/data", folder, dirs_exist_ok=True)
+    subprocess.run([str(MESHC), "build", ".", "--quiet"], cwd=folder, check=True, capture_output=True)
+
+
 WRITERS: dict[str, Callable[[list[Shape], Path], None]] = {".mqo": write_mqo, ".obj": write_obj}
-FOLDERS = {"batch": write_batch, "mod": write_mod, "textured": write_textured}
+FOLDERS = {"batch": write_batch, "mod": write_mod, "textured": write_textured, "yard": write_yard}
 RECIPES = ("inputs.py", "shapes.py", "vehicle_mod.py")
 
 

@@ -3,11 +3,13 @@
 import itertools
 import math
 import random
+import shutil
 
 import scenes
+from d3d9 import wine
 from d3d9.scene_script import PERSPECTIVE, SIZE, ScriptTest, mixed, panel, placed, product
 from d3d9.test_appearance import BEHIND, matte
-from support import ball, cube, mqo
+from support import ROOT, ball, cube, mqo
 
 
 def unlit(*color):
@@ -127,6 +129,14 @@ class DrawListTest(ScriptTest):
             self.shot("list")
         self.play()
         self.assertEqual(self.shots[1].calls - self.shots[0].calls, 2 * 40)  # A world transform and a draw for each.
+
+    def test_two_thousand_instances_take_a_fifth_of_the_calls_of_a_loop_of_draw_subset(self):
+        shutil.copytree(ROOT / "tests/examples/yard/data", self.folder / "yard")
+        self.meshc("build", "yard")
+        done = wine.run("count_calls.exe", "yard", cwd=self.folder)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        theirs, ours = (int(line.split()[0]) for line in done.stdout.splitlines())
+        self.assertLessEqual(5 * ours, theirs, done.stdout)
 
     def test_a_bad_instance_is_reported_and_the_rest_are_drawn(self):
         pack = self.add_mqo(cube(each="M(0)"), materials=[unlit(1, 0, 0, 1)])

@@ -11,12 +11,15 @@ import shutil
 import subprocess
 import sys
 
+import numpy
 from d3d9 import wine
+from PIL import Image
 from support import MESHC, ROOT, MeshcTest, cube, mqo
 
 EXAMPLES = ROOT / "tests/examples"
 RELEASE_1_0 = EXAMPLES / "release-1.0"
 GEM = EXAMPLES / "game/gem.mqo"
+YARD = EXAMPLES / "yard"
 MINGW = f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/mingw-x86_64.cmake"
 NO_LIBRARIES = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("assimp", "fmt", "glm", "PkgConfig")]
 UNITY = ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
@@ -69,6 +72,24 @@ class InstalledTest(ExampleTest):
     def examples(self, name, *settings):
         return self.each_release(name, f"-DCMAKE_PREFIX_PATH={self.prefix}", *settings)
 
+    def extras_in(self, program):
+        """The classes of the runtime's optional files that a program has linked."""
+        symbols = self.tool("x86_64-w64-mingw32-nm", "--demangle", program)
+        extras = ("DrawList", "StateGuard", "RayCaster", "SubsetTable", "TextureCache", "CharacterRenderer")
+        return {name for name in extras if f"::{name}::" in symbols}
+
+    def assert_yards_agree(self):
+        pictures = []
+        for name in ("with_d3dx", "with_meshc"):
+            done = wine.run(self.folder / f"out/{name}.exe", "--once", f"{name}.ppm", cwd=self.folder / "out")
+            self.assertEqual((done.returncode, done.stdout), (0, ""))
+            pictures.append(numpy.array(Image.open(self.folder / f"out/{name}.ppm"), int))
+        # Most pixels are ground and sky, so anything less would let a shadow or the glass go missing.
+        self.assertGreater((abs(pictures[0] - pictures[1]).max(axis=2) <= 8).mean(), 0.998)
+        self.assertGreater(len(numpy.unique(pictures[0].reshape(-1, 3), axis=0)), 1000)
+        ours, theirs = ((YARD / name).read_text() for name in ("with_meshc.cpp", "with_d3dx.cpp"))
+        self.assertLess(len(ours), len(theirs))
+
     def assert_reports_lack_of_memory(self):
         model = self.write("huge.mqo", mqo(cube(fields="patch 3; segment 10")))  # 25 million corners.
         limit = 100 << 20
@@ -95,6 +116,13 @@ class InstalledTest(ExampleTest):
     def test_game_compiles_its_asset_and_draws_it(self):
         for _ in self.examples("game", MINGW, *NO_LIBRARIES, *UNITY):
             self.assert_draws()
+        self.assertEqual(self.extras_in("out/game.exe"), set())
+
+        with self.subTest("the yard"):  # It takes over the build folder, where the runtime is compiled already.
+            shutil.copytree(YARD, self.folder / "user", dirs_exist_ok=True, copy_function=shutil.copy)
+            self.tool("cmake", "--build", "out")
+            self.assert_yards_agree()
+            self.assertEqual(self.extras_in("out/with_meshc.exe"), {"DrawList", "StateGuard", "RayCaster"})
 
     def test_component_that_does_not_suit_is_named(self):
         with self.assertRaisesRegex(AssertionError, "There is no meshc::runtime here"):
