@@ -142,6 +142,20 @@ void deform_vertices(const Deformer& deformer, const Model& model, const Array<I
     }
 }
 
+/// Skins a channel of tangents or binormals, which morphs do not change. `directions` may be null.
+void skin_directions(const Deformer& deformer, const Model& model, const Array<Index>& used, Channel* directions) {
+    if (directions == nullptr)
+        return;
+    const Vec3 signs = ConventionChange(model.flags, Semantic::position).factor;
+    for (Index vertex = 0; vertex < used.size(); ++vertex) {
+        const Vec4 rest = directions->get(vertex);
+        const Float3 posed = deformer(used[vertex], {{}, std::bit_cast<Float3>(Vec3(rest) * signs)}).normal;
+        const Float3 of_morphs = deformer(used[vertex], {}).normal;
+        const Vec3 skinned = std::bit_cast<Vec3>(posed) - std::bit_cast<Vec3>(of_morphs);
+        directions->put(vertex, {unit_or_zero(skinned * signs), rest.w});
+    }
+}
+
 /// From the space of the part's decoded vertices into model space.
 Transform part_transform(const Pack& pack, const Model& model, const Part& part, const Moment* moment) {
     const bool is_skinned = part.joints.count > 0;
@@ -205,6 +219,8 @@ DecodedPart decode_part(const Pack& pack, const Model& model, const Part& part, 
     } else if (is_rigged) {
         const Deformer deformer(pack, model, part, moment->pose, moment->morph_weights);
         deform_vertices(deformer, model, used, decoded.vertices);
+        for (const ChannelKind kind : {ChannelKind::tangent, ChannelKind::binormal})
+            skin_directions(deformer, model, used, find_channel(decoded.vertices.channels, kind));
     }
     decoded.transform = part_transform(pack, model, part, moment);
 
