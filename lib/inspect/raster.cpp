@@ -67,8 +67,10 @@ public:
     }
 
 private:
+    /// Rounds as `std::round` does, without the cost of calling it.
     static FixedPoint snap(const ScreenVertex& vertex) {
-        return {glm::round((vertex.position - 0.5F) * float{subpixels})};
+        const glm::dvec2 exact = (vertex.position - 0.5F) * float{subpixels};
+        return {exact.x + std::copysign(0.5, exact.x), exact.y + std::copysign(0.5, exact.y)};
     }
 
     FixedPoint edge_start(std::size_t edge) const { return corners_[(edge + 1) % 3]; }

@@ -66,6 +66,7 @@ struct ReflectedLight {
 /// Blinn-Phong. `normal` is a unit vector, and both it and `position` are in view space.
 ReflectedLight reflect_lights(const PreviewScene& scene, const pack::Lighting& lighting, Vec3 position, Vec3 normal) {
     const Vec3 specular_color = rgb(lighting.specular);
+    const Vec3 to_eye = unit_or_zero(-position);
     ReflectedLight sum;
     for (const PreviewScene::Light& light : scene.lights) {
         const float lambert = glm::dot(normal, light.toward);
@@ -74,7 +75,7 @@ ReflectedLight reflect_lights(const PreviewScene& scene, const pack::Lighting& l
         sum.diffuse += light.color * lambert;
         if (specular_color == Vec3(0))
             continue;
-        const Vec3 halfway = unit_or_zero(light.toward + unit_or_zero(-position));
+        const Vec3 halfway = unit_or_zero(light.toward + to_eye);
         const float blinn = glm::dot(normal, halfway);
         if (blinn > 0)
             sum.specular += light.color * specular_color * std::pow(blinn, lighting.power);
