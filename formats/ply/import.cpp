@@ -5,6 +5,7 @@
 #include "formats/scene/finite.h"
 #include "formats/scene/origin.h"
 #include "formats/scene/vertex_colors.h"
+#include "formats/support/system/parallel.h"
 
 namespace meshc::ply {
 namespace {
@@ -113,6 +114,24 @@ void remove_faces_without_corners(Mesh& mesh) {
     mesh.face_starts.resize(kept + 1);
 }
 
+/// The format does not say which way a face winds, and a two-sided face is lit with its normals negated from behind.
+/// So a face whose normals all point behind it is reversed.
+void wind_faces_by_normals(Mesh& mesh) {
+    const Channel* const channel = find_channel(mesh.corner_channels, ChannelKind::normal);
+    if (channel == nullptr)
+        return;
+    const std::span<const Vec3> normals = channel->as<Vec3>();
+    parallel_for(mesh.face_count(), [&](Index face) {
+        if (mesh.face_size(face) < 3)
+            return;
+        const Vec3d front = area_vector(mesh, face);
+        const auto corners = normals.subspan(mesh.face_starts[face], mesh.face_size(face));
+        const auto points_behind = [&](Vec3 normal) { return glm::dot(Vec3d(normal), front) < 0; };
+        if (std::all_of(corners.begin(), corners.end(), points_behind))
+            reverse_face(face, mesh);
+    });
+}
+
 } // namespace
 
 Scene import_model(const ImportRequest& request) {
@@ -140,6 +159,7 @@ Scene import_model(const ImportRequest& request) {
 
     drop_faces_at_bad_points(points, mesh_name, mesh, request.diagnostics);
     set_points(points, mesh_name, object, request.diagnostics);
+    wind_faces_by_normals(mesh);
     show_vertex_colors(scene);
     return scene;
 }

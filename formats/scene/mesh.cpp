@@ -76,18 +76,20 @@ void append_mesh(Mesh& mesh, const Mesh& more) {
         mesh.corner_points[corner] += first_point;
 }
 
+void reverse_face(Index face, Mesh& mesh) {
+    const Index first = mesh.face_starts[face];
+    const Index end = mesh.face_starts[face + 1];
+    std::reverse(mesh.corner_points.begin() + first + 1, mesh.corner_points.begin() + end);
+    for (Channel& channel : mesh.corner_channels) {
+        // The first corner stays in place, but the last edge becomes the first.
+        const Index begin = is_edge_channel(channel.kind) ? first : first + 1;
+        reverse_rows(channel, begin, end);
+    }
+}
+
 void reverse_faces(Mesh& mesh) {
     MESHC_ASSERT(has_complete_faces(mesh));
-    parallel_for(mesh.face_count(), [&](Index face) {
-        const Index first = mesh.face_starts[face];
-        const Index end = mesh.face_starts[face + 1];
-        std::reverse(mesh.corner_points.begin() + first + 1, mesh.corner_points.begin() + end);
-        for (Channel& channel : mesh.corner_channels) {
-            // The first corner stays in place, but the last edge becomes the first.
-            const Index begin = is_edge_channel(channel.kind) ? first : first + 1;
-            reverse_rows(channel, begin, end);
-        }
-    });
+    parallel_for(mesh.face_count(), [&](Index face) { reverse_face(face, mesh); });
 }
 
 void apply_transform(const Transform& transform, Mesh& mesh) {

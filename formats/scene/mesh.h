@@ -70,7 +70,10 @@ void append_faces(Mesh& mesh, const Mesh& more);
 /// Adds the points and faces of `more`.
 void append_mesh(Mesh& mesh, const Mesh& more);
 
-/// Reverses the winding of every face. Each keeps its first corner.
+/// Reverses the winding of a face, which keeps its first corner.
+void reverse_face(Index face, Mesh& mesh);
+
+/// The same for every face.
 void reverse_faces(Mesh& mesh);
 
 /// Transforms the mesh. Under a mirroring transform, faces still face outward.
