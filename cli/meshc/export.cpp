@@ -83,6 +83,7 @@ Exit run_export(const Arguments& arguments) {
     std::map<Path, std::string> files;
     if (extension == ".glb") {
         files[output] = export_glb(pack, images, level);
+        report_glb_losses(pack, diagnostics);
     } else if (extension == ".x") {
         files = export_x(pack, images, level, output, texture_prefix, diagnostics);
     } else {

@@ -1,5 +1,7 @@
 #include "formats/assimp/convert.h"
+#include "formats/scene/specular.h"
 #include "formats/support/assert.h"
+#include "formats/support/srgb.h"
 #include "formats/support/text.h"
 
 #include <algorithm>
@@ -95,13 +97,58 @@ std::string_view first_url(std::string_view path) {
     return path.substr(0, path.find('"'));
 }
 
+/// `color` times `strength`, without its alpha.
+pack::Float3 scaled_rgb(const pack::Float4& color, float strength) {
+    return {color[0] * strength, color[1] * strength, color[2] * strength};
+}
+
+/// A colour that multiplies a map. Exporters leave it black where a texture takes its place.
+pack::Float4 white_if_black(const pack::Float4& color) {
+    return color == opaque_black ? opaque_white : color;
+}
+
+float specular_strength(const aiMaterial& from) {
+    return glm::clamp(float_property(from, AI_MATKEY_SHININESS_STRENGTH, 1), 0.0F, 1.0F);
+}
+
 pack::Float4 specular_color(const aiMaterial& from, float power) {
     if (power <= 0) // Direct3D would spread the highlight over the whole lit side.
         return opaque_black;
     const pack::Float4 color = color_property(from, AI_MATKEY_COLOR_SPECULAR, opaque_black);
-    const float strength = glm::clamp(float_property(from, AI_MATKEY_SHININESS_STRENGTH, 1), 0.0F, 1.0F);
-    return {color[0] * strength, color[1] * strength, color[2] * strength, color[3]};
+    const auto [red, green, blue] = scaled_rgb(color, specular_strength(from));
+    return {red, green, blue, 1};
 }
+
+/// The path of the texture that is connected to an FBX property.
+std::optional<aiString> connected_path(const aiMaterial& from, const std::string& key) {
+    aiString path;
+    const bool is_connected = from.Get((key + "|file").c_str(), aiTextureType_UNKNOWN, 0, path) == aiReturn_SUCCESS;
+    return is_connected && names_an_image(path.C_Str()) ? std::optional(path) : std::nullopt;
+}
+
+/// A switch that the material lacks is on.
+bool is_switched_off(const aiMaterial& from, const char* key) {
+    return float_property(from, key, 0, 0, 1) == 0;
+}
+
+/// Assimp's keys for an emissive map of one of FBX's physically based shaders. An empty key stands for 1 or white.
+struct EmissionInput {
+    const char* map;
+    const char* uses_map;
+    const char* strength;
+    const char* color;
+};
+
+constexpr auto emission_inputs = std::to_array<EmissionInput>({
+    {"$raw.Maya|emissionColor", "", "$raw.Maya|emission", ""},
+    {"$raw.Maya|emission", "", "", "$raw.Maya|emissionColor"},
+    {"$raw.Maya|TEX_emissive_map", "$mat.useEmissiveMap", "$mat.emissiveIntensity", ""},
+    {"$raw.3dsMax|Parameters|emit_color_map", "$raw.3dsMax|Parameters|emit_color_map_on",
+     "$raw.3dsMax|Parameters|emission", ""},
+    {"$raw.3dsMax|Parameters|emission_map", "$raw.3dsMax|Parameters|emission_map_on", "",
+     "$raw.3dsMax|Parameters|emit_color"},
+    {"$raw.3dsMax|main|emit_color_map", "", "", ""},
+});
 
 /// Assimp's keys for the properties of one physically based shader. Those that it does not know start with "$raw.".
 struct PbrShader {
@@ -159,17 +206,17 @@ public:
         bool textured = add_texture(from, aiTextureType_DIFFUSE, TextureRole::diffuse, material);
         if (!textured)
             textured = add_texture(from, aiTextureType_BASE_COLOR, TextureRole::diffuse, material);
-        add_texture(from, aiTextureType_NORMALS, TextureRole::normal, material);
-        // FBX's physically based shaders have one input for a height map or a normal map.
-        if (!add_texture(from, aiTextureType_HEIGHT, TextureRole::bump, material))
-            add_texture(from, aiTextureType_NORMAL_CAMERA, TextureRole::bump, material);
-        add_texture(from, aiTextureType_SPECULAR, TextureRole::specular, material);
+        add_relief_maps(from, material);
+        const bool has_specular_map = add_texture(from, aiTextureType_SPECULAR, TextureRole::specular, material);
+        if (has_specular_map)
+            material.textures.back().factor = specular_map_factor(from);
         add_texture(from, aiTextureType_OPACITY, TextureRole::opacity, material);
-        const bool has_emissive_texture = add_texture(from, aiTextureType_EMISSIVE, TextureRole::emissive, material);
 
-        material.lighting = lighting_of(from, textured);
-        // The emissive colour only scales its texture. In Direct3D it would light every texel.
-        if (has_emissive_texture)
+        material.lighting = lighting_of(from, textured, has_specular_map);
+        aiColor4D ambient;
+        material.has_copied_ambient = from.Get(AI_MATKEY_COLOR_AMBIENT, ambient) != aiReturn_SUCCESS;
+        // Under a map, the emissive colour is at most its factor. Without the map it would light every texel.
+        if (add_emissive_map(from, material))
             material.lighting.emissive = opaque_black;
         if (const PbrShader* shader = find_pbr_shader(from))
             material.metal_roughness = metal_roughness_of(from, *shader, material.name);
@@ -184,6 +231,64 @@ public:
 
 private:
     bool is_fbx_or_collada() const { return source_.extension == ".fbx" || source_.extension == ".dae"; }
+
+    bool is_from_3d_studio() const { return source_.extension == ".3ds" || source_.extension == ".ase"; }
+
+    void add_relief_maps(const aiMaterial& from, Material& material) {
+        using pack::TextureRole;
+        const std::size_t first = material.textures.size();
+        add_texture(from, aiTextureType_NORMALS, TextureRole::normal, material);
+        // FBX's physically based shaders have one input for a height map or a normal map.
+        const bool has_height_map = add_texture(from, aiTextureType_HEIGHT, TextureRole::bump, material);
+        const bool is_input_off = is_switched_off(from, "$raw.Maya|use_normal_map") ||
+                                  is_switched_off(from, "$raw.3dsMax|Parameters|bump_map_on");
+        if (!has_height_map && !is_input_off)
+            add_texture(from, aiTextureType_NORMAL_CAMERA, TextureRole::bump, material);
+
+        // FBX's `BumpFactor`. Exporters that do not use it may write 0.
+        const float scale = float_property(from, AI_MATKEY_BUMPSCALING, 1);
+        if (source_.extension != ".fbx" || scale <= 0)
+            return;
+        for (TextureUse& use : std::span(material.textures).subspan(first))
+            use.normal_scale = scale;
+    }
+
+    pack::Float3 specular_map_factor(const aiMaterial& from) const {
+        const pack::Float4 color = white_if_black(color_property(from, AI_MATKEY_COLOR_SPECULAR, opaque_white));
+        if (connected_path(from, "$raw.SpecularFactor")) // The map is the strength, and the colour stays.
+            return scaled_rgb(color, 1);
+        const bool replaces_color = is_fbx_or_collada() || is_from_3d_studio();
+        return scaled_rgb(replaces_color ? opaque_white : color, specular_strength(from));
+    }
+
+    pack::Float4 emissive_map_color(const aiMaterial& from, const pack::Float4& diffuse) const {
+        if (is_from_3d_studio()) // A self-illumination map says where the diffuse colour glows.
+            return diffuse;
+        const bool replaces_color = is_fbx_or_collada() && !connected_path(from, "$raw.EmissiveFactor");
+        if (replaces_color)
+            return opaque_white;
+        return white_if_black(color_property(from, AI_MATKEY_COLOR_EMISSIVE, opaque_white));
+    }
+
+    /// False if the material has none. One that emits nothing is not added. The material's diffuse colour must be set.
+    bool add_emissive_map(const aiMaterial& from, Material& material) {
+        for (const EmissionInput& input : emission_inputs) {
+            std::optional<TextureUse> use = connected_map(from, input.map, input.uses_map);
+            if (!use)
+                continue;
+            const float strength = std::max(float_property(from, input.strength, 0, 0, 1), 0.0F);
+            use->role = pack::TextureRole::emissive;
+            use->factor =
+                scaled_rgb(color_property(from, input.color, 0, 0, opaque_white), linear_factor_to_srgb(strength));
+            if (use->factor != pack::Float3{})
+                material.textures.push_back(*use);
+            return true;
+        }
+        if (!add_texture(from, aiTextureType_EMISSIVE, pack::TextureRole::emissive, material))
+            return false;
+        material.textures.back().factor = scaled_rgb(emissive_map_color(from, material.lighting.diffuse), 1);
+        return true;
+    }
 
     /// Opaque: the caller sets its alpha.
     pack::Float4 diffuse_color(const aiMaterial& from, bool textured) const {
@@ -207,9 +312,10 @@ private:
         return opacity;
     }
 
-    pack::Lighting lighting_of(const aiMaterial& from, bool textured) const {
+    pack::Lighting lighting_of(const aiMaterial& from, bool textured, bool has_specular_map) const {
         const pack::Float4 diffuse = diffuse_color(from, textured);
-        const float power = std::max(float_property(from, AI_MATKEY_SHININESS, 0), 0.0F);
+        const float unstated_power = has_specular_map ? default_specular_power : 0;
+        const float power = std::max(float_property(from, AI_MATKEY_SHININESS, unstated_power), 0.0F);
         return {.diffuse = {diffuse[0], diffuse[1], diffuse[2], opacity_of(from)},
                 .ambient = color_property(from, AI_MATKEY_COLOR_AMBIENT, diffuse),
                 .specular = specular_color(from, power),
@@ -238,13 +344,12 @@ private:
 
     /// The texture that is connected to an FBX property, unless the property called `switch_key` turns it off.
     std::optional<TextureUse> connected_map(const aiMaterial& from, const std::string& key, const char* switch_key) {
-        aiString path;
-        const bool is_connected = from.Get((key + "|file").c_str(), aiTextureType_UNKNOWN, 0, path) == aiReturn_SUCCESS;
-        if (!is_connected || !names_an_image(path.C_Str()) || float_property(from, switch_key, 0, 0, 1) == 0)
+        const std::optional<aiString> path = connected_path(from, key);
+        if (!path || is_switched_off(from, switch_key))
             return std::nullopt;
         const auto uv_set =
             static_cast<unsigned>(integer_property(from, (key + "|uvwsrc").c_str(), aiTextureType_UNKNOWN, 0));
-        return TextureUse{.image = find_or_add_image(path), .uv_set = uv_set < max_uv_sets ? uv_set : 0};
+        return TextureUse{.image = find_or_add_image(*path), .uv_set = uv_set < max_uv_sets ? uv_set : 0};
     }
 
     MetalRoughness metal_roughness_of(const aiMaterial& from, const PbrShader& shader, const std::string& name) {

@@ -5,11 +5,14 @@
 #include "formats/export/glb_materials.h"
 #include "formats/export/glb_primitive.h"
 #include "formats/export/glb_rig.h"
+#include "formats/export/joined_materials.h"
+#include "formats/export/x_text.h"
 #include "formats/packing/conventions.h"
 #include "formats/packing/decode.h"
 #include "formats/packing/lookup.h"
 #include "formats/scene/trs.h"
 #include "formats/support/assert.h"
+#include "formats/support/text.h"
 
 #include <glm/matrix.hpp>
 
@@ -233,6 +236,16 @@ std::string export_glb(const pack::Pack& pack, const PackImages& images, std::ui
     const Index scene_index = file.add("scenes", std::move(scene));
     file.root["scene"] = scene_index;
     return file.finish();
+}
+
+void report_glb_losses(const pack::Pack& pack, Diagnostics& diagnostics) {
+    std::vector<std::string> names;
+    for (const JoinedMaterial& material : join_split_materials(pack).list)
+        if (pack.find_slot(*material.record, pack::TextureRole::specular) != nullptr)
+            names.push_back(fmt::format("\"{}\"", pack.text(material.record->name)));
+    if (!names.empty())
+        diagnostics.warn("maps-left-out", fmt::format("the specular map of material{} {} is left out; .obj keeps it",
+                                                      names.size() > 1 ? "s" : "", short_list(names)));
 }
 
 } // namespace meshc

@@ -5,12 +5,15 @@
 #include "formats/support/srgb.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
+#include <set>
 
 namespace meshc {
 namespace {
 
 constexpr const char* unlit_extension = "KHR_materials_unlit";
+constexpr const char* strength_extension = "KHR_materials_emissive_strength";
 
 /// The first `count` components, as glTF has them: linear, and from 0 to 1.
 Json color_factor(const pack::Float4& srgb, std::size_t count) {
@@ -84,7 +87,7 @@ public:
         Json json;
         json["name"] = pack_.text(material.name);
         json["pbrMetallicRoughness"] = metallic_roughness(material);
-        json["emissiveFactor"] = color_factor(material.lighting.emissive, 3);
+        json["emissiveFactor"] = color_factor(emissive_without_map(pack_, material), 3);
         json["doubleSided"] = (material.flags & pack::Material::two_sided) != 0;
         json["alphaMode"] = alpha_mode(material.blend);
         if (material.blend == pack::Blend::masked)
@@ -92,15 +95,32 @@ public:
         if (const pack::TextureSlot* normal = images_.find_loaded_slot(material, pack::TextureRole::normal))
             json["normalTexture"] = add_texture(material, *normal);
         add_emissive_texture(material, json);
-        if ((material.flags & pack::Material::unlit) != 0) {
-            json["extensions"][unlit_extension] = Json::object();
-            if (!file_.root.contains("extensionsUsed"))
-                file_.add("extensionsUsed", unlit_extension);
-        }
+        if ((material.flags & pack::Material::unlit) != 0)
+            add_extension(unlit_extension, Json::object(), json);
         file_.add("materials", std::move(json));
     }
 
 private:
+    void add_extension(const char* name, Json value, Json& material) {
+        material["extensions"][name] = std::move(value);
+        if (used_extensions_.insert(name).second)
+            file_.add("extensionsUsed", name);
+    }
+
+    /// glTF's factor stops at 1, and the rest is its strength.
+    void set_emissive_map_factor(const pack::Material& material, Json& json) {
+        const pack::Float4& srgb = material.lighting.emissive;
+        Vec3 linear(srgb_factor_to_linear(srgb[0]), srgb_factor_to_linear(srgb[1]), srgb_factor_to_linear(srgb[2]));
+        if (is_black(srgb)) // Release 1.0 stored no factor.
+            linear = Vec3(1);
+        const float strength = std::max({linear.r, linear.g, linear.b, 1.0F});
+        const auto factor = std::bit_cast<pack::Float3>(linear / strength);
+        json["emissiveFactor"] = json_of(factor);
+        // glTF forbids a strength on an unlit material.
+        if (strength > 1 && (material.flags & pack::Material::unlit) == 0)
+            add_extension(strength_extension, {{"emissiveStrength", json_of(strength)}}, json);
+    }
+
     Json metallic_roughness(const pack::Material& material) {
         const bool has_vertex_colors = (material.flags & pack::Material::vertex_colors) != 0;
         const pack::Float4& factor = has_vertex_colors ? material.vertex_tint : material.lighting.diffuse;
@@ -117,12 +137,12 @@ private:
     void add_emissive_texture(const pack::Material& material, Json& json) {
         if (const pack::TextureSlot* emissive = images_.find_loaded_slot(material, pack::TextureRole::emissive)) {
             json["emissiveTexture"] = add_texture(material, *emissive);
-            json["emissiveFactor"] = std::array{1, 1, 1};
+            set_emissive_map_factor(material, json);
             return;
         }
         // Direct3D multiplies emitted light by the diffuse texture too.
         const pack::TextureSlot* diffuse = images_.find_loaded_slot(material, pack::TextureRole::diffuse);
-        if (diffuse != nullptr && !is_black(material.lighting.emissive))
+        if (diffuse != nullptr && !is_black(emissive_without_map(pack_, material)))
             json["emissiveTexture"] = add_texture(material, *diffuse);
     }
 
@@ -166,6 +186,7 @@ private:
     const pack::Pack& pack_;
     ExportedImages images_;
     GlbFile& file_;
+    std::set<std::string_view> used_extensions_;
     std::map<std::pair<Index, bool>, Index> added_images_; ///< By the pack's texture, and whether as a normal map.
     std::map<Index, Vec3> mean_colors_;                    ///< By the pack's texture.
 };

@@ -7,6 +7,7 @@
 #include "formats/packing/lookup.h"
 #include "formats/support/text.h"
 
+#include <algorithm>
 #include <bit>
 #include <fmt/format.h>
 
@@ -40,9 +41,13 @@ std::string color_statement(std::string_view keyword, const pack::Float4& color)
     return fmt::format("{} {} {} {}\n", keyword, color[0], color[1], color[2]);
 }
 
-/// An OBJ has one set of UVs, which is that of the diffuse map, or else of the normal map.
+/// The maps that an .mtl file can name, in the order in which they decide its UVs.
+constexpr std::array mtl_roles = {pack::TextureRole::diffuse, pack::TextureRole::normal, pack::TextureRole::emissive,
+                                  pack::TextureRole::specular};
+
+/// An OBJ has one set of UVs, which is that of the material's first map.
 Index written_uv_set(const pack::Pack& pack, const pack::Material& material) {
-    for (const pack::TextureRole role : {pack::TextureRole::diffuse, pack::TextureRole::normal})
+    for (const pack::TextureRole role : mtl_roles)
         if (const pack::TextureSlot* slot = pack.find_slot(material, role))
             return slot->uv_set;
     return 0;
@@ -61,22 +66,35 @@ public:
         mtl += color_statement("Ka", lighting.ambient);
         mtl += color_statement("Kd", lighting.diffuse);
         mtl += color_statement("Ks", lighting.specular);
-        mtl += color_statement("Ke", lighting.emissive);
+        const pack::TextureSlot* emissive = find_written_slot(material, pack::TextureRole::emissive);
+        mtl += color_statement("Ke", emissive != nullptr ? lighting.emissive : emissive_without_map(pack_, material));
         const float opacity = material.blend == pack::Blend::opaque ? 1 : lighting.diffuse[3];
         mtl += fmt::format("Ns {}\nd {}\n", lighting.power, opacity);
         if ((material.flags & pack::Material::unlit) != 0)
             mtl += "illum 0\n";
         if (const pack::TextureSlot* diffuse = images_.find_loaded_slot(material, pack::TextureRole::diffuse))
             mtl += fmt::format("map_Kd {}\n", add_diffuse_map(material, diffuse->texture));
-        const pack::TextureSlot* normal = images_.find_loaded_slot(material, pack::TextureRole::normal);
-        if (normal != nullptr && normal->uv_set == written_uv_set(pack_, material))
+        if (const pack::TextureSlot* normal = find_written_slot(material, pack::TextureRole::normal))
             mtl += fmt::format("norm {}\n", add_normal_map(normal->texture));
+        // A reader would take a black `Ks` under a map for white.
+        const bool has_highlight = Vec3(std::bit_cast<Vec4>(lighting.specular)) != Vec3(0);
+        const pack::TextureSlot* specular = find_written_slot(material, pack::TextureRole::specular);
+        if (specular != nullptr && has_highlight)
+            mtl += fmt::format("map_Ks {}\n", add_plain_map(specular->texture));
+        if (emissive != nullptr)
+            mtl += fmt::format("map_Ke {}\n", add_plain_map(emissive->texture));
         mtl += '\n';
     }
 
     std::map<Path, std::string> files;
 
 private:
+    /// Null if the material lacks the map, its image is missing, or it needs other UVs than those written.
+    const pack::TextureSlot* find_written_slot(const pack::Material& material, pack::TextureRole role) const {
+        const pack::TextureSlot* slot = images_.find_loaded_slot(material, role);
+        return slot != nullptr && slot->uv_set == written_uv_set(pack_, material) ? slot : nullptr;
+    }
+
     /// Returns the image's name. It is made only on first use.
     template <class MakeImage>
     std::string add_image(Index texture, std::string_view suffix, const MakeImage& make_image) {
@@ -87,10 +105,14 @@ private:
         return printable(name);
     }
 
+    std::string add_plain_map(Index texture) {
+        return add_image(texture, "", [&] { return images_.unchanged(texture); });
+    }
+
     std::string add_diffuse_map(const pack::Material& material, Index texture) {
         if (images_.hides_alpha(material, texture))
             return add_image(texture, "-opaque", [&] { return images_.without_alpha(texture); });
-        return add_image(texture, "", [&] { return images_.unchanged(texture); });
+        return add_plain_map(texture);
     }
 
     std::string add_normal_map(Index texture) {
@@ -211,21 +233,38 @@ std::map<Path, std::string> export_obj(const pack::Pack& pack, const PackImages&
 }
 
 void report_obj_losses(const pack::Pack& pack, Diagnostics& diagnostics) {
-    std::vector<std::string> names;
-    for (const JoinedMaterial& material : join_split_materials(pack).list)
-        if (pack.filter_of(*material.record, pack::TextureRole::diffuse) == pack::Filter::point)
-            names.push_back(fmt::format("\"{}\"", pack.text(material.record->name)));
-    if (!names.empty())
+    std::vector<std::string> point_filtered;
+    std::vector<std::string> with_other_uvs;
+    for (const JoinedMaterial& joined : join_split_materials(pack).list) {
+        const pack::Material& material = *joined.record;
+        const std::string name = fmt::format("\"{}\"", pack.text(material.name));
+        if (pack.filter_of(material, pack::TextureRole::diffuse) == pack::Filter::point)
+            point_filtered.push_back(name);
+        const auto needs_other_uvs = [&](pack::TextureRole role) {
+            const pack::TextureSlot* slot = pack.find_slot(material, role);
+            return slot != nullptr && slot->uv_set != written_uv_set(pack, material);
+        };
+        if (std::any_of(mtl_roles.begin(), mtl_roles.end(), needs_other_uvs))
+            with_other_uvs.push_back(name);
+    }
+    if (!point_filtered.empty())
         diagnostics.warn("filter-left-out",
                          fmt::format("an .mtl file cannot ask for the point filtering of material{} {}; .glb keeps it",
-                                     names.size() > 1 ? "s" : "", short_list(names)));
+                                     point_filtered.size() > 1 ? "s" : "", short_list(point_filtered)));
+    if (!with_other_uvs.empty())
+        diagnostics.warn("maps-left-out",
+                         fmt::format("an .obj file has one set of UVs, so the maps of material{} {} that use another "
+                                     "are left out",
+                                     with_other_uvs.size() > 1 ? "s" : "", short_list(with_other_uvs)));
 }
 
 bool is_exported_mtl(std::string_view text) {
     constexpr std::array<std::string_view, 7> keywords = {"newmtl ", "Ka ", "Kd ", "Ks ", "Ke ", "Ns ", "d "};
+    constexpr std::array<std::string_view, 4> maps = {"map_Kd ", "norm ", "map_Ks ", "map_Ke "};
     std::size_t next = 0;
     for (const std::string_view line : split(text, "\r\n")) {
-        if (next == 0 && (line == "illum 0" || line.starts_with("map_Kd ") || line.starts_with("norm ")))
+        const auto starts_line = [&](std::string_view keyword) { return line.starts_with(keyword); };
+        if (next == 0 && (line == "illum 0" || std::any_of(maps.begin(), maps.end(), starts_line)))
             continue;
         if (!line.starts_with(keywords[next]))
             return false;

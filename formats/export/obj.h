@@ -14,7 +14,7 @@ inline constexpr std::string_view obj_export_mark = "# Exported by meshc\n";
 std::map<Path, std::string> export_obj(const pack::Pack& pack, const PackImages& images, std::uint32_t level,
                                        const Path& path, std::span<const pack::Moment> moments = {});
 
-/// Names the materials whose point filtering an OBJ loses.
+/// Names the materials whose point filtering or maps an OBJ loses.
 void report_obj_losses(const pack::Pack& pack, Diagnostics& diagnostics);
 
 /// Whether the text has exactly the statements that `export_obj` gives each material, in their order.

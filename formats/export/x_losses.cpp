@@ -63,7 +63,9 @@ bool is_doubled(const UsedMaterial& used) {
 bool has_own_ambient(const UsedMaterial& used) {
     const pack::Lighting& lighting = used.material.lighting;
     const bool is_black = lighting.ambient[0] == 0 && lighting.ambient[1] == 0 && lighting.ambient[2] == 0;
-    const bool is_diffuse = std::equal(lighting.ambient.begin(), lighting.ambient.end() - 1, lighting.diffuse.begin());
+    const bool shows_colors = (used.material.flags & pack::Material::vertex_colors) != 0;
+    const pack::Float4& diffuse = shows_colors ? used.material.vertex_tint : lighting.diffuse;
+    const bool is_diffuse = std::equal(lighting.ambient.begin(), lighting.ambient.end() - 1, diffuse.begin());
     return !is_black && !is_diffuse && !is_drawn_unlit(used.material, used.use);
 }
 

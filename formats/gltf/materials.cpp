@@ -150,22 +150,27 @@ private:
 
     void read_emission() {
         const double strength = json_.extension("KHR_materials_emissive_strength")["emissiveStrength"].number_or(1);
-        const Vec3d factor = glm::clamp(rgb_factor(json_["emissiveFactor"], 0) * strength, 0.0, 1.0);
-        if (factor == Vec3d(0))
+        const Vec3d linear = rgb_factor(json_["emissiveFactor"], 0) * strength;
+        const Vec3 factor = glm::clamp(linear, 0.0, double{std::numeric_limits<float>::max()});
+        if (factor == Vec3(0))
             return;
         if (!add_texture(TextureRole::emissive, json_["emissiveTexture"])) {
             material_.lighting.emissive = srgb_color(factor);
             return;
         }
 
-        // Direct3D multiplies the emissive colour by the diffuse texture, so it cannot tint any other.
+        // Direct3D multiplies the emissive colour by the diffuse texture, so that image needs no second slot.
         const TextureUse& first = material_.textures.front();
-        if (first.role == TextureRole::diffuse && is_same_image_and_place(first, material_.textures.back())) {
+        TextureUse& map = material_.textures.back();
+        const bool is_base_texture = first.role == TextureRole::diffuse && is_same_image_and_place(first, map);
+        const bool is_above_white = std::max({factor.r, factor.g, factor.b}) > 1;
+        if (is_base_texture && !is_above_white) {
             material_.textures.pop_back();
             material_.lighting.emissive = srgb_color(factor);
-        } else if (factor != Vec3d(1)) {
-            omit("the tint of the emissive map");
+            return;
         }
+        map.factor = {linear_factor_to_srgb(factor.r), linear_factor_to_srgb(factor.g),
+                      linear_factor_to_srgb(factor.b)};
     }
 
     /// For a map that is only averaged, and so is not worth a new UV set in every vertex. If another texture has moved
@@ -197,7 +202,8 @@ private:
         // With a power of 0, Direct3D would spread the highlight over the whole lit side.
         if (material_.lighting.power > 0)
             material_.lighting.specular = srgb_color(rgb_factor(glossy["specularFactor"], 1));
-        add_texture(TextureRole::specular, glossy["specularGlossinessTexture"]);
+        if (add_texture(TextureRole::specular, glossy["specularGlossinessTexture"]))
+            material_.textures.back().has_glossiness_in_alpha = true;
     }
 
     Value json_;

@@ -1,8 +1,10 @@
 #include "formats/obj/materials.h"
 
+#include "formats/scene/specular.h"
 #include "formats/support/text.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <set>
 
@@ -95,12 +97,15 @@ float opacity_of(const MtlMaterial& material) {
     return transparency == 1 ? 1 : 1 - transparency;
 }
 
-/// Maya writes a black `Kd` where a texture takes its place.
+/// The colour that multiplies a map. Exporters leave it out, or write black, where a texture takes its place.
+Vec3 map_factor(std::optional<Vec3> stated) {
+    return stated && *stated != Vec3(0) ? *stated : Vec3(1);
+}
+
 Vec3 diffuse_of(const MtlMaterial& material) {
     if (!material.maps.contains(TextureRole::diffuse))
         return material.diffuse.value_or(default_diffuse);
-    const Vec3 diffuse = material.diffuse.value_or(Vec3(1));
-    return diffuse == Vec3(0) ? Vec3(1) : diffuse;
+    return map_factor(material.diffuse);
 }
 
 pack::Float4 with_alpha(Vec3 color, float alpha = 1) {
@@ -111,12 +116,19 @@ bool is_matte(const MtlMaterial& material) {
     return material.illumination == constant_color_model || material.illumination == lambert_model;
 }
 
+float power_of(const MtlMaterial& material) {
+    if (is_matte(material))
+        return 0;
+    const float unstated = material.maps.contains(TextureRole::specular) ? default_specular_power : 0;
+    return std::max(material.power.value_or(unstated), 0.0F);
+}
+
 pack::Lighting lighting_of(const MtlMaterial& material) {
     constexpr Vec3 black(0);
-    const float power = is_matte(material) ? 0 : std::max(material.power.value_or(0), 0.0F);
+    const float power = power_of(material);
     // With no power, Direct3D would spread the highlight over the whole lit side.
     const Vec3 specular = power > 0 ? material.specular.value_or(black) : black;
-    // The emissive colour only scales its texture. In Direct3D it would light every texel.
+    // Under a map, `Ke` is only its factor. Without the map it would light every texel.
     const Vec3 emissive = material.maps.contains(TextureRole::emissive) ? black : material.emissive.value_or(black);
     return {.diffuse = with_alpha(diffuse_of(material), glm::clamp(opacity_of(material), 0.0F, 1.0F)),
             .ambient = with_alpha(material.ambient.value_or(black)),
@@ -196,6 +208,10 @@ void add_material(const MtlMaterial& from, ImagesByPath& images, Scene& scene) {
             use.green = NormalGreen::up;
             use.normal_scale = map.bump_multiplier;
         }
+        if (role == TextureRole::specular)
+            use.factor = std::bit_cast<pack::Float3>(map_factor(from.specular));
+        if (role == TextureRole::emissive)
+            use.factor = std::bit_cast<pack::Float3>(map_factor(from.emissive));
         material.textures.push_back(use);
     }
     if (is_physically_based(from))

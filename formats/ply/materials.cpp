@@ -34,6 +34,7 @@ std::vector<Material> read_material_rows(const Element& element) {
         pack::Lighting& lighting = materials[row].lighting;
         lighting.diffuse = color_or(diffuse, row, lighting.diffuse);
         lighting.ambient = color_or(ambient, row, lighting.diffuse);
+        materials[row].has_copied_ambient = ambient.empty();
         lighting.power = value_or(power, row, 0, limits::coordinate);
         if (lighting.power > 0)
             lighting.specular = color_or(specular, row, lighting.specular);

@@ -105,6 +105,10 @@ struct TextureUse {
     // These two are for a normal map, and for a bump map whose image turns out to be one.
     NormalGreen green = NormalGreen::down;
     float normal_scale = 1; ///< Multiplies each normal's X and Y.
+    /// For a specular or emissive map: the colour that it multiplies. It takes the place of the material's own colour,
+    /// which is what shows if the map cannot be drawn.
+    std::optional<pack::Float3> factor{};
+    bool has_glossiness_in_alpha = false; ///< For a specular map: its mean alpha multiplies the specular power.
 };
 
 /// A number from 0 to 1 that may vary over a surface.
@@ -129,6 +133,8 @@ struct Material {
     std::string name;
     bool has_generated_name = false; ///< Such a name does not keep it apart from an equal material.
     pack::Lighting lighting{{1, 1, 1, 1}, {1, 1, 1, 1}, {0, 0, 0, 1}, {0, 0, 0, 1}, 0};
+    /// The source has no ambient colour, so that of `lighting` copies the diffuse one. It gives way to vertex colours.
+    bool has_copied_ambient = false;
     /// Colour set 0, where the faces have one, times `vertex_tint` takes the place of the diffuse colour.
     bool vertex_colors = false;
     pack::Float4 vertex_tint{1, 1, 1, 1};

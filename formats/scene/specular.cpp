@@ -11,7 +11,6 @@ namespace {
 
 /// What most surfaces that are not metal reflect, seen head on.
 constexpr float dielectric_reflectance = 0.04F;
-constexpr float min_specular_power = 1;
 
 /// Two specular colours are alike if they are no farther apart than this.
 constexpr float specular_tolerance = 0.02F;

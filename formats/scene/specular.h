@@ -6,8 +6,12 @@
 
 namespace meshc {
 
+/// That of the widest highlight.
+inline constexpr float min_specular_power = 1;
 /// That of a perfectly smooth surface.
 inline constexpr float max_specular_power = 1000;
+/// For a material that has a specular map but states no power. It is FBX's default.
+inline constexpr float default_specular_power = 20;
 
 /// Each is from 0 to 1.
 struct Finish {

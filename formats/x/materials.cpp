@@ -10,6 +10,7 @@ Material grey_material() {
     Material material;
     material.lighting.diffuse = {0.5F, 0.5F, 0.5F, 1};
     material.lighting.ambient = material.lighting.diffuse;
+    material.has_copied_ambient = true;
     return material;
 }
 
@@ -30,6 +31,7 @@ void read_colors(Scanner& scanner, Material& material) {
     pack::Lighting& lighting = material.lighting;
     lighting.diffuse = read_rgb(scanner);
     lighting.ambient = lighting.diffuse; // The format has none.
+    material.has_copied_ambient = true;
     set_alpha(glm::clamp(static_cast<float>(scanner.finite_number()), 0.0F, 1.0F), material);
     const double power = scanner.number(); // Exporters leave it uninitialised where there is no highlight.
     lighting.power = power > 0 && power <= limits::coordinate ? static_cast<float>(power) : 0;

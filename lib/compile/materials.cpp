@@ -1,7 +1,10 @@
 #include "lib/compile/materials.h"
 
+#include "formats/packing/names.h"
+
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace meshc {
 namespace {
@@ -30,8 +33,10 @@ std::vector<MaterialUse> find_material_uses(std::size_t material_count, std::spa
 // A structured binding must name every field, so none can be forgotten in these keys.
 
 auto comparison_key(const TextureUse& use) {
-    const auto& [role, image, uv_set, wrap_u, wrap_v, filter, green, normal_scale] = use;
-    return std::tuple(role, image, uv_set, wrap_u, wrap_v, filter, green, normal_scale);
+    const auto& [role, image, uv_set, wrap_u, wrap_v, filter, green, normal_scale, factor, has_glossiness_in_alpha] =
+        use;
+    return std::tuple(role, image, uv_set, wrap_u, wrap_v, filter, green, normal_scale, factor,
+                      has_glossiness_in_alpha);
 }
 
 auto comparison_key(const MappedFactor& mapped) {
@@ -41,17 +46,37 @@ auto comparison_key(const MappedFactor& mapped) {
 
 /// Equal for materials that look the same and, if their source named them, have the same name.
 auto comparison_key(const Material& material) {
-    const auto& [name, has_generated_name, lighting, vertex_colors, vertex_tint, two_sided, unlit, blend, alpha_cutoff,
-                 textures, metal_roughness, forces_blend, texture_format, max_texture_size, source_number] = material;
+    const auto& [name, has_generated_name, lighting, has_copied_ambient, vertex_colors, vertex_tint, two_sided, unlit,
+                 blend, alpha_cutoff, textures, metal_roughness, forces_blend, texture_format, max_texture_size,
+                 source_number] = material;
     std::vector<decltype(comparison_key(TextureUse()))> texture_keys;
     texture_keys.reserve(textures.size());
     for (const TextureUse& use : textures)
         texture_keys.push_back(comparison_key(use));
     const auto [metalness, roughness] = metal_roughness.value_or(MetalRoughness());
     return std::tuple(has_generated_name ? "" : name, lighting.diffuse, lighting.ambient, lighting.specular,
-                      lighting.emissive, lighting.power, vertex_colors, vertex_tint, two_sided, unlit, blend,
-                      alpha_cutoff, texture_keys, metal_roughness.has_value(), comparison_key(metalness),
-                      comparison_key(roughness), forces_blend, texture_format, max_texture_size);
+                      lighting.emissive, lighting.power, has_copied_ambient && vertex_colors, vertex_colors,
+                      vertex_tint, two_sided, unlit, blend, alpha_cutoff, texture_keys, metal_roughness.has_value(),
+                      comparison_key(metalness), comparison_key(roughness), forces_blend, texture_format,
+                      max_texture_size);
+}
+
+/// Gives one warning for each UV set that the material needs and the layout lacks.
+void check_uv_sets(const Layout& layout, const Material& material, Diagnostics& diagnostics) {
+    std::set<Index> reported;
+    for (const TextureUse& use : material.textures) {
+        const bool stores_uvs = layout.find(pack::Semantic::uv, use.uv_set) != nullptr;
+        if (stores_uvs || !reported.insert(use.uv_set).second)
+            continue;
+        if (use.role == pack::TextureRole::diffuse)
+            diagnostics.warn("attribute-lost",
+                             fmt::format("a material has a texture, but the pack has no uv{}", use.uv_set));
+        else
+            diagnostics.warn("attribute-lost",
+                             fmt::format("the {} map of material \"{}\" is not drawn, since the pack has no uv{}; "
+                                         "the model and --layout must both have that set",
+                                         pack::name_of(use.role), material.name, use.uv_set));
+    }
 }
 
 } // namespace
@@ -88,12 +113,7 @@ void fit_materials_to_layout(const Layout& layout, std::vector<Material>& materi
             diagnostics.warn("attribute-lost", "a material shows vertex colours, but the layout has no color0");
             material.vertex_colors = false;
         }
-        for (const TextureUse& use : material.textures) {
-            const bool stores_uvs = layout.find(pack::Semantic::uv, use.uv_set) != nullptr;
-            if (use.role == pack::TextureRole::diffuse && !stores_uvs)
-                diagnostics.warn("attribute-lost",
-                                 fmt::format("a material has a texture, but the pack has no uv{}", use.uv_set));
-        }
+        check_uv_sets(layout, material, diagnostics);
     }
 }
 

@@ -95,7 +95,7 @@ class ColorTest(MaterialCase):
         base = dict(baseColorTexture=dict(index=0))
         for factor, texture, color, roles in (
             ((0, 0, 0), 1, (0, 0, 0), [DIFFUSE]),
-            ((1, 1, 1), 1, (0, 0, 0), [DIFFUSE, EMISSIVE]),
+            ((1, 0, 1), 1, (1, 0, 1), [DIFFUSE, EMISSIVE]),
             ((1, 0, 0), 0, (1, 0, 0), [DIFFUSE]),  # Direct3D multiplies the colour by the diffuse texture.
         ):
             material = self.material(pbrMetallicRoughness=base, emissiveFactor=factor, emissiveTexture=dict(index=texture))
@@ -105,7 +105,7 @@ class ColorTest(MaterialCase):
         self.attribute("TANGENT", [(1, 0, 0, 1)] * 3)
         maps = dict(occlusionTexture=dict(index=0), normalTexture=dict(index=0), emissiveTexture=dict(index=1))
         self.material(name="rust", emissiveFactor=(1, 0, 0), **maps)
-        for words in ('occlusion map in material "rust"', "tint of the emissive map", "tangents"):
+        for words in ('occlusion map in material "rust"', "tangents"):
             self.assertRegex(self.messages, rf"note: .*{words}.*\[gltf-left-out\]")
 
 

@@ -19,6 +19,10 @@ bool is_part_of_base(const TextureUse& use) {
     return use.role == TextureRole::diffuse || use.role == TextureRole::opacity;
 }
 
+void set_rgb(const pack::Float3& rgb, pack::Float4& color) {
+    std::copy(rgb.begin(), rgb.end(), color.begin());
+}
+
 std::uint32_t material_flags(const Material& material) {
     std::uint32_t flags = 0;
     if (material.two_sided)
@@ -102,10 +106,10 @@ private:
     }
 
     /// The mean of an image over a material's surface, from 0 to 1; white if the image cannot be used.
-    Vec3 mean_color(Index material, const TextureUse& use, bool srgb) const {
+    Vec4 mean_color(Index material, const TextureUse& use, bool srgb) const {
         const Image& thumbnail = result_of(use).facts->thumbnail;
         if (thumbnail.texels.empty())
-            return Vec3(1);
+            return Vec4(1);
         const TexturedMaterial user{material, &use};
         std::vector<Texel> texels;
         for (const SurfaceSample& sample : surface_.sample({&user, 1}, mean_sample_count))
@@ -113,10 +117,10 @@ private:
         if (texels.empty())
             texels.assign(thumbnail.texels.begin(), thumbnail.texels.end());
 
-        Vec3d sum(0);
+        glm::dvec4 sum(0);
         for (const Texel& texel : texels) {
             const Vec3 color = Vec3(texel[0], texel[1], texel[2]) / 255.0F;
-            sum += srgb ? srgb_to_linear(color) : color;
+            sum += Vec4(srgb ? srgb_to_linear(color) : color, static_cast<float>(texel[3]) / 255);
         }
         return sum / static_cast<double>(texels.size());
     }
@@ -135,14 +139,45 @@ private:
         // Direct3D adds the highlight after the texture, so the texture's colour must be in it already.
         const TextureUse* const texture = find_texture(materials_[index], TextureRole::diffuse);
         if (texture != nullptr && metalness > 0)
-            base_color *= mean_color(index, *texture, /*srgb=*/true);
+            base_color *= Vec3(mean_color(index, *texture, /*srgb=*/true));
         set_specular(base_color, {metalness, mean_factor(index, terms.roughness)}, lighting);
+    }
+
+    /// Null unless the material has a map in this role that gets a slot, and whose UV set is stored.
+    const TextureUse* find_drawn_map(const Material& material, TextureRole role) const {
+        const TextureUse* const use = find_texture(material, role);
+        if (use == nullptr || layout_.find(pack::Semantic::uv, use->uv_set) == nullptr)
+            return nullptr;
+        const bool has_slot = stores_name_only(*use) || result_of(*use).encoded != nullptr;
+        return has_slot ? use : nullptr;
+    }
+
+    /// The specular and emissive colours become the factors of their maps.
+    void apply_map_factors(Index index, pack::Lighting& lighting) const {
+        const TextureUse* const emissive = find_drawn_map(materials_[index], TextureRole::emissive);
+        if (emissive != nullptr && emissive->factor)
+            set_rgb(*emissive->factor, lighting.emissive);
+
+        const TextureUse* const specular = find_drawn_map(materials_[index], TextureRole::specular);
+        // With a power of 0, Direct3D would spread the highlight over the whole lit side.
+        if (specular == nullptr || lighting.power <= 0)
+            return;
+        if (specular->factor)
+            set_rgb(*specular->factor, lighting.specular);
+        if (specular->has_glossiness_in_alpha) {
+            const float glossiness = mean_color(index, *specular, /*srgb=*/false).a;
+            lighting.power = std::max(lighting.power * glossiness, min_specular_power);
+        }
     }
 
     pack::Material make_record(Index index) const {
         const Material& material = materials_[index];
         pack::Material record{};
         record.lighting = material.lighting;
+        apply_map_factors(index, record.lighting);
+        // The vertex colour multiplies the ambient colour, which must not hold the diffuse colour that it replaces.
+        if (material.vertex_colors && material.has_copied_ambient)
+            std::copy_n(material.vertex_tint.begin(), 3, record.lighting.ambient.begin());
         if (material.metal_roughness && !material.unlit)
             convert_to_specular(index, *material.metal_roughness, record.lighting);
         record.vertex_tint = material.vertex_tint;
@@ -196,20 +231,26 @@ private:
         const std::string subject = fmt::format("material \"{}\" has a normal map", material.name);
         const bool has_tangents = layout_.find(pack::Semantic::tangent) != nullptr;
         if (!has_tangents)
-            diagnostics_.note("no-tangents", subject + ", but the layout has no tangents; pass --layout tangent");
+            diagnostics_.note("no-tangents", subject + ", which will not be drawn, since the layout has no tangents; "
+                                                       "pass --layout tangent");
         else if (result.use->uv_set != 0)
-            diagnostics_.note("no-tangents", fmt::format("{} on uv{}, but the tangents are those of uv0", subject,
-                                                         result.use->uv_set));
+            diagnostics_.note("no-tangents",
+                              fmt::format("{} on uv{}, but it is drawn with the tangents of uv0, so its bumps may "
+                                          "lean the wrong way; put it on the first UV set",
+                                          subject, result.use->uv_set));
         if (!stores_name_only(*result.use))
             return;
         if (result.settings.flips_green)
-            diagnostics_.note("normal-map-unchanged", subject + " whose green points against the pack's binormal, and "
-                                                                "--textures names cannot flip it; do so in the shader");
+            diagnostics_.note("normal-map-unchanged", subject +
+                                                          " whose green points against the pack's binormal, and "
+                                                          "--textures names cannot flip it; flip it in the image, or "
+                                                          "pass --textures external");
         if (result.settings.normal_scale != 1)
             diagnostics_.note(
                 "normal-map-unchanged",
-                fmt::format("{} with a scale of {}, which --textures names cannot apply; do so in the shader", subject,
-                            result.settings.normal_scale));
+                fmt::format("{} with a scale of {}, which --textures names cannot apply; apply it to the image, "
+                            "or pass --textures external",
+                            subject, result.settings.normal_scale));
     }
 
     /// Sorted by role. An image that is stored by name cannot be merged, so it always gets a slot of its own.
