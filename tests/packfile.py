@@ -58,6 +58,7 @@ SECTIONS = {
     "SMPL": ("samplers", "filter"),
     "SPLT": ("splits", "source_number first"),
     "SUBS": ("subsets", "materials:range"),
+    "EMIS": ("emissive_maps", "factor:3f"),
 }  # fmt: skip
 FIELD_FORMATS = {"": "I", "name": "I", "range": "2I", "matrix": "12f", "bounds": "10f"}
 
@@ -118,6 +119,9 @@ class Pack:
         if name not in self._lists:
             raise AttributeError(name)
         return self._lists[name]
+
+    def emissive_map_factor(self, material: int) -> Vector:
+        return tuple(self.emissive_maps[material].factor) if self.emissive_maps else (1.0, 1.0, 1.0)
 
     def _records(self, tag: str, section: bytes, record_size: int) -> Iterator[Record]:
         fields = record_fields(tag)

@@ -60,9 +60,4 @@ Image ExportedImages::with_green_up(Index texture) const {
     return image;
 }
 
-pack::Float4 emissive_without_map(const pack::Pack& pack, const pack::Material& material) {
-    const bool has_map = pack.find_slot(material, pack::TextureRole::emissive) != nullptr;
-    return has_map ? pack::Float4{0, 0, 0, 1} : material.lighting.emissive;
-}
-
 } // namespace meshc

@@ -29,8 +29,4 @@ private:
     std::vector<bool> has_flipped_v_; ///< By texture: whether the model that has it as a normal map does.
 };
 
-/// The emissive colour for a file that does not get the material's emissive map. The colour of a material with such a
-/// map is only its factor, and would light every texel, so it gives black.
-pack::Float4 emissive_without_map(const pack::Pack& pack, const pack::Material& material);
-
 } // namespace meshc

@@ -87,7 +87,7 @@ public:
         Json json;
         json["name"] = pack_.text(material.name);
         json["pbrMetallicRoughness"] = metallic_roughness(material);
-        json["emissiveFactor"] = color_factor(emissive_without_map(pack_, material), 3);
+        json["emissiveFactor"] = color_factor(material.lighting.emissive, 3);
         json["doubleSided"] = (material.flags & pack::Material::two_sided) != 0;
         json["alphaMode"] = alpha_mode(material.blend);
         if (material.blend == pack::Blend::masked)
@@ -109,10 +109,9 @@ private:
 
     /// glTF's factor stops at 1, and the rest is its strength.
     void set_emissive_map_factor(const pack::Material& material, Json& json) {
-        const pack::Float4& srgb = material.lighting.emissive;
-        Vec3 linear(srgb_factor_to_linear(srgb[0]), srgb_factor_to_linear(srgb[1]), srgb_factor_to_linear(srgb[2]));
-        if (is_black(srgb)) // Release 1.0 stored no factor.
-            linear = Vec3(1);
+        const pack::Float3 srgb = pack_.emissive_map_factor(pack_.materials.index_of(material));
+        const Vec3 linear(srgb_factor_to_linear(srgb[0]), srgb_factor_to_linear(srgb[1]),
+                          srgb_factor_to_linear(srgb[2]));
         const float strength = std::max({linear.r, linear.g, linear.b, 1.0F});
         const auto factor = std::bit_cast<pack::Float3>(linear / strength);
         json["emissiveFactor"] = json_of(factor);
@@ -142,7 +141,7 @@ private:
         }
         // Direct3D multiplies emitted light by the diffuse texture too.
         const pack::TextureSlot* diffuse = images_.find_loaded_slot(material, pack::TextureRole::diffuse);
-        if (diffuse != nullptr && !is_black(emissive_without_map(pack_, material)))
+        if (diffuse != nullptr && !is_black(material.lighting.emissive))
             json["emissiveTexture"] = add_texture(material, *diffuse);
     }
 

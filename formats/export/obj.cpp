@@ -67,7 +67,8 @@ public:
         mtl += color_statement("Kd", lighting.diffuse);
         mtl += color_statement("Ks", lighting.specular);
         const pack::TextureSlot* emissive = find_written_slot(material, pack::TextureRole::emissive);
-        mtl += color_statement("Ke", emissive != nullptr ? lighting.emissive : emissive_without_map(pack_, material));
+        const auto [red, green, blue] = pack_.emissive_map_factor(pack_.materials.index_of(material));
+        mtl += color_statement("Ke", emissive != nullptr ? pack::Float4{red, green, blue, 1} : lighting.emissive);
         const float opacity = material.blend == pack::Blend::opaque ? 1 : lighting.diffuse[3];
         mtl += fmt::format("Ns {}\nd {}\n", lighting.power, opacity);
         if ((material.flags & pack::Material::unlit) != 0)

@@ -20,10 +20,9 @@ std::string image_stem(const Path& path) {
 }
 
 /// An unlit material becomes one that only emits, unless its colours are in its vertices.
-pack::Lighting lighting_for_x(const pack::Pack& pack, const pack::Material& material, const XMaterialUse& use) {
+pack::Lighting lighting_for_x(const pack::Material& material, const XMaterialUse& use) {
     pack::Lighting lighting = material.lighting;
     lighting.diffuse[3] = shown_alpha(material, lighting.diffuse[3]);
-    lighting.emissive = emissive_without_map(pack, material);
     if (!is_drawn_unlit(material, use))
         return lighting;
 
@@ -79,7 +78,7 @@ void write_x_materials(const pack::Pack& pack, const XMesh& mesh, const XTexture
                             [&](std::size_t face) { writer.put(mesh.face_materials[face]); });
     for (Index index = 0; index < mesh.materials.list.size(); ++index) {
         const pack::Material& material = *mesh.materials.list[index].record;
-        const pack::Lighting lighting = lighting_for_x(pack, material, mesh.uses[index]);
+        const pack::Lighting lighting = lighting_for_x(material, mesh.uses[index]);
         writer.open("Material", names.claim(pack.text(material.name), "material"));
         writer.line().put_floats(lighting.diffuse).put(";");
         writer.line().put_floats({&lighting.power, 1});

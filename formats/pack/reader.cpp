@@ -152,6 +152,10 @@ Filter Pack::filter_of(const Material& material, TextureRole role) const {
     return Filter::linear;
 }
 
+Float3 Pack::emissive_map_factor(std::uint32_t material) const {
+    return emissive_maps.empty() ? unscaled_emissive_map.factor : emissive_maps[material].factor;
+}
+
 std::uint32_t Pack::original_material(std::uint32_t material) const {
     const bool is_split = !splits.empty() && splits[material].first != none;
     return is_split ? splits[material].first : material;

@@ -38,6 +38,9 @@ struct Pack : Sections<Table> {
     /// How to filter the texture that `find_slot` gives. Linear if there is none.
     Filter filter_of(const Material& material, TextureRole role) const;
 
+    /// What the material's emissive map is multiplied by. The product is added to the lit and textured colour.
+    Float3 emissive_map_factor(std::uint32_t material) const;
+
     /// The material that this one is a copy of, in another blend class; otherwise `material` itself.
     std::uint32_t original_material(std::uint32_t material) const;
 

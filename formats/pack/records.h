@@ -258,6 +258,12 @@ struct MaterialSplit {
     std::uint32_t first;         ///< The first of the pack's materials that came of that one, which may be this.
 };
 
+/// Goes with the material of the same index.
+struct EmissiveMap {
+    Float3 factor; ///< Multiplies the texels of its emissive slot. It may be above 1.
+};
+inline constexpr EmissiveMap unscaled_emissive_map = {{1, 1, 1}};
+
 struct Node {
     Name name;
     std::uint32_t parent; ///< An earlier node, counted from the model's first, or `none`.
@@ -390,12 +396,14 @@ static_assert(sizeof(Material) == 108 && sizeof(Node) == 104 && sizeof(Part) == 
 static_assert(sizeof(BufferSwap) == 8 && sizeof(Variant) == 12 && sizeof(Model) == 108);
 static_assert(sizeof(Joint) == 52 && sizeof(Morph) == 8 && sizeof(MorphVertex) == 24 && sizeof(MorphStream) == 12);
 static_assert(sizeof(Key) == 20 && sizeof(Track) == 16 && sizeof(Clip) == 56);
-static_assert(sizeof(SlotSampler) == 4 && sizeof(MaterialSplit) == 8 && sizeof(ModelSubsets) == 8);
+static_assert(sizeof(SlotSampler) == 4 && sizeof(MaterialSplit) == 8 && sizeof(EmissiveMap) == 12 &&
+              sizeof(ModelSubsets) == 8);
 
 // The sections of version 1.1. All are optional.
 inline constexpr Tag samplers_tag = {'S', 'M', 'P', 'L'};
 inline constexpr Tag splits_tag = {'S', 'P', 'L', 'T'};
 inline constexpr Tag subsets_tag = {'S', 'U', 'B', 'S'};
+inline constexpr Tag emissive_maps_tag = {'E', 'M', 'I', 'S'};
 
 /// Every section of a pack, each held in a `List`: a view for the reader, a vector for the writer.
 template <template <class> class List>
@@ -423,9 +431,10 @@ struct Sections {
     List<Clip> clips;
     List<Track> tracks;
     List<Key> keys;
-    List<SlotSampler> samplers; ///< Empty, or one for each slot.
-    List<MaterialSplit> splits; ///< Empty, or one for each material.
-    List<ModelSubsets> subsets; ///< Empty, or one for each model.
+    List<SlotSampler> samplers;      ///< Empty, or one for each slot.
+    List<MaterialSplit> splits;      ///< Empty, or one for each material.
+    List<ModelSubsets> subsets;      ///< Empty, or one for each model.
+    List<EmissiveMap> emissive_maps; ///< Empty, or one for each material.
 
     /// Calls `visit(tag, list)` for each, in file order. The data section comes after them all.
     template <class Visitor>
@@ -456,6 +465,7 @@ struct Sections {
         visit(samplers_tag, samplers);
         visit(splits_tag, splits);
         visit(subsets_tag, subsets);
+        visit(emissive_maps_tag, emissive_maps);
     }
 };
 inline constexpr Tag data_tag = {'D', 'A', 'T', 'A'};

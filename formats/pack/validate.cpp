@@ -126,6 +126,12 @@ const char* check(const Pack& pack, const SlotSampler& sampler) {
     return is_known ? nullptr : "its filter is unknown";
 }
 
+const char* check(const Pack& pack, const EmissiveMap& map) {
+    if (pack.emissive_maps.size() != pack.materials.size())
+        return "there must be one for each material, or none";
+    return finite(map.factor) ? nullptr : not_finite;
+}
+
 const char* check_split(const Pack& pack, std::uint32_t index) {
     if (pack.splits.size() != pack.materials.size())
         return "there must be one for each material, or none";
@@ -409,6 +415,7 @@ Status validate_records(const Pack& pack) {
     validator.check_all("texture slot", pack.slots);
     validator.check_all("sampler", pack.samplers);
     validator.check_all("material", pack.materials);
+    validator.check_all("emissive map", pack.emissive_maps);
     validator.check_all("material split", pack.splits, [&](std::uint32_t index) { return check_split(pack, index); });
     validator.check_all("subset range", pack.subsets, [&](std::uint32_t index) { return check_subsets(pack, index); });
     validator.check_all("matrix", pack.matrices);

@@ -149,9 +149,8 @@ void skin_directions(const Deformer& deformer, const Model& model, const Array<I
     const Vec3 signs = ConventionChange(model.flags, Semantic::position).factor;
     for (Index vertex = 0; vertex < used.size(); ++vertex) {
         const Vec4 rest = directions->get(vertex);
-        const Float3 posed = deformer(used[vertex], {{}, std::bit_cast<Float3>(Vec3(rest) * signs)}).normal;
-        const Float3 of_morphs = deformer(used[vertex], {}).normal;
-        const Vec3 skinned = std::bit_cast<Vec3>(posed) - std::bit_cast<Vec3>(of_morphs);
+        const Float3 stored = std::bit_cast<Float3>(Vec3(rest) * signs);
+        const Vec3 skinned = std::bit_cast<Vec3>(deformer.skin_direction(used[vertex], stored));
         directions->put(vertex, {unit_or_zero(skinned * signs), rest.w});
     }
 }

@@ -36,7 +36,8 @@ std::uint32_t place_sections(std::vector<Section>& sections) {
 }
 
 bool is_from_version_1_1(const Section& section) {
-    return section.tag == samplers_tag || section.tag == splits_tag || section.tag == subsets_tag;
+    return section.tag == samplers_tag || section.tag == splits_tag || section.tag == subsets_tag ||
+           section.tag == emissive_maps_tag;
 }
 
 /// Writes the header and the table of sections. The size and the checksum are left for `seal`.

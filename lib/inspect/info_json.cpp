@@ -171,6 +171,7 @@ Json material_json(const pack::Pack& pack, Index index) {
     json["textures"] = list_by_index(pack, material.slots, slot_json);
     json["source_material"] = index_or_null(pack::source_number(pack, index));
     json["split_from"] = index_or_null(pack::split_from(pack, index));
+    json["emissive_map_factor"] = json_of(pack.emissive_map_factor(index));
     return json;
 }
 

@@ -111,6 +111,8 @@ Subject outline_material(const pack::Pack& pack, Index index, const std::string&
     subject.facts.push_back(vector_fact("ambient", lighting.ambient));
     subject.facts.push_back(vector_fact("specular", lighting.specular));
     subject.facts.push_back(vector_fact("emissive", lighting.emissive));
+    if (pack.find_slot(material, pack::TextureRole::emissive) != nullptr)
+        subject.facts.push_back(vector_fact("emissive map factor", pack.emissive_map_factor(index)));
     subject.facts.push_back({.name = "power", .numbers = {lighting.power}});
     if ((material.flags & pack::Material::vertex_colors) != 0)
         subject.facts.push_back(vector_fact("tint", material.vertex_tint));

@@ -111,7 +111,7 @@ private:
         const Vec3 normal = view_direction(scene, surface_.normals[index]) * normal_sign;
         const ReflectedLight light = reflect_lights(scene, surface_.material.lighting, position, normal);
         const Vec3 ambient = ambient_color_at(scene, surface_, index);
-        const Vec3 lit = Vec3(diffuse) * light.diffuse + ambient + surface_.uniform_emissive;
+        const Vec3 lit = Vec3(diffuse) * light.diffuse + ambient + rgb(surface_.material.lighting.emissive);
         return {.color = saturate(Vec4(lit, diffuse.a)), .specular = saturate(light.specular)};
     }
 
@@ -134,10 +134,10 @@ public:
 
         const Vec4 diffuse = interpolated(vertices_, &Vertex::diffuse, fragment);
         const Vec3 ambient = interpolated(vertices_, &Vertex::ambient, fragment);
-        const Vec3 lit = saturate(Vec3(diffuse) * light.diffuse + ambient + surface_.uniform_emissive);
+        const Vec3 lit = saturate(Vec3(diffuse) * light.diffuse + ambient + rgb(lighting.emissive));
         Vec3 added = saturate(light.specular) * Vec3(sample_map(surface_.specular_map, fragment));
         if (surface_.emissive_map)
-            added += rgb(lighting.emissive) * Vec3(sample_map(surface_.emissive_map, fragment));
+            added += surface_.emissive_map_factor * Vec3(sample_map(surface_.emissive_map, fragment));
         return Vec4(lit, diffuse.a) * sample_map(surface_.diffuse_map, fragment) + Vec4(added, 0);
     }
 

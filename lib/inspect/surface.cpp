@@ -62,8 +62,7 @@ PartSurface surface_of(const pack::Pack& pack, const PackImages& images, const p
     if (!surface.is_lit())
         return surface;
 
-    if (pack.find_slot(material, TextureRole::emissive) == nullptr)
-        surface.uniform_emissive = std::bit_cast<Vec4>(material.lighting.emissive);
+    surface.emissive_map_factor = std::bit_cast<Vec3>(pack.emissive_map_factor(pack.materials.index_of(material)));
     surface.emissive_map = find_map(TextureRole::emissive);
     surface.specular_map = find_map(TextureRole::specular);
     surface.normal_map = find_map(TextureRole::normal);

@@ -23,8 +23,7 @@ struct PartSurface {
     std::span<const Vec4> colors{};  ///< Empty unless the material shows them.
     /// Empty without a normal map. The map's green points along cross(normal, tangent) times the fourth component.
     std::vector<Vec4> tangents{};
-    /// The emissive colour of a material with an emissive slot is only that map's factor, so this is then black.
-    Vec3 uniform_emissive{0};
+    Vec3 emissive_map_factor{1};
 
     std::optional<SurfaceMap> diffuse_map{};
     // Only a lit part has these.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
 namespace meshc::runtime::detail {
 namespace {
@@ -112,8 +111,6 @@ void Look::add_maps(const DevicePack& loaded, const PartInputs& inputs) {
     }
     if (has_maps())
         shading.inputs.uv = inputs.diffuse.uv; // The maps may share these UVs, even with no diffuse texture.
-    if (maps[emissive_map] != nullptr)
-        std::swap(emissive_map_factor, material_.lighting.emissive);
 }
 
 bool Look::has_maps() const {

@@ -33,8 +33,6 @@ public:
     Cull cull; ///< Never `Cull::material`.
     /// Parallel to `map_roles`. Null where there is none to show.
     std::array<IDirect3DTexture9*, map_roles.size()> maps{};
-    /// With an emissive map, the material's emissive colour, which `shading` then lacks.
-    pack::Float4 emissive_map_factor{};
 
 private:
     pack::Material material_; ///< Never two-sided, since `cull` says that.

@@ -219,7 +219,8 @@ MapUvConstants map_uv_constants(const Look& look, const PartInputs& inputs) {
     return constants;
 }
 
-PixelConstants pixel_constants(const Look& look, const CommonConstants& common, UINT light_count) {
+PixelConstants pixel_constants(const PartDraw& draw, const Look& look, const CommonConstants& common,
+                               UINT light_count) {
     PixelConstants constants{};
     constants.light_positions[1].fill(directional_light_distance); // So that an unused light has a direction too.
     for (UINT index = 0; index < light_count; ++index) {
@@ -232,7 +233,10 @@ PixelConstants pixel_constants(const Look& look, const CommonConstants& common, 
 
     const Surface& surface = look.shading.surface;
     const pack::Lighting& lighting = surface.material->lighting;
-    constants.emissive_and_min_alpha = look.emissive_map_factor;
+    if (look.maps[emissive_map] != nullptr) {
+        const auto [red, green, blue] = draw.loaded.records.emissive_map_factor(draw.part.material);
+        constants.emissive_and_min_alpha = {red, green, blue, 0};
+    }
     constants.emissive_and_min_alpha[3] = ignores_own_alpha(surface) ? 1.0F : 0.0F;
     constants.specular_power = {lighting.power, -lighting.power / 2, 0, 0};
     return constants;

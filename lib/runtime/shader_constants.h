@@ -95,6 +95,6 @@ void set_light_loop(IDirect3DDevice9& device, UINT light_count);
 ExtraConstants extra_constants(const Scene& scene, const Fog& fog, ShaderKind kind, const D3DMATRIX& world,
                                const Look& look, const PartInputs& inputs);
 MapUvConstants map_uv_constants(const Look& look, const PartInputs& inputs);
-PixelConstants pixel_constants(const Look& look, const CommonConstants& common, UINT light_count);
+PixelConstants pixel_constants(const PartDraw& draw, const Look& look, const CommonConstants& common, UINT light_count);
 
 } // namespace meshc::runtime::detail

@@ -137,7 +137,7 @@ Status ShaderPipeline::bind(DeviceStates& states, const Scene& scene, ShaderKind
         const MapUvConstants map_uvs = map_uv_constants(look, inputs);
         device.SetVertexShaderConstantF(map_uv_register, floats_of(map_uvs), register_count<MapUvConstants>);
     }
-    const PixelConstants pixel = pixel_constants(look, common, light_count);
+    const PixelConstants pixel = pixel_constants(draw, look, common, light_count);
     device.SetPixelShaderConstantF(0, floats_of(pixel), register_count<PixelConstants>);
     return bind_maps(states, inputs, look);
 }

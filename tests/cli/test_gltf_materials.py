@@ -95,7 +95,7 @@ class ColorTest(MaterialCase):
         base = dict(baseColorTexture=dict(index=0))
         for factor, texture, color, roles in (
             ((0, 0, 0), 1, (0, 0, 0), [DIFFUSE]),
-            ((1, 0, 1), 1, (1, 0, 1), [DIFFUSE, EMISSIVE]),
+            ((1, 0, 1), 1, (0, 0, 0), [DIFFUSE, EMISSIVE]),
             ((1, 0, 0), 0, (1, 0, 0), [DIFFUSE]),  # Direct3D multiplies the colour by the diffuse texture.
         ):
             material = self.material(pbrMetallicRoughness=base, emissiveFactor=factor, emissiveTexture=dict(index=texture))

@@ -35,7 +35,9 @@ class FactorCase(MaterialCase):
     def assert_factor(self, pack, role, color):
         material = pack.materials[0]
         self.assertEqual([slot.role for slot in pack.slots], [role])
-        self.assert_near((material.specular if role == SPECULAR else material.emissive)[:3], color)
+        self.assert_near(material.specular[:3] if role == SPECULAR else pack.emissive_map_factor(0), color)
+        self.assertEqual(material.emissive[:3], BLACK)  # A program that draws no map must not show the whole surface lit.
+        self.assertEqual(pack.minor_version, int(role == EMISSIVE and tuple(color) != WHITE))
 
 
 class ImportTest(FactorCase):
@@ -94,7 +96,8 @@ class ImportTest(FactorCase):
             fields = dict(emissiveFactor=(1, 0.1, 0), emissiveTexture=dict(index=texture), extensions=strong)
             material = self.material(pbrMetallicRoughness=dict(baseColorTexture=dict(index=0)), **fields)
             self.assertEqual(list(self.slots), [DIFFUSE, EMISSIVE])
-            self.assert_near(material.emissive[:3], (1 / srgb(1 / 8), srgb(0.8), 0))
+            self.assertEqual(material.emissive[:3], BLACK)
+            self.assert_near(self.built.emissive_map_factor(0), (1 / srgb(1 / 8), srgb(0.8), 0))
 
     def test_vertex_colours_replace_an_ambient_colour_that_copies_the_diffuse(self):
         header = ["ply", "format ascii 1.0", "element vertex 3", *(f"property float {name}" for name in "x y z red green blue".split())]

@@ -50,6 +50,7 @@ class ReaderTest(VehicleCase):
             ("SPLT", 3, (4, 0), "is not the first"),
             ("SPLT", 4, (4, 3), "is not the first"),
             ("SPLT", 4, (5, 1), "of the same source material"),
+            ("EMIS", 0, (0, 0, 0), "emissive map 0 is invalid: there must be one for each material"),
             ("SUBS", 0, (4, 2), "subset range 0 is invalid: its materials do not exist"),
         ):
             with self.subTest(tag=tag, index=index, fields=fields):

@@ -9,7 +9,7 @@ from packfile import NONE, Primitive, Semantic
 
 REQUIRED = 1
 POINT, LINEAR = 1, 2
-OPTIONAL_SECTIONS = ("SMPL", "SPLT", "SUBS")  # Those of version 1.1.
+OPTIONAL_SECTIONS = ("SMPL", "SPLT", "SUBS", "EMIS")  # Those of version 1.1.
 FLOAT2, FLOAT3, FLOAT4, D3DCOLOR = 1, 2, 3, 4
 POSITION, NORMAL, TEXCOORD, COLOR = 0, 3, 5, 10
 # What `part` takes: the element's type, usage and usage index, and the semantic and set of each attribute in it.

@@ -86,10 +86,10 @@ class MapTest(EveryWayTest):
         self.actor(self.add_pack(panel(glowing(), skinned=True, morphs=4, TEXCOORD_1=lambda u, v: (u, v))), time=1)
         groups[0].append(self.shot("character", "with four morphs"))
         self.play()
-        lit = add(*light_terms(material, FRONT)[:2])
+        factor, lit = self.packs[0].emissive_map_factor(0), add(*light_terms(material, FRONT)[:2])
         for shots, red_side in zip(groups, (-0.5, 0.5)):
-            self.assert_all_show(shots, add(lit, times((1, 0, 0), material.emissive)), (red_side, 0))
-            self.assert_all_show(shots, add(lit, times((0, 0.4, 1), material.emissive)), (-red_side, 0))
+            self.assert_all_show(shots, add(lit, times((1, 0, 0), factor)), (red_side, 0))
+            self.assert_all_show(shots, add(lit, times((0, 0.4, 1), factor)), (-red_side, 0))
 
     def test_a_specular_map_scales_a_highlight_that_is_found_for_each_pixel(self):
         lamp = Light((0, 0, -3), (1, 1, 1), POINT)

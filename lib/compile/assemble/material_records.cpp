@@ -6,8 +6,10 @@ namespace meshc {
 namespace {
 
 /// The records have no padding, so equal materials have equal bytes.
-std::string material_key(const pack::Material& record, std::span<const CompiledSlot> slots) {
+std::string material_key(const pack::Material& record, const pack::EmissiveMap& emissive_map,
+                         std::span<const CompiledSlot> slots) {
     std::string key(reinterpret_cast<const char*>(&record), sizeof record);
+    key.append(reinterpret_cast<const char*>(&emissive_map), sizeof emissive_map);
     key.append(reinterpret_cast<const char*>(slots.data()), slots.size_bytes());
     return key;
 }
@@ -51,7 +53,8 @@ Index MaterialRecords::add_material(const CompiledMaterial& material, std::span<
 
     const Index next_index = count_of(writer_.materials);
     if (may_share) {
-        const auto [entry, is_new] = material_indices_.try_emplace(material_key(record, slots), next_index);
+        const std::string key = material_key(record, material.emissive_map, slots);
+        const auto [entry, is_new] = material_indices_.try_emplace(key, next_index);
         if (!is_new)
             return entry->second;
     }
@@ -62,6 +65,7 @@ Index MaterialRecords::add_material(const CompiledMaterial& material, std::span<
     }
     writer_.materials.push_back(record);
     writer_.splits.push_back(material.split);
+    writer_.emissive_maps.push_back(material.emissive_map);
     return next_index;
 }
 
@@ -90,6 +94,9 @@ void MaterialRecords::drop_default_sections() {
     const auto is_whole = [](pack::MaterialSplit split) { return split.first == pack::none; };
     if (std::all_of(writer_.splits.begin(), writer_.splits.end(), is_whole))
         writer_.splits.clear();
+    const auto is_unscaled = [](pack::EmissiveMap map) { return map.factor == pack::unscaled_emissive_map.factor; };
+    if (std::all_of(writer_.emissive_maps.begin(), writer_.emissive_maps.end(), is_unscaled))
+        writer_.emissive_maps.clear();
     // The subsets of a pack's only model are all of its materials.
     const auto is_unnumbered = [](pack::ModelSubsets subsets) { return subsets.materials.count == 0; };
     if (writer_.subsets.size() == 1 || std::all_of(writer_.subsets.begin(), writer_.subsets.end(), is_unnumbered))

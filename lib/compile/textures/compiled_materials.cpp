@@ -52,7 +52,8 @@ public:
             compiled_.materials.push_back({.name = material.name,
                                            .record = make_record(index),
                                            .slots = make_slots(material),
-                                           .has_lost_alpha = loses_alpha(material)});
+                                           .has_lost_alpha = loses_alpha(material),
+                                           .emissive_map = make_emissive_map(material)});
             compiled_.blend_rules.push_back(make_rule(material, has_vertex_alpha[index]));
         }
         return std::move(compiled_);
@@ -152,12 +153,13 @@ private:
         return has_slot ? use : nullptr;
     }
 
-    /// The specular and emissive colours become the factors of their maps.
-    void apply_map_factors(Index index, pack::Lighting& lighting) const {
-        const TextureUse* const emissive = find_drawn_map(materials_[index], TextureRole::emissive);
-        if (emissive != nullptr && emissive->factor)
-            set_rgb(*emissive->factor, lighting.emissive);
+    pack::EmissiveMap make_emissive_map(const Material& material) const {
+        const TextureUse* const use = find_drawn_map(material, TextureRole::emissive);
+        return use != nullptr && use->factor ? pack::EmissiveMap{*use->factor} : pack::unscaled_emissive_map;
+    }
 
+    /// The specular colour becomes the factor of its map.
+    void apply_specular_map(Index index, pack::Lighting& lighting) const {
         const TextureUse* const specular = find_drawn_map(materials_[index], TextureRole::specular);
         // With a power of 0, Direct3D would spread the highlight over the whole lit side.
         if (specular == nullptr || lighting.power <= 0)
@@ -174,7 +176,7 @@ private:
         const Material& material = materials_[index];
         pack::Material record{};
         record.lighting = material.lighting;
-        apply_map_factors(index, record.lighting);
+        apply_specular_map(index, record.lighting);
         // The vertex colour multiplies the ambient colour, which must not hold the diffuse colour that it replaces.
         if (material.vertex_colors && material.has_copied_ambient)
             std::copy_n(material.vertex_tint.begin(), 3, record.lighting.ambient.begin());

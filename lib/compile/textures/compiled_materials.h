@@ -27,6 +27,7 @@ struct CompiledMaterial {
     std::vector<CompiledSlot> slots{};
     pack::MaterialSplit split{pack::none, pack::none}; ///< It indexes the model's own materials.
     bool has_lost_alpha = false;                       ///< DXT1 was asked for, and the base texture has alpha.
+    pack::EmissiveMap emissive_map = pack::unscaled_emissive_map;
 };
 
 struct CompiledMaterials {
