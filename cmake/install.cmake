@@ -5,7 +5,7 @@ if(MESHC_ARCHIVE_LICENCES)
   set(CMAKE_INSTALL_DOCDIR .)
   install(DIRECTORY ${MESHC_ARCHIVE_LICENCES}/ DESTINATION licences)
   install(FILES testdata/locomotive.mqo DESTINATION testdata)
-  install(DIRECTORY tests/examples/game DESTINATION examples)
+  install(DIRECTORY tests/examples/game tests/examples/yard DESTINATION examples)
   set(CPACK_PACKAGE_FILE_NAME meshc-${PROJECT_VERSION}-windows)
 endif()
 
