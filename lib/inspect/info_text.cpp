@@ -71,7 +71,7 @@ std::string parts_section(const pack::Pack& pack, const pack::Model& model) {
         rows.push_back({std::to_string(index), pack::part_name(pack, model, part), material,
                         with_commas(part.primitive_count), std::string(pack::name_of(part.primitive)), indices});
     }
-    std::string text = "\n" + format_table(rows, "><<><<");
+    std::string text = fmt::format("\n{}", format_table(rows, "><<><<"));
     if (parts.size() > listed)
         text += fmt::format("  and {} more; --json lists them all\n", parts.size() - listed);
     return text;
@@ -102,7 +102,7 @@ std::string attributes_section(const pack::Pack& pack, const pack::Model& model)
                         format_components(attribute.scale, count), format_components(attribute.offset, count),
                         fmt::format("{:.3g}", attribute.error)});
     }
-    return "\n" + format_table(rows, "<<<<>");
+    return fmt::format("\n{}", format_table(rows, "<<<<>"));
 }
 
 std::string bones_section(const pack::Pack& pack, const pack::Model& model) {
@@ -133,7 +133,7 @@ std::string clips_section(const pack::Pack& pack, const pack::Model& model) {
     std::vector<Row> rows{{"clip", "seconds", "tracks"}};
     for (const pack::Clip& clip : pack.clips[model.clips])
         rows.push_back({pack.text(clip.name), fmt::format("{:.2f}", clip.duration), with_commas(clip.tracks.count)});
-    return "\n" + format_table(rows, "<>>");
+    return fmt::format("\n{}", format_table(rows, "<>>"));
 }
 
 std::string model_section(const pack::Pack& pack, const pack::Model& model) {
@@ -181,7 +181,7 @@ std::string materials_section(const pack::Pack& pack) {
     std::vector<Row> rows{{"name", "diffuse", "drawn as", "textures"}};
     for (Index material = 0; material < pack.materials.size(); ++material)
         rows.push_back(material_row(pack, material));
-    return "\nMaterials\n" + format_table(rows, "<<<<");
+    return fmt::format("\nMaterials\n{}", format_table(rows, "<<<<"));
 }
 
 Row texture_row(const pack::Pack& pack, const pack::Texture& texture) {
@@ -202,7 +202,7 @@ std::string textures_section(const pack::Pack& pack) {
     std::vector<Row> rows{{"name", "storage", "format", "texels", "mips", "size"}};
     for (const pack::Texture& texture : pack.textures)
         rows.push_back(texture_row(pack, texture));
-    return "\nTextures\n" + format_table(rows, "<<<>>>");
+    return fmt::format("\nTextures\n{}", format_table(rows, "<<<>>>"));
 }
 
 std::string declaration_section(const pack::Pack& pack, Index index) {
