@@ -105,8 +105,10 @@ public:
         Channels channels = surface_channels(decoded, part.material);
         if (mesh.is_skinned)
             append(channels, skin_channels(model, part, decoded.vertices));
-        add_faces(decoded.indices, part.material);
-        append_vertices(mesh.vertices, {std::move(decoded.vertices.positions), std::move(channels)});
+        const Vertices vertices{std::move(decoded.vertices.positions), std::move(channels)};
+        if ((pack_.materials[part.material].flags & pack::Material::two_sided) != 0)
+            add_back_faces(vertices, decoded.indices, part.material);
+        add_faces(vertices, decoded.indices, part.material);
     }
 
     XMesh mesh;
@@ -168,19 +170,21 @@ private:
         return entry->second;
     }
 
-    /// A back face shares the vertices of its front, and so is lit alike, as it is when Direct3D does not cull it.
-    void add_faces(const Array<Index>& indices, Index material) {
-        const bool is_two_sided = (pack_.materials[material].flags & pack::Material::two_sided) != 0;
+    void add_faces(const Vertices& vertices, const Array<Index>& indices, Index material) {
         const Index base = mesh.vertices.size();
-        for (std::size_t first = 0; first < indices.size(); first += 3) {
-            const Index a = base + indices[first];
-            const Index b = base + indices[first + 1];
-            const Index c = base + indices[first + 2];
-            mesh.indices.insert(mesh.indices.end(), {a, b, c});
-            if (is_two_sided)
-                mesh.indices.insert(mesh.indices.end(), {a, c, b});
-        }
+        for (const Index index : indices)
+            mesh.indices.push_back(base + index);
         mesh.face_materials.resize(mesh.indices.size() / 3, mesh.materials.numbers[material]);
+        append_vertices(mesh.vertices, vertices);
+    }
+
+    /// They get vertices of their own, so that they are lit from their own side.
+    void add_back_faces(Vertices vertices, Array<Index> indices, Index material) {
+        for (Vec3& normal : find_channel(vertices.channels, ChannelKind::normal)->as<Vec3>())
+            normal = Vec3(0) - normal; // A negation would write -0.
+        for (std::size_t first = 0; first < indices.size(); first += 3)
+            std::swap(indices[first + 1], indices[first + 2]);
+        add_faces(vertices, indices, material);
     }
 
     const pack::Pack& pack_;

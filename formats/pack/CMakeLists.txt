@@ -8,8 +8,12 @@ function(meshc_keep_portable target)
 endfunction()
 
 add_library(meshc_pack STATIC
-  animation.cpp checksum.cpp d3d9_rules.cpp deform.cpp device_limits.cpp element_codec.cpp pose.cpp queries.cpp
-  ray_cast.cpp ray_tree.cpp reader.cpp triangles.cpp validate.cpp)
+  animation.cpp checksum.cpp d3d9_rules.cpp deform.cpp device_limits.cpp element_codec.cpp pose.cpp reader.cpp
+  validate.cpp)
+# Each extra is an object file of its own, so a program that does not call it does not link it.
+set(extras queries.cpp ray_cast.cpp ray_tree.cpp triangles.cpp)
+target_sources(meshc_pack PRIVATE ${extras})
+set_source_files_properties(${extras} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(meshc::pack ALIAS meshc_pack)
 get_filename_component(root ../.. ABSOLUTE)
 target_include_directories(meshc_pack PUBLIC ${root} ${root}/lib/include)

@@ -3,7 +3,7 @@
 //
 // The arithmetic is in doubles, and each test allows for its own rounding. So a ray that touches a triangle in exact
 // arithmetic hits it, and none passes between two triangles that share an edge. The allowance is far below the spacing
-// of floats.
+// of floats, unless the processor has been set to round doubles as floats.
 #include "formats/pack/ray_cast.h"
 
 #include "formats/pack/precise_vector.h"
@@ -16,6 +16,8 @@ namespace detail {
 struct PreciseRay {
     Double3 origin;
     Double3 direction;
+    /// Bounds the rounding error of a triple product, relative to the product of its vectors' Manhattan lengths.
+    double product_error;
 };
 
 /// Where a ray meets a triangle.
@@ -28,12 +30,8 @@ struct Crossing {
 
 namespace {
 
-/// Bounds the rounding error of a triple product, relative to the product of its vectors' Manhattan lengths.
-constexpr double product_error = 16 * std::numeric_limits<double>::epsilon();
-/// How much boxes grow, relative to the coordinates involved.
-constexpr double box_margin = 16 * product_error;
 /// How far a hit may lie outside its triangle's box, relative to the coordinates involved.
-constexpr double sliver_margin = 1e-9;
+constexpr double least_sliver_margin = 1e-9;
 /// A distance below this times a float may round to that float.
 constexpr double float_rounding = 1.0 + std::numeric_limits<float>::epsilon();
 /// Stands in for a component of a direction that is 0, so that the box test needs no infinities.
@@ -42,9 +40,18 @@ constexpr double least_component = 1e-200;
 constexpr double no_entry = (std::numeric_limits<double>::max)();
 constexpr float largest_float = (std::numeric_limits<float>::max)();
 
+/// For `PreciseRay`. By default, Direct3D sets the x87 unit of a 32-bit program to single precision.
+double current_product_error() {
+    constexpr double float_epsilon = std::numeric_limits<float>::epsilon();
+    const volatile double one = 1; // Volatile, so that the sum is made now.
+    const volatile double sum = one + float_epsilon / 16;
+    return sum == one ? 4 * float_epsilon : 16 * std::numeric_limits<double>::epsilon();
+}
+
 /// A sliver's edges nearly coincide, so the allowance for rounding would extend it far beyond its ends.
 bool is_in_box_of(const std::array<Float3, 3>& corners, const PreciseRay& ray, double distance) {
     const double reach = manhattan_length(ray.origin) + distance * manhattan_length(ray.direction);
+    const double sliver_margin = (std::max)(least_sliver_margin, ray.product_error);
     const double margin = sliver_margin * (reach + manhattan_length(widen(corners[0])));
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const auto [lowest, highest] = std::minmax({corners[0][axis], corners[1][axis], corners[2][axis]});
@@ -66,14 +73,14 @@ std::optional<Crossing> intersect(const PreciseRay& ray, const std::array<Float3
     const Double3 normal = cross(edge_u, edge_v);
     const double facing = -dot(ray.direction, normal);
     const double divisor = std::abs(facing);
-    const double divisor_error = product_error * direction_length * length_u * length_v;
+    const double divisor_error = ray.product_error * direction_length * length_u * length_v;
     if (divisor <= divisor_error) // The ray is parallel to the triangle, or that has no area.
         return std::nullopt;
 
     // Until the end, u and v are multiplied by `divisor`, and `height` is the distance multiplied by it.
     const double sign = facing < 0 ? -1 : 1;
     const Double3 offset = subtract(ray.origin, first);
-    const double offset_error = product_error * (manhattan_length(offset) + manhattan_length(ray.origin));
+    const double offset_error = ray.product_error * (manhattan_length(offset) + manhattan_length(ray.origin));
     const Double3 moment = cross(offset, ray.direction);
     const double u = sign * dot(edge_v, moment);
     const double v = -sign * dot(edge_u, moment);
@@ -100,7 +107,7 @@ class SlabTest {
 public:
     SlabTest(const PreciseRay& ray, const std::array<Float3, 2>& root_box) {
         const double extent = manhattan_length(widen(root_box[0])) + manhattan_length(widen(root_box[1]));
-        const double margin = box_margin * (extent + manhattan_length(ray.origin));
+        const double margin = 16 * ray.product_error * (extent + manhattan_length(ray.origin));
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const bool is_parallel = std::abs(ray.direction[axis]) < least_component;
             const double step = is_parallel ? least_component : ray.direction[axis];
@@ -145,7 +152,8 @@ public:
 
     /// Distances along the ray stay the same, since its direction is not normalised.
     PreciseRay ray_to_model(const Ray& ray) const {
-        return {to_model(subtract(widen(ray.origin), translation_)), to_model(widen(ray.direction))};
+        return {to_model(subtract(widen(ray.origin), translation_)), to_model(widen(ray.direction)),
+                current_product_error()};
     }
 
     /// By the transposed inverse, so that a normal stays perpendicular, and on its side under a mirror.
@@ -171,7 +179,7 @@ bool can_hit(const Ray& ray) {
 
 /// Whether the matrix has no inverse, within rounding.
 bool flattens(const Matrix& matrix) {
-    double error = product_error;
+    double error = current_product_error();
     for (std::size_t axis = 0; axis < 3; ++axis)
         error *= manhattan_length(widen(matrix[axis]));
     return std::abs(determinant(matrix)) <= error;
@@ -211,7 +219,9 @@ public:
     }
 
 private:
-    detail::PreciseRay precise_ray() const { return {detail::widen(ray_.origin), detail::widen(ray_.direction)}; }
+    detail::PreciseRay precise_ray() const {
+        return {detail::widen(ray_.origin), detail::widen(ray_.direction), detail::current_product_error()};
+    }
 
     /// Anything beyond this is farther than the best hit, even once it is rounded.
     double limit() const { return distance_ * detail::float_rounding; }

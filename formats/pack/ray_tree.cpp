@@ -128,9 +128,10 @@ RayCaster::RayCaster(const Pack& pack, const Model& model, std::uint32_t level, 
         return;
 
     triangles_.reserve(static_cast<std::size_t>(drawn_count));
+    detail::TriangleReader reader(pack, model, pose, morph_weights);
     for (std::uint32_t index = parts.first; index < parts.first + parts.count; ++index) {
         const Part& part = pack.parts[index];
-        const std::vector<Triangle> triangles = read_triangles(pack, model, part, pose, morph_weights);
+        const std::vector<Triangle> triangles = reader.read(part);
         triangles_.insert(triangles_.end(), triangles.begin(), triangles.end());
         const auto end = static_cast<std::uint32_t>(triangles_.size());
         parts_.push_back({end, index, pack.original_material(part.material), pack.subset_of(part.material)});

@@ -11,32 +11,15 @@
 namespace meshc::pack {
 namespace {
 
-Pose with_every_node(const Pack& pack, const Model& model, const Pose& pose) {
-    if (pose.size() >= model.nodes.count)
-        return pose;
-    Pose whole = to_model_space(pack, model, rest_pose(pack, model));
-    std::copy(pose.begin(), pose.end(), whole.begin());
-    return whole;
-}
-
-std::vector<float> with_every_morph(const Pack& pack, const Model& model, std::vector<float> weights) {
-    const Table<Morph> morphs = pack.morphs[model.morphs];
-    for (auto morph = static_cast<std::uint32_t>(weights.size()); morph < morphs.size(); ++morph)
-        weights.push_back(morphs[morph].rest_weight);
-    return weights;
-}
-
 /// Gives a part's vertices in model space.
 class PosedPositions {
 public:
-    PosedPositions(const Pack& pack, const Model& model, const Part& part, const Pose& pose,
+    PosedPositions(const Pack& pack, const Model& model, const Part& part, const Pose& pose, const Pose& bones,
                    const std::vector<float>& morph_weights)
         : stored_(pack, model, part, Semantic::position) {
         const bool is_skinned = part.joints.count > 0;
-        if (is_skinned || part.morph_streams.count > 0) {
-            const Pose bones = is_skinned ? with_every_node(pack, model, pose) : Pose();
-            deformer_.emplace(pack, model, part, bones, with_every_morph(pack, model, morph_weights));
-        }
+        if (is_skinned || part.morph_streams.count > 0)
+            deformer_.emplace(pack, model, part, bones, morph_weights);
         if (!is_skinned)
             matrix_ = part_matrix(pack, model, part, pose);
     }
@@ -67,14 +50,32 @@ bool has_three_finite_corners(const Triangle& triangle) {
 
 std::vector<Triangle> read_triangles(const Pack& pack, const Model& model, const Part& part, const Pose& pose,
                                      const std::vector<float>& morph_weights) {
+    return detail::TriangleReader(pack, model, pose, morph_weights).read(part);
+}
+
+void detail::TriangleReader::complete_deformation() {
+    if (is_complete_)
+        return;
+    set_rest_pose(pack_, model_, bones_);
+    std::copy_n(pose_.begin(), (std::min)(pose_.size(), bones_.size()), bones_.begin());
+
+    const Table<Morph> morphs = pack_.morphs[model_.morphs];
+    for (std::uint32_t morph = 0; morph < morphs.size(); ++morph)
+        all_weights_.push_back(morph < morph_weights_.size() ? morph_weights_[morph] : morphs[morph].rest_weight);
+    is_complete_ = true;
+}
+
+std::vector<Triangle> detail::TriangleReader::read(const Part& part) {
     if (!is_triangles(part.primitive))
         return {};
-    const IndexReader indices(pack, part);
-    const PosedPositions positions(pack, model, part, pose, morph_weights);
+    if (part.joints.count > 0 || part.morph_streams.count > 0)
+        complete_deformation();
+    const IndexReader indices(pack_, part);
+    const PosedPositions positions(pack_, model_, part, pose_, bones_, all_weights_);
 
     // Each of these three turns the cross product of the stored corners over.
-    const bool is_right_handed = (model.flags & Model::right_handed) != 0;
-    const bool is_flipped = (model.flags & Model::flipped_winding) != 0;
+    const bool is_right_handed = (model_.flags & Model::right_handed) != 0;
+    const bool is_flipped = (model_.flags & Model::flipped_winding) != 0;
     const bool faces_backward = (is_right_handed != is_flipped) != positions.is_mirrored();
 
     std::vector<Triangle> triangles;

@@ -21,4 +21,28 @@ struct Triangle {
 std::vector<Triangle> read_triangles(const Pack& pack, const Model& model, const Part& part, const Pose& pose = {},
                                      const std::vector<float>& morph_weights = {});
 
+namespace detail {
+
+/// `read_triangles` for many parts of one model. Its arguments must outlive it.
+class TriangleReader {
+public:
+    TriangleReader(const Pack& pack, const Model& model, const Pose& pose, const std::vector<float>& morph_weights)
+        : pack_(pack), model_(model), pose_(pose), morph_weights_(morph_weights) {}
+
+    std::vector<Triangle> read(const Part& part);
+
+private:
+    /// Fills `bones_` and `all_weights_`, with rest values for those that were not given.
+    void complete_deformation();
+
+    const Pack& pack_;
+    const Model& model_;
+    const Pose& pose_;
+    const std::vector<float>& morph_weights_;
+    Pose bones_;
+    std::vector<float> all_weights_;
+    bool is_complete_ = false;
+};
+
+} // namespace detail
 } // namespace meshc::pack

@@ -2,6 +2,7 @@
 #include "formats/pack/validate.h"
 
 #include "formats/pack/d3d9_rules.h"
+#include "formats/pack/precise_vector.h"
 
 #include <algorithm>
 #include <cmath>
@@ -161,16 +162,10 @@ const char* check_subsets(const Pack& pack, std::uint32_t index) {
 /// Whether the determinant is negative. That of a singular matrix may be so by rounding, hence the tolerance.
 bool mirrors(const Matrix& matrix) {
     constexpr double tolerance = 1e-5; // Relative to the product of the axes' lengths.
-    double determinant = 0;
     double scale = 1;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::size_t next = (axis + 1) % 3;
-        const std::size_t last = (axis + 2) % 3;
-        const double cofactor = double{matrix[1][next]} * matrix[2][last] - double{matrix[1][last]} * matrix[2][next];
-        determinant += matrix[0][axis] * cofactor;
+    for (std::size_t axis = 0; axis < 3; ++axis)
         scale *= std::hypot(double{matrix[axis][0]}, double{matrix[axis][1]}, double{matrix[axis][2]});
-    }
-    return determinant < -tolerance * scale;
+    return detail::determinant(matrix) < -tolerance * scale;
 }
 
 const char* check(const Pack& /*pack*/, const Matrix& matrix) {

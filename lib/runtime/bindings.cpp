@@ -50,6 +50,13 @@ bool is_deformable(const pack::Part& part) {
     return part.joints.count > 0 || part.morph_streams.count > 0;
 }
 
+/// For two parts of one model.
+bool bind_alike(const pack::Part& a, const pack::Part& b) {
+    const bool deform_alike =
+        (a.joints.count > 0) == (b.joints.count > 0) && morph_input_count(a) == morph_input_count(b);
+    return a.material == b.material && a.declaration == b.declaration && deform_alike;
+}
+
 // A device without shaders may refuse these declarations. That is reported only if a draw needs one.
 ShaderLayouts create_layouts(IDirect3DDevice9& device, const pack::Part& part, const PartInputs& inputs) {
     ShaderLayouts layouts;
@@ -162,24 +169,37 @@ PartBinding Bindings::resolve(IDirect3DDevice9& device, const pack::Pack& record
     return binding;
 }
 
+Bindings& Bindings::operator=(Bindings&& other) noexcept {
+    binding_of_part_ = std::move(other.binding_of_part_);
+    bindings_ = std::move(other.bindings_);
+    layouts_ = std::move(other.layouts_);
+    return *this;
+}
+
 void Bindings::resolve_all(IDirect3DDevice9& device, const pack::Pack& records) {
-    parts_.assign(records.parts.size(), {});
+    binding_of_part_.assign(records.parts.size(), pack::none);
+    bindings_.clear();
     for (const pack::Model& model : records.models) {
+        const pack::Part* previous = nullptr; // Parts are grouped by material, so neighbours are often alike.
         for (const pack::Level& level : records.levels[model.levels]) {
-            for (std::uint32_t index = level.parts.first; index < level.parts.first + level.parts.count; ++index)
-                parts_[index] = resolve(device, records, model, records.parts[index]);
+            for (const pack::Part& part : records.parts[level.parts]) {
+                if (previous == nullptr || !bind_alike(*previous, part))
+                    bindings_.push_back(resolve(device, records, model, part));
+                binding_of_part_[records.parts.index_of(part)] = static_cast<std::uint32_t>(bindings_.size() - 1);
+                previous = &part;
+            }
         }
     }
 }
 
 const PartBinding* Bindings::find(const pack::Pack& records, const pack::Model& model, const pack::Part& part) const {
-    if (parts_.empty() || parts_.size() != records.parts.size())
+    if (binding_of_part_.empty() || binding_of_part_.size() != records.parts.size())
         return nullptr;
     const std::less<> precedes; // Unlike `<`, it orders pointers into different objects.
     if (precedes(&part, &records.parts.front()) || precedes(&records.parts.back(), &part))
         return nullptr;
-    const PartBinding& binding = parts_[records.parts.index_of(part)];
-    return binding.model == &model ? &binding : nullptr;
+    const std::uint32_t index = binding_of_part_[records.parts.index_of(part)];
+    return index != pack::none && bindings_[index].model == &model ? &bindings_[index] : nullptr;
 }
 
 } // namespace meshc::runtime::detail

@@ -4,6 +4,7 @@
 #include "lib/runtime/shader_layout.h"
 
 #include <map>
+#include <utility>
 #include <vector>
 
 namespace meshc::runtime::detail {
@@ -62,13 +63,19 @@ struct ShaderLayouts {
 
 struct PartBinding {
     const pack::Model* model = nullptr;
-    PartInputs inputs; ///< They read the model's own colours, not a variant's.
+    /// Parts of one layout share a binding, so these describe the elements, and must not be used to read vertices.
+    PartInputs inputs;
     const ShaderLayouts* layouts = nullptr;
 };
 
 /// The bindings of one pack. They survive `Reset`, and stay where they are if this object is moved.
 class Bindings {
 public:
+    // Containers of packs need a move that cannot throw, which not every library's `std::map` has.
+    Bindings() = default;
+    Bindings(Bindings&& other) noexcept { *this = std::move(other); }
+    Bindings& operator=(Bindings&& other) noexcept;
+
     /// Resolves every part of every model.
     void resolve_all(IDirect3DDevice9& device, const pack::Pack& records);
 
@@ -83,7 +90,8 @@ private:
     /// Each input's stream, offset and type, then what else decides the layouts.
     using LayoutKey = std::array<std::uint32_t, 15>;
 
-    std::vector<PartBinding> parts_; ///< Parallel to the pack's.
+    std::vector<std::uint32_t> binding_of_part_; ///< Indices into `bindings_`, or `pack::none`.
+    std::vector<PartBinding> bindings_;
     std::map<LayoutKey, ShaderLayouts> layouts_;
 };
 

@@ -7,11 +7,13 @@
 
 #include <cassert>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 namespace meshc::runtime {
 namespace {
 
+static_assert(std::is_nothrow_move_constructible_v<DevicePack> && !std::is_copy_constructible_v<DevicePack>);
 static_assert(sizeof(pack::Element) == sizeof(D3DVERTEXELEMENT9));
 
 /// What creating any of a pack's objects needs.

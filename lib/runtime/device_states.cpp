@@ -1,5 +1,7 @@
 #include "lib/runtime/device_states.h"
 
+#include "formats/pack/element_codec.h"
+
 #include <cassert>
 #include <cstddef>
 #include <cstring>
@@ -18,6 +20,8 @@ bool DeviceStates::update(std::optional<Value>& cached, const Value& value) {
 
 void DeviceStates::set(D3DRENDERSTATETYPE state, DWORD value) {
     assert(static_cast<std::size_t>(state) < render_state_count);
+    if (state == D3DRS_AMBIENT)
+        cache_.unscaled_ambient = value;
     if (update(cache_.render[state], value))
         device.SetRenderState(state, value);
 }
@@ -96,6 +100,18 @@ void DeviceStates::set_light(DWORD index, const D3DLIGHT9& light) {
 void DeviceStates::set_texture_transform(const D3DMATRIX& transform) {
     if (update(cache_.texture_transform, transform))
         device.SetTransform(D3DTS_TEXTURE0, &transform);
+}
+
+void DeviceStates::scale_ambient(const std::array<float, 4>& factor) {
+    if (!cache_.unscaled_ambient)
+        return;
+    D3DCOLOR ambient = *cache_.unscaled_ambient;
+    auto* const bytes = reinterpret_cast<unsigned char*>(&ambient);
+    const auto [red, green, blue, alpha] = pack::decode_element(pack::ElementType::d3dcolor, bytes);
+    pack::encode_element(pack::ElementType::d3dcolor, {red * factor[0], green * factor[1], blue * factor[2], alpha},
+                         bytes);
+    if (update(cache_.render[D3DRS_AMBIENT], ambient))
+        device.SetRenderState(D3DRS_AMBIENT, ambient);
 }
 
 void DeviceStates::unbind(IDirect3DVertexBuffer9* buffer) {

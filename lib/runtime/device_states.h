@@ -35,6 +35,9 @@ public:
     void set_light(DWORD index, const D3DLIGHT9& light);    ///< Of lights 0 to 7.
     void set_texture_transform(const D3DMATRIX& transform); ///< Of stage 0.
 
+    /// Makes the device's ambient light the last value given for D3DRS_AMBIENT, times a factor for red, green and blue.
+    void scale_ambient(const std::array<float, 4>& factor);
+
     /// Clears each stream that it set to this buffer. A dynamic buffer that stays bound makes `Reset` fail.
     void unbind(IDirect3DVertexBuffer9* buffer);
 
@@ -65,6 +68,7 @@ private:
         std::array<std::optional<StreamSource>, stream_count> streams;
         std::array<std::optional<IDirect3DTexture9*>, sampler_count> textures;
         std::array<std::optional<D3DLIGHT9>, light_count> lights;
+        std::optional<D3DCOLOR> unscaled_ambient;
         std::optional<D3DMATERIAL9> material;
         std::optional<D3DMATRIX> texture_transform;
         std::optional<IDirect3DPixelShader9*> pixel_shader;

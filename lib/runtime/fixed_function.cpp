@@ -8,12 +8,11 @@
 namespace meshc::runtime {
 namespace {
 
+using detail::is_plain_input;
 using pack::ElementType;
 using pack::Usage;
 
 constexpr pack::Float4 white = {1, 1, 1, 1};
-constexpr pack::Float4 unit_scale = {1, 1, 1, 1};
-constexpr pack::Float4 zero_offset = {0, 0, 0, 0};
 /// `bind_fixed_scene` turns off those of these lights that the scene does not use.
 constexpr DWORD fixed_function_light_count = 8;
 /// The last entry of each of `uv_rows`.
@@ -40,17 +39,6 @@ bool is_fixed_function_declaration(const pack::Pack& records, const pack::Declar
         expected_offset += pack::element_size(element.type);
     }
     return true;
-}
-
-/// Whether the input is absent, or is stored unscaled in this type under `usage` 0.
-bool is_plain_input(const pack::AttributeReader& input, Usage usage, ElementType type) {
-    if (!input)
-        return true;
-    const pack::Element& element = *input.element;
-    const pack::Attribute& attribute = *input.attribute;
-    const bool has_standard_element = element.usage == usage && element.usage_index == 0 && element.type == type;
-    const bool is_unscaled = attribute.scale == unit_scale && attribute.offset == zero_offset;
-    return has_standard_element && attribute.first_component == 0 && is_unscaled;
 }
 
 /// Whether the UVs are absent, or a texture transform can restore them.
@@ -89,8 +77,7 @@ void set_lights(DeviceStates& states, const Scene& scene, const pack::Float4& di
         light.Diffuse.a = 1;
         states.set_light(index, light);
     }
-    const auto [red, green, blue] = scene.ambient;
-    states.set(D3DRS_AMBIENT, to_d3dcolor({red * ambient[0], green * ambient[1], blue * ambient[2], 1}));
+    states.scale_ambient(ambient);
 }
 
 void bind_lighting(DeviceStates& states, const Scene& scene, const Surface& surface, const Inputs& inputs) {
@@ -172,6 +159,16 @@ void bind_uvs(DeviceStates& states, const Inputs& inputs) {
 
 } // namespace
 
+bool detail::is_plain_input(const pack::AttributeReader& input, Usage usage, ElementType type) {
+    if (!input)
+        return true;
+    const pack::Element& element = *input.element;
+    const pack::Attribute& attribute = *input.attribute;
+    const bool has_standard_element = element.usage == usage && element.usage_index == 0 && element.type == type;
+    const bool is_unscaled = attribute.scale == pack::Float4{1, 1, 1, 1} && attribute.offset == pack::Float4{};
+    return has_standard_element && attribute.first_component == 0 && is_unscaled;
+}
+
 bool suits_fixed_function(const pack::Pack& records, const pack::Part& part, const Inputs& inputs) {
     assert(part.declaration < records.declarations.size());
     if (!is_fixed_function_declaration(records, records.declarations[part.declaration]))
@@ -186,6 +183,7 @@ void bind_fixed_scene(DeviceStates& states, const Scene& scene) {
     states.device.SetTransform(D3DTS_VIEW, &scene.view);
     states.device.SetTransform(D3DTS_PROJECTION, &scene.projection);
 
+    states.set(D3DRS_AMBIENT, to_d3dcolor({scene.ambient[0], scene.ambient[1], scene.ambient[2], 1}));
     set_lights(states, scene, white, white);
     const DWORD light_count = detail::light_count_of(scene);
     for (DWORD index = 0; index < fixed_function_light_count; ++index)

@@ -16,4 +16,10 @@ void bind_fixed_scene(DeviceStates& states, const Scene& scene);
 /// Sets the lighting, the texture stages and the texture transform for one material.
 void bind_fixed_material(DeviceStates& states, const Scene& scene, const Shading& shading);
 
+namespace detail {
+
+/// Whether the input is absent, or is stored unscaled in this type under `usage` 0.
+bool is_plain_input(const pack::AttributeReader& input, pack::Usage usage, pack::ElementType type);
+
+} // namespace detail
 } // namespace meshc::runtime

@@ -1,25 +1,21 @@
 #include "lib/runtime/matrix.h"
 
+#include "formats/pack/precise_vector.h"
+
 #include <cmath>
 #include <cstddef>
 
 namespace meshc::runtime {
 namespace {
 
+using pack::detail::determinant;
+using pack::detail::widen;
+
 /// A transform flattens space if its least scale is below about this fraction of its greatest.
 constexpr double flat_ratio = 1e-6;
 
-double cofactor(const pack::Matrix& m, std::size_t row, std::size_t column) {
-    const pack::Float3& next_row = m[(row + 1) % 3];
-    const pack::Float3& last_row = m[(row + 2) % 3];
-    const std::size_t next = (column + 1) % 3;
-    const std::size_t last = (column + 2) % 3;
-    return double{next_row[next]} * last_row[last] - double{next_row[last]} * last_row[next];
-}
-
-/// Of the first three rows.
-double determinant(const pack::Matrix& m) {
-    return m[0][0] * cofactor(m, 0, 0) + m[0][1] * cofactor(m, 0, 1) + m[0][2] * cofactor(m, 0, 2);
+double squared_length(const pack::detail::Double3& vector) {
+    return pack::detail::dot(vector, vector);
 }
 
 } // namespace
@@ -74,10 +70,9 @@ bool mirrors(const D3DMATRIX& matrix) {
     double squared_elements = 0;
     double squared_cofactors = 0;
     for (std::size_t row = 0; row < 3; ++row) {
-        for (std::size_t column = 0; column < 3; ++column) {
-            squared_elements += double{affine[row][column]} * affine[row][column];
-            squared_cofactors += cofactor(affine, row, column) * cofactor(affine, row, column);
-        }
+        const pack::detail::Double3 axis = widen(affine[row]);
+        squared_elements += squared_length(axis);
+        squared_cofactors += squared_length(pack::detail::cross(axis, widen(affine[(row + 1) % 3])));
     }
     return -volume > flat_ratio * std::sqrt(squared_elements * squared_cofactors);
 }

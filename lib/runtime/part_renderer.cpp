@@ -59,7 +59,7 @@ bool brightens(const pack::Float4& tint) {
 
 void PartRenderer::begin(const Scene& scene) {
     scene_ = scene;
-    shaders.begin(scene);
+    shaders_.begin(scene);
     states.changes = 0;
     states.forget();
     states.set_pixel_shader(nullptr);
@@ -76,7 +76,9 @@ std::uint32_t PartRenderer::finish() {
     states.unbind(characters.map_inputs.get());
     states.set_shader(nullptr);
     states.set_pixel_shader(nullptr);
-    shaders.forget();
+    states.scale_ambient({1, 1, 1, 1});
+    states.set(D3DRS_AMBIENTMATERIALSOURCE, D3DMCS_MATERIAL);
+    shaders_.forget();
     return std::exchange(draw_calls_, 0);
 }
 
@@ -180,7 +182,7 @@ Status PartRenderer::draw_by_shader(const PartDraw& draw, const VertexSource& so
 
     bind_common_states(draw, look.shading, cull);
     const Side side = cull == Cull::front ? Side::back : Side::front;
-    status = shaders.bind(states, scene_, source.kind, side, draw, source.binding.inputs, look);
+    status = shaders_.bind(states, scene_, source.kind, side, draw, source.binding.inputs, look);
     if (!status.ok())
         return status;
     bind_shader_streams(draw, source);
@@ -200,7 +202,7 @@ void PartRenderer::bind_shader_streams(const PartDraw& draw, const VertexSource&
             stream = source.extra[origin.index];
 
         if (stream.buffer == nullptr)
-            stream = {shaders.zeros(), 0, 0}; // With a stride of 0, every vertex reads the same bytes.
+            stream = {shaders_.zeros(), 0, 0}; // With a stride of 0, every vertex reads the same bytes.
         states.set_stream(number, stream.buffer, stream.offset, stream.stride);
     }
 }

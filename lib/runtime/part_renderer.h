@@ -49,7 +49,8 @@ public:
     /// Draws the parts in order, with one instanced call for each run of them that can share one. In instancing.cpp.
     Status draw_in_batches(const PartDraw* const* draws, std::size_t count);
 
-    /// Leaves no shader or dynamic buffer bound, and instancing off. Returns the number of draw calls in the run.
+    /// Leaves no shader or dynamic buffer bound, instancing off, and the ambient light as `begin` set it. Returns the
+    /// number of draw calls in the run.
     std::uint32_t finish();
 
     /// Releases the dynamic buffers.
@@ -75,7 +76,6 @@ public:
 
     DeviceStates states;
     D3DCAPS9 caps;
-    ShaderPipeline shaders;
     CharacterMemory characters;
 
 private:
@@ -92,6 +92,7 @@ private:
     Status upload_instances(const PartDraw* const* draws, UINT count, BoundStream& stream);
 
     Scene scene_;
+    ShaderPipeline shaders_;
     std::uint32_t draw_calls_ = 0;
     std::array<UINT, pack::max_streams> frequencies_{}; ///< 0 for a stream that has the default, 1.
 

@@ -1,8 +1,6 @@
 #include "lib/runtime/renderer.h"
 
 #include "lib/runtime/caps.h"
-#include "lib/runtime/shaders/plain.h"
-#include "lib/runtime/shaders/skinned.h"
 
 #include <algorithm>
 #include <cassert>
@@ -139,12 +137,11 @@ Status Renderer::bind_shader(const PartDraw& draw, const DWORD* shader, const st
                              bool from_base_vertex) {
     const detail::PartInputs inputs = detail::inputs_of(draw.loaded.records, draw.model, draw.part, draw.variant);
     const detail::Look look(draw, inputs);
-    const Scene& scene = parts_.scene();
     IDirect3DDevice9& device = states().device;
 
     parts_.bind_common_states(draw, look.shading, look.cull);
-    std::vector<Feed> feeds =
-        bind_shader_material(states(), scene, draw.loaded, look.shading, inputs.next_position, inputs.next_normal);
+    std::vector<Feed> feeds = bind_shader_material(states(), parts_.scene(), draw.loaded, look.shading,
+                                                   inputs.next_position, inputs.next_normal);
     if (from_base_vertex) {
         for (Feed& feed : feeds)
             feed.stream_offset += draw.part.base_vertex * feed.stride;
@@ -154,11 +151,6 @@ Status Renderer::bind_shader(const PartDraw& draw, const DWORD* shader, const st
     const pack::Float4 blend = detail::blend_register(draw, inputs, look, detail::Side::front);
     device.SetVertexShaderConstantF(registers::blend, blend.data(), 1);
     set_matrix(device, registers::world, draw.world, 3);
-    // The registers from `registers::first_free` on belong to a program's own shader.
-    if (shader == plain_shader || shader == skinned_shader) {
-        parts_.shaders.bind_extra_constants(device, scene, detail::ShaderKind::plain, draw, inputs, look);
-        parts_.shaders.forget();
-    }
 
     UINT stream_count = 0;
     return own_shaders_.bind(states(), caps(), shader, std::move(feeds), stream_count);

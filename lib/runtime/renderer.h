@@ -39,7 +39,8 @@ public:
     bool suits_fixed_function(const PartDraw& draw) const;
     /// Binds everything but the vertices.
     void bind_fixed_function(const PartDraw& draw, const Shading& shading);
-    /// Binds everything but the indices. `extra_feeds` are the shader's inputs beyond those of the plain shader. With
+    /// Binds a program's own vertex shader, the `registers` and everything else but the indices. Of the tint, only
+    /// alpha reaches them. `extra_feeds` are the shader's inputs beyond those of the plain shader. With
     /// `from_base_vertex`, the part's own streams start at its base vertex, so submit it with a base vertex of 0.
     Status bind_shader(const PartDraw& draw, const DWORD* shader, const std::vector<Feed>& extra_feeds = {},
                        bool from_base_vertex = false);

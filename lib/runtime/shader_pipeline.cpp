@@ -2,12 +2,12 @@
 
 #include "lib/runtime/caps.h"
 #include "lib/runtime/fog.h"
-#include "lib/runtime/shaders/instanced.h"
+#include "lib/runtime/shaders/instanced_lit.h"
 #include "lib/runtime/shaders/instanced_maps.h"
 #include "lib/runtime/shaders/maps_pixel.h"
-#include "lib/runtime/shaders/plain.h"
+#include "lib/runtime/shaders/plain_lit.h"
 #include "lib/runtime/shaders/plain_maps.h"
-#include "lib/runtime/shaders/skinned.h"
+#include "lib/runtime/shaders/skinned_lit.h"
 #include "lib/runtime/shaders/skinned_maps.h"
 #include "lib/runtime/texture_upload.h"
 
@@ -18,7 +18,8 @@ namespace meshc::runtime::detail {
 namespace {
 
 // Both are indexed by `ShaderKind`.
-constexpr std::array<const DWORD*, 3> lighting_shader_code = {plain_shader, instanced_shader, skinned_shader};
+constexpr std::array<const DWORD*, 3> lighting_shader_code = {plain_lit_shader, instanced_lit_shader,
+                                                              skinned_lit_shader};
 constexpr std::array<const DWORD*, 3> map_shader_code = {plain_maps_shader, instanced_maps_shader, skinned_maps_shader};
 
 /// Fixed function cannot reach the samplers from this one on, so the maps disturb none of a game's texture stages.

@@ -20,10 +20,6 @@ public:
     Status bind(DeviceStates& states, const Scene& scene, ShaderKind kind, Side side, const PartDraw& draw,
                 const PartInputs& inputs, const Look& look);
 
-    /// Sets the constants from `extra_register` on. `bind` includes this.
-    void bind_extra_constants(IDirect3DDevice9& device, const Scene& scene, ShaderKind kind, const PartDraw& draw,
-                              const PartInputs& inputs, const Look& look);
-
     /// The vertex that absent inputs read. It is there once `bind` has succeeded.
     IDirect3DVertexBuffer9* zeros() const { return zeros_.get(); }
 
@@ -31,6 +27,8 @@ private:
     static constexpr std::size_t kind_count = 3;
 
     Status bind_vertex_shader(DeviceStates& states, ShaderKind kind, bool with_maps);
+    void bind_extra_constants(IDirect3DDevice9& device, const Scene& scene, ShaderKind kind, const PartDraw& draw,
+                              const PartInputs& inputs, const Look& look);
     Status bind_maps(DeviceStates& states, const PartInputs& inputs, const Look& look);
 
     std::array<ComPtr<IDirect3DVertexShader9>, kind_count> lighting_shaders_;

@@ -1,6 +1,7 @@
 #include "lib/runtime/subsets.h"
 
 #include "formats/pack/attribute_reader.h"
+#include "lib/runtime/fixed_function.h"
 #include "lib/runtime/geometry.h"
 #include "lib/runtime/matrix.h"
 
@@ -11,21 +12,9 @@
 namespace meshc::runtime {
 namespace {
 
-/// Whether the attribute is absent, or is stored unscaled under `usage` 0 in a type from `first` to `last`.
-bool is_stored_plainly(const pack::AttributeReader& input, pack::Usage usage, pack::ElementType first,
-                       pack::ElementType last) {
-    if (!input)
-        return true;
-    const pack::Element& element = *input.element;
-    const pack::Attribute& attribute = *input.attribute;
-    const bool has_usage = element.usage == usage && element.usage_index == 0 && attribute.first_component == 0;
-    const bool has_type = element.type >= first && element.type <= last;
-    const bool is_unscaled = attribute.scale == pack::Float4{1, 1, 1, 1} && attribute.offset == pack::Float4{};
-    return has_usage && has_type && is_unscaled;
-}
-
 /// Whether states that were written for a D3DX mesh find the part's attributes where they expect them.
 bool has_plain_layout(const pack::Pack& records, const pack::Model& model, const pack::Part& part) {
+    using detail::is_plain_input;
     using pack::Semantic;
     using pack::Usage;
     using Type = pack::ElementType;
@@ -33,10 +22,12 @@ bool has_plain_layout(const pack::Pack& records, const pack::Model& model, const
     const pack::AttributeReader normal(records, model, part, Semantic::normal);
     const pack::AttributeReader color(records, model, part, Semantic::color);
     const pack::AttributeReader uv(records, model, part, Semantic::uv);
-    return is_stored_plainly(position, Usage::position, Type::float3, Type::float3) &&
-           is_stored_plainly(normal, Usage::normal, Type::float3, Type::float3) &&
-           is_stored_plainly(color, Usage::color, Type::d3dcolor, Type::d3dcolor) &&
-           is_stored_plainly(uv, Usage::texcoord, Type::float2, Type::float4);
+    const bool has_plain_uvs = is_plain_input(uv, Usage::texcoord, Type::float2) ||
+                               is_plain_input(uv, Usage::texcoord, Type::float3) ||
+                               is_plain_input(uv, Usage::texcoord, Type::float4);
+    return is_plain_input(position, Usage::position, Type::float3) &&
+           is_plain_input(normal, Usage::normal, Type::float3) && is_plain_input(color, Usage::color, Type::d3dcolor) &&
+           has_plain_uvs;
 }
 
 /// A pure device answers this too.

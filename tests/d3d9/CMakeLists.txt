@@ -30,3 +30,10 @@ target_link_libraries(scene_host PRIVATE meshview_parts watched_device)
 
 add_executable(count_calls count_calls.cpp)
 target_link_libraries(count_calls PRIVATE meshc::runtime watched_device d3dx9)
+
+if(NOT MSVC)
+  # Its own copy of the search takes the place of the library's.
+  add_executable(single_precision_rays single_precision_rays.cpp ${PROJECT_SOURCE_DIR}/formats/pack/ray_cast.cpp)
+  target_compile_options(single_precision_rays PRIVATE -mfpmath=387)
+  target_link_libraries(single_precision_rays PRIVATE meshc::pack)
+endif()

@@ -28,11 +28,11 @@ int main(int count, char** arguments) {
     }
     _setmode(_fileno(stdout), _O_BINARY);
     std::printf("// Made from %s by ./dev shaders.\n#pragma once\n\n#include <d3d9.h>\n\n// clang-format off\n"
-                "namespace meshc::runtime {\ninline constexpr DWORD %s_shader[] = {",
+                "namespace meshc::runtime::detail {\ninline constexpr DWORD %s_shader[] = {",
                 source, arguments[2]);
     const auto* tokens = static_cast<const DWORD*>(shader->GetBufferPointer());
     for (DWORD at = 0; at < shader->GetBufferSize() / sizeof(DWORD); ++at)
         std::printf("%s0x%08lX,", at % 9 == 0 ? "\n    " : " ", tokens[at]);
-    std::printf("\n};\n} // namespace meshc::runtime\n");
+    std::printf("\n};\n} // namespace meshc::runtime::detail\n");
     return 0;
 }

@@ -198,7 +198,7 @@ private:
     }
 
     runtime::Status draw_actor(const std::string& way, const Actor& actor, pack::Material& material) {
-        if (way == "single")
+        if (way == "single" || way == "yellow-ambient")
             return renderer_->draw(*actor.loaded, actor.character.instance);
         if (way == "steps")
             return draw_by_steps(actor, material);
@@ -224,6 +224,8 @@ private:
         if (way.ends_with("list"))
             return draw_list(way, scene);
         renderer_->begin(scene);
+        if (way == "yellow-ambient")
+            renderer_->states().set(D3DRS_AMBIENT, D3DCOLOR_XRGB(255, 255, 0));
         if (way == "array")
             return renderer_->draw(*actors_.at(0).loaded, instances_.data(), instances_.size());
         pack::Material material{};

@@ -237,10 +237,20 @@ class AppearanceTest(EveryWayTest):
         changed = self.shot("steps")
         compact, shots = self.add_pack(panel(matte()()), "--layout", "compact"), []
         for way in ("copies", "own-shader"):
-            self.actor(compact, tint=(1, 0.5, 1, 1))
+            self.actor(compact, tint=(1, 1, 1, 0.5))
             shots.append(self.shot(way))
         self.play()
         for x, diffuse in diffuses.items():
             self.assert_shows(changed, (x, 0), add(times(times(diffuse, SUN.color), [dot(FRONT, SUN.toward(None))] * 3), times(AMBIENT, material.ambient)))
         for shot in shots:
-            self.assert_shows(shot, (0, 0), times(shaded(material), (1, 0.5, 1)))
+            self.assert_shows(shot, (0, 0), mixed(BEHIND, shaded(material), 0.5))
+
+    def test_an_ambient_light_set_through_the_renderers_states_is_kept(self):
+        self.camera([])
+        plain, painted = self.add_pack(panel(matte()())), self.add_pack(panel(matte()(), COLOR_0=lambda u, v: (1, 0, 1)))
+        for x, pack in ((-2.5, plain), (0, painted), (2.5, plain)):
+            self.actor(pack, world=placed(x))
+        shot = self.shot("yellow-ambient")
+        self.play()
+        for x, color in ((-2.5, (1, 1, 0)), (0, (1, 0, 0)), (2.5, (1, 1, 0))):
+            self.assert_shows(shot, (x, 0), times(color, self.packs[plain].materials[0].ambient))

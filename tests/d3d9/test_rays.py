@@ -56,6 +56,11 @@ class RayTest(MeshcTest):
             self.assertEqual({key: ours[key] for key in theirs}, theirs)
             self.assertEqual(bool(ours), bool(theirs))
 
+    def test_no_ray_falls_through_the_ground_at_direct3ds_precision(self):
+        self.build(mqo(terraces(33)), "--scale", 0.37, "--move", "50,0,-7")
+        done = wine.run("single_precision_rays.exe", "out.meshpack", cwd=self.folder)
+        self.assertEqual((done.returncode, done.stdout), (0, "0\n"))
+
     def test_a_hit_in_a_bundle_has_the_sources_material_number(self):
         for name in "ab":
             self.write(f"in/{name}.mqo", mqo(ball(material=lambda ring, step: 1), materials=['"unused"', '"used"']))

@@ -12,14 +12,15 @@ from d3d9 import shader_rules, wine
 FOLDER = wine.ROOT / "lib/runtime/shaders"
 # Each header's source and macros.
 SHADERS = {
-    "plain": ["model.vsh"],
-    "instanced": ["model.vsh", "INSTANCED"],
-    "skinned": ["model.vsh", "CHARACTER"],
+    "plain_lit": ["model.vsh"],
+    "instanced_lit": ["model.vsh", "INSTANCED"],
+    "skinned_lit": ["model.vsh", "CHARACTER"],
     "plain_maps": ["model.vsh", "MAPS"],
     "instanced_maps": ["model.vsh", "INSTANCED", "MAPS"],
     "skinned_maps": ["model.vsh", "CHARACTER", "MAPS"],
     "maps_pixel": ["maps.psh"],
 }
+RELEASED = ["plain", "instanced", "skinned"]  # They have no source, and never change.
 
 
 def tokens_of(name):
@@ -37,7 +38,7 @@ class ShaderTest(unittest.TestCase):
 
     def test_tokens_obey_the_documented_rules(self):
         headers = sorted(FOLDER.glob("*.h"))
-        self.assertEqual([header.stem for header in headers], sorted(SHADERS))
+        self.assertEqual([header.stem for header in headers], sorted([*SHADERS, *RELEASED]))
         for header in headers:
             with self.subTest(header.name):
                 shader_rules.check(tokens_of(header.stem))
@@ -46,7 +47,7 @@ class ShaderTest(unittest.TestCase):
         for name in ("plain", "instanced", "skinned"):
             shader_rules.check_linkage(tokens_of(f"{name}_maps"), tokens_of("maps_pixel"))
         with self.assertRaisesRegex(shader_rules.Fault, "its vertex shader writes"):
-            shader_rules.check_linkage(tokens_of("plain"), tokens_of("maps_pixel"))
+            shader_rules.check_linkage(tokens_of("plain_lit"), tokens_of("maps_pixel"))
 
     def test_each_kind_of_fault_in_a_pixel_shader_is_found(self):
         to_r0, to_color, r0, t0 = 0x800F0000, 0x800F0800, 0x80E40000, 0xB0E40000

@@ -4,7 +4,7 @@
 #include <d3d9.h>
 
 // clang-format off
-namespace meshc::runtime {
+namespace meshc::runtime::detail {
 inline constexpr DWORD maps_pixel_shader[] = {
     0xFFFF0200, 0x0200001F, 0x80000000, 0x900F0000, 0x0200001F, 0x80000000, 0x90070001, 0x0200001F, 0x80000000,
     0xB00F0000, 0x0200001F, 0x80000000, 0xB00F0001, 0x0200001F, 0x80000000, 0xB0070002, 0x0200001F, 0x80000000,
@@ -41,4 +41,4 @@ inline constexpr DWORD maps_pixel_shader[] = {
     0xA0E40009, 0x80E40000, 0x0300000B, 0x80080000, 0x80FF0000, 0xA0FF0009, 0x03000005, 0x800F0000, 0x80E40000,
     0x90E40000, 0x02000001, 0x800F0800, 0x80E40000, 0x0000FFFF,
 };
-} // namespace meshc::runtime
+} // namespace meshc::runtime::detail

@@ -4,7 +4,7 @@
 #include <d3d9.h>
 
 // clang-format off
-namespace meshc::runtime {
+namespace meshc::runtime::detail {
 inline constexpr DWORD plain_maps_shader[] = {
     0xFFFE0200, 0x0200001F, 0x80000000, 0x900F0000, 0x0200001F, 0x80000003, 0x900F0001, 0x0200001F, 0x8000000A,
     0x900F0002, 0x0200001F, 0x80000005, 0x900F0003, 0x0200001F, 0x80010000, 0x900F0004, 0x0200001F, 0x80010003,
@@ -68,5 +68,5 @@ inline constexpr DWORD plain_maps_shader[] = {
     0xA0E400EE, 0x03000009, 0x80040007, 0x80E40002, 0xA0E400EF, 0x03000002, 0x800C0007, 0x80E40007, 0xA01000F0,
     0x02000001, 0xE00F0000, 0x80E40007, 0x0000FFFF,
 };
-} // namespace meshc::runtime
+} // namespace meshc::runtime::detail
    
