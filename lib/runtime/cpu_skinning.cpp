@@ -146,15 +146,29 @@ MapInputs map_inputs_at(const PartInputs& inputs, const pack::Deformer& deform, 
     return vertex;
 }
 
+/// Enough for any part of any level, so that a buffer does not grow as the model comes nearer.
+std::uint32_t max_end_index(const pack::Pack& records, const pack::Model& model) {
+    std::uint32_t end_index = 0;
+    for (const pack::Level& level : records.levels[model.levels]) {
+        for (const pack::Part& part : records.parts[level.parts]) {
+            if (part.joints.count > 0 || part.morph_streams.count > 0)
+                end_index = (std::max)(end_index, part.min_index + part.vertex_span);
+        }
+    }
+    return end_index;
+}
+
 /// Writes `vertex_at(index)` for each of the part's indices, at that index. The buffer grows if it is too small.
 template <class VertexAt>
-Status fill_stream(DeviceStates& states, const pack::Part& part, DWORD fvf, VertexAt vertex_at, VertexBuffer& buffer,
+Status fill_stream(DeviceStates& states, const PartDraw& draw, DWORD fvf, VertexAt vertex_at, VertexBuffer& buffer,
                    BoundStream& stream) {
     using Vertex = decltype(vertex_at(0));
+    const pack::Part& part = draw.part;
     const std::uint32_t end_index = part.min_index + part.vertex_span;
     if (buffer.size() < end_index) {
+        const std::uint32_t capacity = (std::max)(end_index, max_end_index(draw.loaded.records, draw.model));
         states.unbind(buffer.get());
-        Status status = buffer.create(states.device, fvf, sizeof(Vertex), end_index, VertexBuffer::Usage::dynamic);
+        Status status = buffer.create(states.device, fvf, sizeof(Vertex), capacity, VertexBuffer::Usage::dynamic);
         if (!status.ok())
             return status;
     }
@@ -180,11 +194,11 @@ Status draw_skinned_on_cpu(PartRenderer& renderer, const PartDraw& draw, const D
 
     std::array<BoundStream, 2> streams;
     const auto vertex_at = [&](std::uint32_t at) { return deformed_vertex(stored, memory.deformer, at, draw.blend); };
-    Status status = fill_stream(renderer.states, draw.part, deformed_fvf, vertex_at, memory.vertices, streams[0]);
+    Status status = fill_stream(renderer.states, draw, deformed_fvf, vertex_at, memory.vertices, streams[0]);
     if (status.ok() && with_maps) {
         constexpr DWORD no_fvf = 0;
         const auto inputs_at = [&](std::uint32_t at) { return map_inputs_at(stored, memory.deformer, at); };
-        status = fill_stream(renderer.states, draw.part, no_fvf, inputs_at, memory.map_inputs, streams[1]);
+        status = fill_stream(renderer.states, draw, no_fvf, inputs_at, memory.map_inputs, streams[1]);
     }
     if (!status.ok())
         return status;

@@ -145,6 +145,7 @@ Status DrawList::submit(Renderer& renderer, const Scene& scene) {
     rank_packs();
 
     Status status = renderer.run([&](detail::PartRenderer& parts) {
+        parts.reserve(entries_.size());
         for (std::uint32_t entry = 0; entry < entries_.size(); ++entry)
             add_visible_parts(parts, entry, view_projection, static_cast<float>(viewport.Height));
         sort_items();
@@ -219,7 +220,27 @@ void DrawList::add_visible_parts(detail::PartRenderer& renderer, std::uint32_t e
         add_item(item, instance.world, place.center, renderer.scene());
         return Status();
     };
+    const std::size_t first_key = keys_.size();
     (void)detail::for_each_part(*entry.loaded, instance, renderer.has_shaders(), std::ref(add_part));
+    keep_fading_model_together(first_key);
+}
+
+// Sorted by their own depths, the solid parts of a fading model could paint over its glass, which writes no depth.
+void DrawList::keep_fading_model_together(std::size_t first_key) {
+    const auto is_fading_solid = [this](const SortKey& key) {
+        const PartDraw& draw = items_[key.item].draw;
+        const bool is_blended = draw.loaded.records.materials[draw.part.material].blend == pack::Blend::blended;
+        return key.pass == see_through_pass && !is_blended;
+    };
+    const auto first = keys_.begin() + static_cast<std::ptrdiff_t>(first_key);
+    const auto fading = std::find_if(first, keys_.end(), is_fading_solid);
+    if (fading == keys_.end())
+        return;
+    const float nearness = fading->nearness;
+    for (auto key = first; key != keys_.end(); ++key) {
+        if (key->pass == see_through_pass)
+            key->nearness = nearness;
+    }
 }
 
 void DrawList::add_item(const Item& item, const D3DMATRIX& world, const pack::Float3& center, const Scene& scene) {

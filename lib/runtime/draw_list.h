@@ -77,6 +77,8 @@ private:
                            float viewport_height);
     /// `center` is the part's, in the space that `world` starts from.
     void add_item(const Item& item, const D3DMATRIX& world, const pack::Float3& center, const Scene& scene);
+    /// Gives the see-through parts from this key on one depth, if a solid one fades. They then keep the pack's order.
+    void keep_fading_model_together(std::size_t first_key);
     void sort_items();
     Status draw_items(detail::PartRenderer& renderer);
     Status draw_deformed(detail::PartRenderer& renderer, const Item& item);

@@ -68,17 +68,23 @@ Status PartRenderer::draw_instanced(const PartDraw* const* draws, UINT count) {
     return draw_from(first, source);
 }
 
+Status PartRenderer::reserve_instances(std::size_t count) {
+    const auto needed = static_cast<UINT>((std::min)(count, max_instances_per_call));
+    if (instance_buffer_.size() >= needed)
+        return {};
+    constexpr DWORD no_fvf = 0;
+    const UINT capacity = (std::max)(2 * needed, min_instance_capacity);
+    states.unbind(instance_buffer_.get());
+    used_instances_ = 0;
+    return instance_buffer_.create(states.device, no_fvf, sizeof(InstanceVertex), capacity,
+                                   VertexBuffer::Usage::dynamic);
+}
+
 Status PartRenderer::upload_instances(const PartDraw* const* draws, UINT count, BoundStream& stream) {
     constexpr UINT stride = sizeof(InstanceVertex);
-    if (instance_buffer_.size() < count) {
-        constexpr DWORD no_fvf = 0;
-        const UINT capacity = (std::max)(2 * count, min_instance_capacity);
-        states.unbind(instance_buffer_.get());
-        Status status = instance_buffer_.create(states.device, no_fvf, stride, capacity, VertexBuffer::Usage::dynamic);
-        if (!status.ok())
-            return status;
-        used_instances_ = 0;
-    }
+    Status status = reserve_instances(count);
+    if (!status.ok())
+        return status;
 
     // Adding to the buffer spares the driver a new copy of it for each call.
     if (!has_stream_offsets() || count > instance_buffer_.size() - used_instances_)

@@ -68,6 +68,15 @@ void PartRenderer::begin(const Scene& scene) {
         bind_fog(states, *scene.fog);
 }
 
+void PartRenderer::reserve(std::size_t instance_count) {
+    if (has_shaders())
+        (void)shaders_.create_shaders(states.device, /*with_maps=*/false);
+    if (has_pixel_shaders())
+        (void)shaders_.create_shaders(states.device, /*with_maps=*/true);
+    if (has_instancing())
+        (void)reserve_instances(instance_count);
+}
+
 std::uint32_t PartRenderer::finish() {
     for (UINT stream = 0; stream < frequencies_.size(); ++stream)
         set_frequency(stream, 0);

@@ -42,6 +42,10 @@ public:
 
     void begin(const Scene& scene);
 
+    /// Creates the shaders, and room for this many instances, so that no later draw has to. A failure is left for the
+    /// draw that needs them to report.
+    void reserve(std::size_t instance_count);
+
     /// Draws a part from its own vertices, neither skinned nor morphed.
     Status draw(const PartDraw& draw);
     Status draw_from(const PartDraw& draw, const VertexSource& source);
@@ -89,6 +93,7 @@ private:
     // These are in instancing.cpp.
     bool can_instance(const PartDraw& draw);
     Status draw_instanced(const PartDraw* const* draws, UINT count);
+    Status reserve_instances(std::size_t count);
     Status upload_instances(const PartDraw* const* draws, UINT count, BoundStream& stream);
 
     Scene scene_;

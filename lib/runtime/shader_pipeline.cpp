@@ -53,27 +53,24 @@ void ShaderPipeline::forget() {
     light_count_.reset();
 }
 
-Status ShaderPipeline::bind_vertex_shader(DeviceStates& states, ShaderKind kind, bool with_maps) {
-    const auto index = static_cast<std::size_t>(kind);
-    ComPtr<IDirect3DVertexShader9>& shader = with_maps ? map_shaders_[index] : lighting_shaders_[index];
-    if (!shader) {
-        const DWORD* code = with_maps ? map_shader_code[index] : lighting_shader_code[index];
-        const HRESULT result = states.device.CreateVertexShader(code, Receive(shader));
-        if (FAILED(result))
-            return status_of(result, "create a built-in shader");
+Status ShaderPipeline::create_shaders(IDirect3DDevice9& device, bool with_maps) {
+    HRESULT result = S_OK;
+    for (std::size_t kind = 0; kind < kind_count && SUCCEEDED(result); ++kind) {
+        ComPtr<IDirect3DVertexShader9>& shader = with_maps ? map_shaders_[kind] : lighting_shaders_[kind];
+        const DWORD* code = with_maps ? map_shader_code[kind] : lighting_shader_code[kind];
+        if (!shader)
+            result = device.CreateVertexShader(code, Receive(shader));
     }
-    states.set_shader(shader.get());
-    return create_zero_vertex(states.device, zeros_);
+    if (SUCCEEDED(result) && with_maps && !pixel_shader_)
+        result = device.CreatePixelShader(maps_pixel_shader, Receive(pixel_shader_));
+    if (SUCCEEDED(result) && with_maps && !white_)
+        result = create_white_texture(device, white_);
+    if (FAILED(result))
+        return status_of(result, "create the built-in shaders");
+    return create_zero_vertex(device, zeros_);
 }
 
-Status ShaderPipeline::bind_maps(DeviceStates& states, const PartInputs& inputs, const Look& look) {
-    HRESULT result = S_OK;
-    if (!pixel_shader_)
-        result = states.device.CreatePixelShader(maps_pixel_shader, Receive(pixel_shader_));
-    if (SUCCEEDED(result) && !white_)
-        result = create_white_texture(states.device, white_);
-    if (FAILED(result))
-        return status_of(result, "create the built-in pixel shader");
+void ShaderPipeline::bind_maps(DeviceStates& states, const PartInputs& inputs, const Look& look) {
     states.set_pixel_shader(pixel_shader_.get());
     states.set(D3DRS_SPECULARENABLE, TRUE); // Some drivers pass on a vertex's second colour only then.
 
@@ -94,7 +91,6 @@ Status ShaderPipeline::bind_maps(DeviceStates& states, const PartInputs& inputs,
         states.set_sampler_texture(sampler, look.maps[map]);
         bind_sampler(states, sampler, *inputs.maps[map].slot, inputs.maps[map].filter);
     }
-    return {};
 }
 
 void ShaderPipeline::bind_extra_constants(IDirect3DDevice9& device, const Scene& scene, ShaderKind kind,
@@ -112,9 +108,11 @@ void ShaderPipeline::bind_extra_constants(IDirect3DDevice9& device, const Scene&
 Status ShaderPipeline::bind(DeviceStates& states, const Scene& scene, ShaderKind kind, Side side, const PartDraw& draw,
                             const PartInputs& inputs, const Look& look) {
     IDirect3DDevice9& device = states.device;
-    Status status = bind_vertex_shader(states, kind, look.has_maps());
+    Status status = create_shaders(device, look.has_maps());
     if (!status.ok())
         return status;
+    const auto& vertex_shaders = look.has_maps() ? map_shaders_ : lighting_shaders_;
+    states.set_shader(vertex_shaders[static_cast<std::size_t>(kind)].get());
 
     CommonConstants common = scene_constants_;
     add_shading(scene, look.shading, inputs.next_position, inputs.next_normal, common);
@@ -140,7 +138,8 @@ Status ShaderPipeline::bind(DeviceStates& states, const Scene& scene, ShaderKind
     }
     const PixelConstants pixel = pixel_constants(draw, look, common, light_count);
     device.SetPixelShaderConstantF(0, floats_of(pixel), register_count<PixelConstants>);
-    return bind_maps(states, inputs, look);
+    bind_maps(states, inputs, look);
+    return {};
 }
 
 } // namespace meshc::runtime::detail

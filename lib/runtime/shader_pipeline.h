@@ -7,7 +7,7 @@
 
 namespace meshc::runtime::detail {
 
-/// It creates each shader when it is first used. They all survive `Reset`.
+/// What it creates survives `Reset`.
 class ShaderPipeline {
 public:
     /// Call it when the scene changes.
@@ -15,6 +15,9 @@ public:
 
     /// Call it once anything else may set the device's constants or its fog.
     void forget();
+
+    /// Creates the shaders that draw maps, or those that do not, unless they exist. `bind` includes this.
+    Status create_shaders(IDirect3DDevice9& device, bool with_maps);
 
     /// Sets the shaders, their constants and the maps, or the texture stages if there are no maps.
     Status bind(DeviceStates& states, const Scene& scene, ShaderKind kind, Side side, const PartDraw& draw,
@@ -26,10 +29,9 @@ public:
 private:
     static constexpr std::size_t kind_count = 3;
 
-    Status bind_vertex_shader(DeviceStates& states, ShaderKind kind, bool with_maps);
     void bind_extra_constants(IDirect3DDevice9& device, const Scene& scene, ShaderKind kind, const PartDraw& draw,
                               const PartInputs& inputs, const Look& look);
-    Status bind_maps(DeviceStates& states, const PartInputs& inputs, const Look& look);
+    void bind_maps(DeviceStates& states, const PartInputs& inputs, const Look& look);
 
     std::array<ComPtr<IDirect3DVertexShader9>, kind_count> lighting_shaders_;
     std::array<ComPtr<IDirect3DVertexShader9>, kind_count> map_shaders_;

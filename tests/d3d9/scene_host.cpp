@@ -239,13 +239,13 @@ private:
         const testing::WatchedDevice watched(device_, is_pure_ ? Kind::pure : Kind::ordinary);
         const std::size_t allocations_before = testing::allocation_count();
         const runtime::Status status = draw(way, scene);
-        const std::size_t allocations = testing::allocation_count() - allocations_before;
+        const std::size_t allocations = testing::allocation_count() - allocations_before + watched.create_calls();
         if (renderer_->draw_calls != watched.draw_calls())
             throw std::runtime_error("the renderer miscounts its draw calls");
 
         if (is_second)
-            std::cout << watched.draw_calls() << ' ' << watched.calls() << ' ' << allocations + watched.create_calls()
-                      << ' ' << status.message << std::endl;
+            std::cout << watched.draw_calls() << ' ' << watched.calls() << ' ' << allocations << ' ' << status.message
+                      << std::endl;
         else
             std::cout << allocations << ' ';
     }

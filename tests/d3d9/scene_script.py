@@ -122,7 +122,7 @@ class Shot:
     draws: int = 0
     calls: int = 0
     allocations: int = 0  # Calls of operator new, and of the device's Create functions.
-    first_allocations: int = 0  # Calls of operator new in the frame before.
+    first_allocations: int = 0  # The same in the frame before.
     message: str = ""
 
     def at(self, x, y):

@@ -4,7 +4,7 @@ import math
 from types import SimpleNamespace
 
 from d3d9.scene_script import (
-    AMBIENT, CULL_BACK, CULL_FRONT, CULL_NONE, EVERY_MATERIAL, EYE, POINT, SIZE, SUN, EveryWayTest, Light, float_state,
+    AMBIENT, CULL_BACK, CULL_FRONT, CULL_NONE, EVERY_MATERIAL, EYE, PERSPECTIVE, POINT, SIZE, SUN, EveryWayTest, Light, float_state,
     light_terms, mixed, panel, placed, product, times,
 )  # fmt: skip
 from d3d9.view import BACKGROUND, FRONT, add, dot, unit
@@ -16,6 +16,7 @@ BEHIND = tuple(channel / 255 for channel in BACKGROUND)
 TEXEL = (1, 0.6, 0.4)
 TURNED = placed(scale=(-1, 1, -1))  # Half a turn about Y, which shows the panel's back.
 FOGENABLE, FOGCOLOR, FOGSTART, FOGEND, FOGDENSITY, RANGEFOGENABLE, FOGVERTEXMODE = 28, 34, 36, 37, 38, 48, 140
+FOGTABLEMODE = 35
 FOG_EXP, FOG_EXP2, FOG_LINEAR = 1, 2, 3
 
 
@@ -185,6 +186,16 @@ class AppearanceTest(EveryWayTest):
             for shot in group:
                 self.assertLess(len(shot.covered() ^ expected), 0.05 * len(expected), shot.name)
             self.assertEqual(group[1].draws, 1)
+
+    def test_table_fog_on_a_shadow_goes_by_its_depth(self):
+        # Wine fogs a shader's vertices by their projected Z, and not W. A close near plane makes the two alike.
+        self.camera(projection=[*PERSPECTIVE[:3], (0, 0, -0.01, 0)])
+        self.add_panels(matte())
+        for state, value in {FOGENABLE: 1, FOGCOLOR: 0xFF, FOGTABLEMODE: FOG_LINEAR, FOGSTART: float_state(2), FOGEND: float_state(12)}.items():
+            self.say("state", state, value)
+        shots = self.every_way(world=shadow_matrix((0, 0, -20, 1), (0, 0, -1, 2)), flat=True, tint=(1, 0, 0, 1))
+        self.play()
+        self.assert_all_show(shots, (0.5, 0, 0.5), tolerance=5)  # The plane lies at a depth of 7.
 
     def test_vertex_fog_from_the_states_or_from_the_scene(self):
         material = self.add_panels(matte(), "--layout", "compact")

@@ -9,7 +9,7 @@ import scenes
 from d3d9 import wine
 from d3d9.scene_script import PERSPECTIVE, SIZE, ScriptTest, mixed, panel, placed, product
 from d3d9.test_appearance import BEHIND, matte
-from support import ROOT, ball, cube, mqo
+from support import ROOT, ball, cube, mqo, mqo_object
 
 
 def unlit(*color):
@@ -100,6 +100,15 @@ class DrawListTest(ScriptTest):
         for shot in self.shots:
             self.assert_shows(shot, (0, 0), expected)
 
+    def test_a_fading_model_keeps_its_glass(self):
+        # The wall's middle is nearer than the pane's, but the pane lies in front of it.
+        wall = mqo_object("wall", [(-3, -1, 3), (-3, 1, 3), (1, 1, -1), (1, -1, -1)], [(0, 1, 2, 3)], each="M(0)")
+        pane = mqo_object("pane", [(-0.5, -1, 0.7), (-0.5, 1, 0.7), (0.5, 1, -0.3), (0.5, -1, -0.3)], [(0, 1, 2, 3)], each="M(1)")
+        self.actor(self.add_mqo(wall, pane, materials=[unlit(1, 0, 0, 1), unlit(0, 1, 0, 0.5)]), tint=(1, 1, 1, 0.99))
+        shot = self.shot("list")
+        self.play()
+        self.assert_shows(shot, (0, 0), (0.5, 0.5, 0))
+
     def test_a_mixed_crowd_takes_a_call_a_part_and_looks_as_if_drawn_one_by_one(self):
         two_parts = self.add_mqo(cube(each="M(0)"), cube("b", at=(0, 1, 0), each="M(1)"), materials=['"a" col(1 0 0 1)', '"b" col(0 1 0 1)'])
         compact = self.add_mqo(ball(4), materials=['"m"'], options=["--layout", "compact"])
@@ -157,3 +166,11 @@ class DrawListTest(ScriptTest):
             self.shot("character-list")
         self.play()
         self.assertEqual([(shot.draws > 0, shot.allocations, shot.first_allocations > 0) for shot in self.shots], [(False, 0, True), (True, 0, False)])
+
+    def test_nor_does_a_finer_level_of_a_model_that_the_cpu_skins(self):
+        pack = self.add_pack(panel(matte()(), skinned=True), "--lod", "0.2", "--lod-kind", "rebuilt")
+        for level in (1, 0):
+            self.actor(pack, level=level, time=1)
+            self.shot("cpu")
+        self.play()
+        self.assertEqual([shot.first_allocations > 0 for shot in self.shots], [True, False])

@@ -6,9 +6,13 @@ dp4 r2.x, r0, r7
 dp4 r2.y, r0, r8
 dp4 r2.z, r0, r9
 dp4 r2.w, r0, WORLD_W
-m4x4 oPos, r2, c0
 rcp r3.w, r2.w
 mul r0, r2, r3.w
+
+// Table fog reads the projected W, so the world matrix must not scale it. Its sign stays, for clipping.
+max r3.w, r3.w, -r3.w
+mul r2, r2, r3.w
+m4x4 oPos, r2, c0
 
 // The normal goes by the cofactors, which suits any scale. r2.w is -1 if the matrix mirrors, and c22.z for a back face.
 crs r3.xyz, r8, r9
