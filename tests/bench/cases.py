@@ -36,11 +36,8 @@ def instances(options: str = "") -> Command:
 
 
 def loading(kind: str) -> Command:
-    """One process loads both kinds of file in turn, on one device.
-
-    Wine's command thread is off: each Lock waits for it by spinning, which on a busy machine times the scheduler.
-    """
-    words = "env WINE_D3D_CONFIG=csmt=0 xvfb-run -a wine time_loading.exe textured/model.meshpack textured/model.x"
+    """One process loads both kinds of file in turn, on one device."""
+    words = "xvfb-run -a wine time_loading.exe textured/model.meshpack textured/model.x"
     return Command(words, rf"(\S+) textured/model\.{kind}")
 
 
