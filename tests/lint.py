@@ -40,11 +40,19 @@ def passes(command: list[str], files: list[Path]) -> bool:
     return done.returncode == 0
 
 
+def path_from_root(source: Path, name: str) -> str:
+    if name.startswith("meshc/"):
+        return "lib/include/" + name
+    # An example is a project of its own, so it names its own headers from its folder.
+    is_of_example = source.is_relative_to("tests/examples") and (source.parent / name).is_file()
+    return str(source.parent / name) if is_of_example else name
+
+
 @cache
 def includes_of(source: Path) -> list[str]:
     """The headers of the project that it includes, as paths from the root, and those of fmt."""
     names = [quoted or angled for quoted, angled in INCLUDE.findall(source.read_text(errors="replace"))]
-    return ["lib/include/" + name if name.startswith("meshc/") else name for name in names]
+    return [path_from_root(source, name) for name in names]
 
 
 def check_layers(files: list[Path]) -> bool:

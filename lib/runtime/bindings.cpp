@@ -139,7 +139,7 @@ LayoutBuilder plain_shader_inputs(const PartInputs& inputs) {
 
     builder.add_attribute(D3DDECLUSAGE_TANGENT, 0, inputs.tangent);
     builder.add_attribute(D3DDECLUSAGE_BINORMAL, 0, inputs.binormal);
-    for (BYTE map = 0; map < inputs.maps.size(); ++map) {
+    for (std::size_t map = 0; map < inputs.maps.size(); ++map) {
         // The shader reads the diffuse texture's element for each map that shares it.
         const AttributeReader& uv = inputs.maps[map].uv;
         const bool is_shared = uv.element == inputs.diffuse.uv.element;

@@ -8,12 +8,12 @@ namespace meshc::runtime::detail {
 
 // An element that feeds two inputs goes in two streams, since not every device lets elements overlap.
 WORD LayoutBuilder::find_or_add_stream(StreamOrigin origin, WORD offset) {
-    for (WORD stream = 0; stream < stream_count_; ++stream) {
+    for (UINT stream = 0; stream < stream_count_; ++stream) {
         const auto takes_place = [&](const D3DVERTEXELEMENT9& element) {
             return element.Stream == stream && element.Offset == offset;
         };
         if (streams_[stream] == origin && std::none_of(elements(), elements() + element_count_, takes_place))
-            return stream;
+            return static_cast<WORD>(stream);
     }
     streams_[stream_count_] = origin;
     return static_cast<WORD>(stream_count_++);

@@ -9,7 +9,7 @@ target_link_libraries(assemble_shader PRIVATE d3dx9)
 
 # The benchmark times this one's own loop.
 add_executable(cast_rays cast_rays.cpp)
-target_link_libraries(cast_rays PRIVATE meshc::pack d3dx9)
+target_link_libraries(cast_rays PRIVATE meshc::pack watched_device d3dx9)
 target_compile_options(cast_rays PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2>)
 
 add_executable(load_x load_x.cpp)
@@ -32,8 +32,10 @@ add_executable(count_calls count_calls.cpp)
 target_link_libraries(count_calls PRIVATE meshc::runtime watched_device d3dx9)
 
 if(NOT MSVC)
-  # Its own copy of the search takes the place of the library's.
-  add_executable(single_precision_rays single_precision_rays.cpp ${PROJECT_SOURCE_DIR}/formats/pack/ray_cast.cpp)
-  target_compile_options(single_precision_rays PRIVATE -mfpmath=387)
-  target_link_libraries(single_precision_rays PRIVATE meshc::pack)
+  # This copy of the search takes the place of the library's.
+  add_library(x87_ray_cast OBJECT ${PROJECT_SOURCE_DIR}/formats/pack/ray_cast.cpp)
+  target_compile_options(x87_ray_cast PRIVATE -mfpmath=387)
+  target_link_libraries(x87_ray_cast PUBLIC meshc::pack)
+  add_executable(single_precision_rays single_precision_rays.cpp)
+  target_link_libraries(single_precision_rays PRIVATE x87_ray_cast)
 endif()

@@ -3,11 +3,14 @@
 //     cast_rays PACK compare RAYS   prints a line of JSON with both hits, for each six numbers in the file RAYS
 //     cast_rays PACK tree           prints the milliseconds that 200 rays take, then the hits and the time to build
 //     cast_rays PACK d3dx           the same for the loop, which builds nothing
+#include "tests/d3d9/watched_device.h"
 #include <d3dx9.h>
+
 #include <meshc/pack.h>
 
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <iterator>
 #include <random>
@@ -73,7 +76,13 @@ void compare(const pack::RayCaster& caster, const std::vector<D3dxTriangle>& tri
     while (file >> ray.origin[0] >> ray.origin[1] >> ray.origin[2] >> ray.direction[0] >> ray.direction[1] >>
            ray.direction[2]) {
         std::printf("[{");
-        if (const std::optional<pack::RayHit> hit = caster.cast(ray)) {
+        const std::size_t allocations_before = meshc::testing::allocation_count();
+        const std::optional<pack::RayHit> hit = caster.cast(ray);
+        if (meshc::testing::allocation_count() != allocations_before) {
+            std::fputs("a cast allocated memory\n", stderr);
+            std::exit(1);
+        }
+        if (hit) {
             print_place(hit->distance, hit->u, hit->v, hit->part, hit->triangle.number);
             std::printf(R"(, "material": %u, "subset": %u, "normal": [%g, %g, %g])", hit->material, hit->subset,
                         hit->normal[0], hit->normal[1], hit->normal[2]);

@@ -137,6 +137,7 @@ int main(int count, char** arguments) {
     require(count == 2 ? S_OK : E_INVALIDARG, "start without a folder");
     const ComPtr<IDirect3DDevice9> device = testing::create_bare_device(64);
     std::vector<Model> models;
+    models.reserve(names.size());
     for (const char* name : names)
         models.push_back(load_model(*device, std::string(arguments[1]) + "/", name));
     const std::vector<Placed> crowd = place_instances(models);

@@ -10,7 +10,9 @@
 #include "cli/meshview/screenshot.h"
 #include "cli/meshview/window.h"
 #include "lib/runtime/caps.h"
+#include "lib/runtime/shaders/instanced.h"
 #include "lib/runtime/shaders/plain.h"
+#include "lib/runtime/shaders/skinned.h"
 #include "tests/d3d9/watched_device.h"
 
 #include <meshc/runtime.h>
@@ -184,15 +186,42 @@ private:
         });
     }
 
+    /// Binds one of release 1.0's shaders, with inputs and constants that leave the vertices where they are.
+    runtime::Status bind_released_shader(const std::string& way, const runtime::PartDraw& draw) {
+        if (way == "released-plain")
+            return renderer_->bind_shader(draw, runtime::plain_shader);
+
+        std::vector<runtime::Feed> feeds;
+        const std::array<pack::Float4, 4> identity_and_blend = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {}}};
+        if (way == "released-instanced") {
+            check(instance_data_.create(device_, DWORD{0}, sizeof identity_and_blend, 1));
+            check(instance_data_.set(0, identity_and_blend.data(), 1));
+            for (BYTE input = 0; input < 4; ++input) {
+                const auto offset = static_cast<WORD>(input * sizeof(pack::Float4));
+                feeds.push_back(
+                    {D3DDECLUSAGE_TEXCOORD, static_cast<BYTE>(1 + input), instance_data_.get(), 0, 0, offset});
+            }
+            return renderer_->bind_shader(draw, runtime::instanced_shader, feeds);
+        }
+
+        const std::array<pack::Float4, 5> all_weight_on_bone_0 = {{{}, {}, {}, {1, 0, 0, 0}, {}}};
+        device_.SetVertexShaderConstantF(runtime::registers::first_free, all_weight_on_bone_0[0].data(), 5);
+        device_.SetVertexShaderConstantF(runtime::registers::first_free + 5, identity_and_blend[0].data(), 3);
+        feeds = {{D3DDECLUSAGE_BLENDWEIGHT, 0}, {D3DDECLUSAGE_BLENDINDICES, 0}};
+        for (BYTE morph = 2; morph < 6; ++morph)
+            feeds.insert(feeds.end(), {{D3DDECLUSAGE_POSITION, morph}, {D3DDECLUSAGE_NORMAL, morph}});
+        return renderer_->bind_shader(draw, runtime::skinned_shader, feeds);
+    }
+
     /// Draws a copy of each part, which its pack has not resolved, through `draw_part` or `bind_shader`.
-    runtime::Status draw_copies(const Actor& actor, bool by_shader) {
+    runtime::Status draw_copies(const std::string& way, const Actor& actor) {
         return renderer_->for_each_part(*actor.loaded, actor.character.instance, [&](const runtime::PartDraw& draw) {
             const pack::Part part = draw.part;
             const runtime::PartDraw copy{draw.loaded, draw.model, part,         draw.variant,
                                          draw.world,  draw.blend, draw.opacity, draw.appearance};
-            if (!by_shader)
+            if (way == "copies")
                 return renderer_->draw_part(copy);
-            check(renderer_->bind_shader(copy, runtime::plain_shader));
+            check(bind_released_shader(way, copy));
             return renderer_->submit(draw.loaded, part);
         });
     }
@@ -202,8 +231,8 @@ private:
             return renderer_->draw(*actor.loaded, actor.character.instance);
         if (way == "steps")
             return draw_by_steps(actor, material);
-        if (way == "copies" || way == "own-shader")
-            return draw_copies(actor, way == "own-shader");
+        if (way == "copies" || way.starts_with("released"))
+            return draw_copies(way, actor);
         const runtime::Skinning skinning = way == "cpu" ? runtime::Skinning::cpu : runtime::Skinning::shader;
         return runtime::CharacterRenderer(*renderer_).draw(*actor.loaded, actor.character, skinning);
     }
@@ -267,7 +296,7 @@ private:
         device_.BeginScene();
 
         draw_and_count(way, scene, is_second);
-        if (way != "own-shader")
+        if (!way.starts_with("released"))
             check_that_no_shader_is_left();
         device_.EndScene();
     }
@@ -307,6 +336,7 @@ private:
     std::vector<runtime::Instance> instances_;
     std::map<D3DRENDERSTATETYPE, DWORD> game_states_;
     pack::Frame frame_;
+    runtime::VertexBuffer instance_data_;
     bool is_pure_ = false;
 };
 

@@ -1,5 +1,5 @@
-// Prints how many vertical rays miss a pack's first model, of a grid of them over its box. It is compiled for the x87
-// unit, and sets that to single precision, as Direct3D does in a 32-bit program.
+// Prints how many vertical rays miss a pack's first model, of a grid of them over its box. The search is compiled for
+// the x87 unit, and this sets that to single precision, as Direct3D does in a 32-bit program.
 //
 //     single_precision_rays PACK
 #include <meshc/pack.h>

@@ -247,7 +247,7 @@ class AppearanceTest(EveryWayTest):
             self.actor(pack, world=placed(x), tint=diffuse)
         changed = self.shot("steps")
         compact, shots = self.add_pack(panel(matte()()), "--layout", "compact"), []
-        for way in ("copies", "own-shader"):
+        for way in ("copies", "released-plain", "released-instanced", "released-skinned"):
             self.actor(compact, tint=(1, 1, 1, 0.5))
             shots.append(self.shot(way))
         self.play()

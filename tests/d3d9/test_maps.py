@@ -119,6 +119,17 @@ class MapPreviewTest(SceneTest):
             self.assert_agree(self.show(pack), self.preview(pack), note=options)
         self.assertLess(self.agreement(flat, self.picture), 0.5)
 
+    def test_specular_and_emissive_maps_too(self):
+        self.build(mqo(ball(), materials=['"m"']))
+        self.meshc("export", "out.meshpack", "-o", "ball.obj")
+        pictures = []
+        for maps in ("", "map_Ks skin.png\n", "map_Ks skin.png\nmap_Ke net.png\nKe 0.3 0.3 1\n"):
+            self.write("ball.mtl", "newmtl m\nKd 0.3 0.3 0.3\nKs 1 1 1\nNs 3\nillum 2\n" + maps)
+            pack = self.pack(model=self.folder / "ball.obj")
+            pictures.append(self.preview(pack))
+            self.assert_agree(self.show(pack), pictures[-1], note=maps)
+        self.assertLess(max(self.agreement(*pictures[:2]), self.agreement(*pictures[1:])), 0.7)
+
     def test_a_skinned_model_too(self):
         self.build(scenes.tentacle(uvs=True), "--material", "*:normal-map=bumps.png", "--material", "*:two-sided=true", *TANGENTS, name="model.gltf")
         pack, moment = self.folder / "out.meshpack", ("--clip", "curl", "--time", 0.8)

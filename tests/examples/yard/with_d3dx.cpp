@@ -4,6 +4,7 @@
 #include <d3dx9.h>
 
 #include <cfloat>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -23,13 +24,16 @@ struct Frame : D3DXFRAME {
     D3DXMATRIX rest;
 };
 
-/// What it makes lasts as long as the program.
+// They last as long as the program.
+std::deque<Frame> frames;
+std::deque<Mesh> meshes;
+
 class Allocator : public ID3DXAllocateHierarchy {
 public:
     explicit Allocator(IDirect3DDevice9* device) : device_(device) {}
 
     STDMETHOD(CreateFrame)(const char* name, D3DXFRAME** created) override {
-        auto* frame = new Frame{};
+        auto* frame = &frames.emplace_back();
         frame->name = name != nullptr ? name : "";
         frame->Name = frame->name.data();
         *created = frame;
@@ -39,7 +43,7 @@ public:
     STDMETHOD(CreateMeshContainer)
     (const char*, const D3DXMESHDATA* data, const D3DXMATERIAL* materials, const D3DXEFFECTINSTANCE*, DWORD count,
      const DWORD*, ID3DXSkinInfo*, D3DXMESHCONTAINER** created) override {
-        auto* mesh = new Mesh{};
+        auto* mesh = &meshes.emplace_back();
         mesh->MeshData = *data;
         mesh->MeshData.pMesh->AddRef();
         for (DWORD index = 0; index < count; ++index) {
