@@ -85,10 +85,11 @@ Viewer::Viewer(IDirect3DDevice9& device, const Options& options, LiveBuild* buil
     load();
     instance_.level = options.level; // Drawing reports a level that the model lacks.
 
-    if (!options.clip.empty())
+    if (!options.clip.empty()) {
         clip_index_ = find_clip_index(loaded_.records, model(), options.clip);
-    if (!options.clip.empty() && clip() == nullptr)
-        throw UsageError("the model has no clip '" + options.clip + "'");
+        if (clip() == nullptr)
+            throw UsageError("the model has no clip '" + options.clip + "'");
+    }
     clip_time_ = options.time.value_or(0);
     playing_ = !options.time.has_value();
 

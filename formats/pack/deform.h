@@ -46,4 +46,11 @@ private:
     std::vector<ActiveMorph> morphs_;
 };
 
+namespace detail {
+
+inline bool is_deformable(const Part& part) {
+    return part.joints.count > 0 || part.morph_streams.count > 0;
+}
+
+} // namespace detail
 } // namespace meshc::pack

@@ -208,12 +208,13 @@ public:
 
     /// The ray cannot be taken into model space, so every triangle is taken into world space.
     std::optional<RayHit> in_flattened_space(const Matrix& world) {
+        const detail::PreciseRay ray = precise_ray();
         for (std::uint32_t triangle = 0; triangle < caster_.triangles_.size(); ++triangle) {
             std::array<Float3, 3> corners = caster_.triangles_[triangle].positions;
             for (Float3& corner : corners)
                 corner = transform_point(world, corner);
             if (std::all_of(corners.begin(), corners.end(), detail::is_finite))
-                test_triangle(precise_ray(), triangle, corners);
+                test_triangle(ray, triangle, corners);
         }
         return result();
     }

@@ -18,7 +18,7 @@ public:
                    const std::vector<float>& morph_weights)
         : stored_(pack, model, part, Semantic::position) {
         const bool is_skinned = part.joints.count > 0;
-        if (is_skinned || part.morph_streams.count > 0)
+        if (detail::is_deformable(part))
             deformer_.emplace(pack, model, part, bones, morph_weights);
         if (!is_skinned)
             matrix_ = part_matrix(pack, model, part, pose);
@@ -68,7 +68,7 @@ void detail::TriangleReader::complete_deformation() {
 std::vector<Triangle> detail::TriangleReader::read(const Part& part) {
     if (!is_triangles(part.primitive))
         return {};
-    if (part.joints.count > 0 || part.morph_streams.count > 0)
+    if (is_deformable(part))
         complete_deformation();
     const IndexReader indices(pack_, part);
     const PosedPositions positions(pack_, model_, part, pose_, bones_, all_weights_);

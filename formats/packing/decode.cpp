@@ -211,11 +211,10 @@ DecodedPart decode_part(const Pack& pack, const Model& model, const Part& part, 
     const Array<Index> used = compact_indices(decoded.indices);
     decoded.vertices = read_vertices(pack, model, part, variant, used);
 
-    const bool is_rigged = part.joints.count > 0 || part.morph_streams.count > 0;
     if (moment == nullptr) {
         read_skin(pack, model, part, used, decoded.vertices.channels);
         read_morph_channels(pack, model, part, used, decoded.vertices.channels);
-    } else if (is_rigged) {
+    } else if (detail::is_deformable(part)) {
         const Deformer deformer(pack, model, part, moment->pose, moment->morph_weights);
         deform_vertices(deformer, model, used, decoded.vertices);
         for (const ChannelKind kind : {ChannelKind::tangent, ChannelKind::binormal})

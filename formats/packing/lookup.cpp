@@ -23,9 +23,8 @@ std::uint32_t source_number(const Pack& pack, std::uint32_t material) {
 }
 
 std::uint32_t split_from(const Pack& pack, std::uint32_t material) {
-    if (pack.splits.empty() || pack.splits[material].first == material)
-        return none;
-    return pack.splits[material].first;
+    const std::uint32_t original = pack.original_material(material);
+    return original != material ? original : none;
 }
 
 const Level& level_of(const Pack& pack, const Model& model, std::uint32_t level) {

@@ -1,5 +1,7 @@
 #include "lib/runtime/bindings.h"
 
+#include "formats/pack/deform.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <functional>
@@ -9,6 +11,7 @@ namespace {
 
 using pack::AttributeReader;
 using pack::Semantic;
+using pack::detail::is_deformable;
 
 // The usage indices of shaders/model.vsh.
 constexpr BYTE first_instance_texcoord = 1;
@@ -44,10 +47,6 @@ void add_skin_inputs(const PartInputs& inputs, UINT morph_count, LayoutBuilder& 
 
 UINT morph_input_count(const pack::Part& part) {
     return (std::min)(UINT{part.morph_streams.count}, max_shader_morphs);
-}
-
-bool is_deformable(const pack::Part& part) {
-    return part.joints.count > 0 || part.morph_streams.count > 0;
 }
 
 /// For two parts of one model.

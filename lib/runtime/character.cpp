@@ -30,15 +30,6 @@ static_assert(registers::first_free == 44 && offsetof(SkinConstants, bones) == 5
               "character.vsh has these numbers");
 static_assert(registers::first_free + register_count<SkinConstants> <= extra_register);
 
-UINT count_active_morphs(const PartDraw& draw, const std::vector<float>& morph_weights) {
-    UINT count = 0;
-    for (const pack::MorphStream& stream : draw.loaded.records.morph_streams[draw.part.morph_streams]) {
-        if (morph_weights[stream.morph] != 0)
-            ++count;
-    }
-    return count;
-}
-
 /// The skinning shader has no inputs to spare for more UVs.
 bool maps_share_one_uv_set(const PartInputs& inputs) {
     const auto shares = [&](const TextureInput& map) {
@@ -95,8 +86,7 @@ Status draw_skinned_by_shader(PartRenderer& renderer, const PartDraw& draw, cons
 
     const UINT unused_bones = max_shader_bones - (std::max)(UINT{joints.size()}, 1U);
     const UINT used_registers = register_count<SkinConstants> - registers_per_bone * unused_bones;
-    const auto* floats = reinterpret_cast<const float*>(&constants);
-    renderer.states.device.SetVertexShaderConstantF(registers::first_free, floats, used_registers);
+    renderer.states.device.SetVertexShaderConstantF(registers::first_free, floats_of(constants), used_registers);
     return renderer.draw_from(draw, source);
 }
 

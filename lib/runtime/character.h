@@ -49,6 +49,16 @@ struct Deformation {
 /// The character has passed `check_character`. The result may point into `memory`, until the next call.
 Deformation deformation_of(const pack::Pack& records, const Character& character, CharacterMemory& memory);
 
+/// How many of the part's morphs have a weight. It is inline so that a draw list need not link the characters.
+inline UINT count_active_morphs(const PartDraw& draw, const std::vector<float>& morph_weights) {
+    UINT count = 0;
+    for (const pack::MorphStream& stream : draw.loaded.records.morph_streams[draw.part.morph_streams]) {
+        if (morph_weights[stream.morph] != 0)
+            ++count;
+    }
+    return count;
+}
+
 /// `world` is the instance's, which a skinned part takes in place of the draw's.
 Status draw_character_part(PartRenderer& renderer, PartDraw draw, const D3DMATRIX& world,
                            const Deformation& deformation, Skinning skinning);

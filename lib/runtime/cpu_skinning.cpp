@@ -1,5 +1,7 @@
 #include "lib/runtime/cpu_skinning.h"
 
+#include "formats/pack/precise_vector.h"
+
 #include <cstddef>
 
 namespace meshc::runtime::detail {
@@ -125,12 +127,7 @@ DeformedVertex deformed_vertex(const PartInputs& inputs, const pack::Deformer& d
 
 /// -1 if a stored binormal points against cross(normal, tangent), and otherwise 1.
 float binormal_sign(const Float4& normal, const Float4& tangent, const Float4& binormal) {
-    float volume = 0;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::size_t next = (axis + 1) % 3;
-        const std::size_t last = (axis + 2) % 3;
-        volume += binormal[axis] * (normal[next] * tangent[last] - normal[last] * tangent[next]);
-    }
+    const double volume = pack::detail::determinant({xyz_of(binormal), xyz_of(normal), xyz_of(tangent), {}});
     return volume < 0 ? -1.0F : 1.0F;
 }
 
@@ -151,7 +148,7 @@ std::uint32_t max_end_index(const pack::Pack& records, const pack::Model& model)
     std::uint32_t end_index = 0;
     for (const pack::Level& level : records.levels[model.levels]) {
         for (const pack::Part& part : records.parts[level.parts]) {
-            if (part.joints.count > 0 || part.morph_streams.count > 0)
+            if (pack::detail::is_deformable(part))
                 end_index = (std::max)(end_index, part.min_index + part.vertex_span);
         }
     }

@@ -49,12 +49,6 @@ float geomorph_margin(const pack::Pack& records, const Instance& instance) {
     return 2 * records.levels[records.models[instance.model].levels][instance.level + 1].error;
 }
 
-bool has_active_morph(const pack::Pack& records, const pack::Part& part, const std::vector<float>& morph_weights) {
-    const pack::Table<pack::MorphStream> streams = records.morph_streams[part.morph_streams];
-    const auto is_active = [&](const pack::MorphStream& stream) { return morph_weights[stream.morph] != 0; };
-    return std::any_of(streams.begin(), streams.end(), is_active);
-}
-
 /// Where a posed part lies.
 struct PartPlace {
     detail::PlaneSet excluding_planes = detail::all_planes;
@@ -208,7 +202,7 @@ void DrawList::add_visible_parts(detail::PartRenderer& renderer, std::uint32_t e
     const auto add_part = [&](const PartDraw& draw) {
         const bool is_skinned = entry.character != nullptr && draw.part.joints.count > 0;
         const bool is_morphed =
-            entry.character != nullptr && has_active_morph(records, draw.part, deformation.morph_weights);
+            entry.character != nullptr && detail::count_active_morphs(draw, deformation.morph_weights) > 0;
         const PartPlace place = is_skinned ? place_of_skinned_part(draw, deformation.pose, margin, to_clip)
                                            : place_of_rigid_part(draw, instance.pose, margin, to_clip);
         if (place.excluding_planes != 0 && !is_morphed) // A morph may reach anywhere.

@@ -12,13 +12,12 @@ namespace meshc::runtime::detail {
 namespace {
 
 /// Each change of handedness on the way to the screen reverses the winding.
-D3DCULL cull_mode(const Scene& scene, const PartDraw& draw, Cull cull) {
+D3DCULL cull_mode(bool camera_right_handed, const PartDraw& draw, Cull cull) {
     assert(cull != Cull::material);
     if (cull == Cull::none)
         return D3DCULL_NONE;
     const bool stored_right_handed = (draw.model.flags & pack::Model::right_handed) != 0;
     const bool stored_counter_clockwise = (draw.model.flags & pack::Model::flipped_winding) != 0;
-    const bool camera_right_handed = mirrors(scene.view) != is_right_handed(scene.projection);
     const bool model_right_handed = mirrors(draw.world) != stored_right_handed;
     const bool seen_mirrored = camera_right_handed != model_right_handed;
     const bool front_is_clockwise = seen_mirrored == stored_counter_clockwise;
@@ -59,6 +58,7 @@ bool brightens(const pack::Float4& tint) {
 
 void PartRenderer::begin(const Scene& scene) {
     scene_ = scene;
+    camera_right_handed_ = mirrors(scene.view) != is_right_handed(scene.projection);
     shaders_.begin(scene);
     states.changes = 0;
     states.forget();
@@ -146,15 +146,14 @@ Status PartRenderer::draw_from(const PartDraw& draw, const VertexSource& source)
     }
 
     const bool wants_shader = can_shade && (look.has_maps() || brightens(look.shading.surface.tint));
-    if (source.kind != ShaderKind::plain || wants_shader)
-        return draw_by_shader(draw, source, look, cull);
-    if (source.replacement != nullptr || fixed_function_reads(draw, look.shading))
+    const bool may_use_fixed_function = source.kind == ShaderKind::plain && !wants_shader;
+    if (may_use_fixed_function && (source.replacement != nullptr || fixed_function_reads(draw, look.shading)))
         return draw_by_fixed_function(draw, source, look, cull);
     return draw_by_shader(draw, source, look, cull);
 }
 
 void PartRenderer::bind_common_states(const PartDraw& draw, const Shading& shading, Cull cull) {
-    bind_surface(states, shading.surface, cull_mode(scene_, draw, cull));
+    bind_surface(states, shading.surface, cull_mode(camera_right_handed_, draw, cull));
     const bool has_highlights = shading.inputs.normal && shines(*shading.surface.material);
     states.set(D3DRS_SPECULARENABLE, has_highlights ? TRUE : FALSE);
 }

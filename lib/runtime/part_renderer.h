@@ -97,6 +97,7 @@ private:
     Status upload_instances(const PartDraw* const* draws, UINT count, BoundStream& stream);
 
     Scene scene_;
+    bool camera_right_handed_ = false; ///< Of the view and the projection together.
     ShaderPipeline shaders_;
     std::uint32_t draw_calls_ = 0;
     std::array<UINT, pack::max_streams> frequencies_{}; ///< 0 for a stream that has the default, 1.

@@ -74,6 +74,11 @@ struct PixelConstants {
 template <class Constants>
 inline constexpr UINT register_count = sizeof(Constants) / sizeof(pack::Float4);
 
+template <class Constants>
+const float* floats_of(const Constants& constants) {
+    return reinterpret_cast<const float*>(&constants);
+}
+
 std::array<pack::Float4, 4> columns_of(const D3DMATRIX& matrix);
 
 /// The camera and the lights, with the rest 0.

@@ -25,11 +25,6 @@ constexpr std::array<const DWORD*, 3> map_shader_code = {plain_maps_shader, inst
 /// Fixed function cannot reach the samplers from this one on, so the maps disturb none of a game's texture stages.
 constexpr DWORD first_map_sampler = 8;
 
-template <class Constants>
-const float* floats_of(const Constants& constants) {
-    return reinterpret_cast<const float*>(&constants);
-}
-
 HRESULT create_white_texture(IDirect3DDevice9& device, ComPtr<IDirect3DTexture9>& created) {
     constexpr std::array<unsigned char, 4> texel = {255, 255, 255, 255};
     pack::Texture record{};

@@ -19,7 +19,7 @@ public:
     /// Creates the shaders that draw maps, or those that do not, unless they exist. `bind` includes this.
     Status create_shaders(IDirect3DDevice9& device, bool with_maps);
 
-    /// Sets the shaders, their constants and the maps, or the texture stages if there are no maps.
+    /// Sets the shaders, their constants, the texture stages and any maps.
     Status bind(DeviceStates& states, const Scene& scene, ShaderKind kind, Side side, const PartDraw& draw,
                 const PartInputs& inputs, const Look& look);
 

@@ -15,7 +15,9 @@ from shapes import Shape, comb, cone, moved, ridged_torus
 from vehicle_mod import make_atlas, write_atlases
 
 MILLION_TRIANGLES = (708, 708)
-MESHC = Path(os.environ.get("MESHC_BIN", Path(__file__).resolve().parents[2] / "build/bin")).resolve() / "meshc"
+BUILD = Path(__file__).resolve().parents[2] / "build"
+PROGRAMS = Path(os.environ.get("MESHC_BIN", BUILD / "bin")).resolve()
+MESHC = PROGRAMS / "meshc"
 
 MODELS: dict[str, Callable[[], list[Shape]]] = {
     "torus": lambda: [ridged_torus(*MILLION_TRIANGLES)],

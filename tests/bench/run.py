@@ -9,13 +9,11 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 import inputs
 from cases import CASES, Case, Command
+from inputs import BUILD, PROGRAMS
 
-BUILD = Path(__file__).resolve().parents[2] / "build"
-PROGRAMS = Path(os.environ.get("MESHC_BIN", BUILD / "bin")).resolve()
 FOLDER = BUILD / "bench"
 WINE = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
 
