@@ -21,13 +21,14 @@
 namespace meshc::assimp {
 namespace {
 
-/// The build for Windows has no glTF 2 reader in its Assimp, and every build must treat a file alike.
-void remove_gltf2_reader(Assimp::Importer& importer) {
-    for (std::size_t index = 0; index < importer.GetImporterCount(); ++index) {
-        if (std::string_view(importer.GetImporterInfo(index)->mName).starts_with("glTF2")) {
+/// meshc reads these formats itself. The build for Windows leaves them out of its Assimp, and every build must treat a
+/// file alike.
+void remove_replaced_readers(Assimp::Importer& importer) {
+    for (std::size_t index = importer.GetImporterCount(); index-- > 0;) {
+        const std::string_view name = importer.GetImporterInfo(index)->mName;
+        if (name.starts_with("glTF2") || name.starts_with("Autodesk FBX")) {
             const std::unique_ptr<Assimp::BaseImporter> reader(importer.GetImporter(index));
             importer.UnregisterLoader(reader.get());
-            return;
         }
     }
 }
@@ -45,7 +46,7 @@ bool ran_out_of_memory(const Assimp::Importer& importer) {
 }
 
 /// The result lives as long as the importer.
-const aiScene& parse_file(Assimp::Importer& importer, const std::string& name, std::string_view extension) {
+const aiScene& parse_file(Assimp::Importer& importer, const std::string& name) {
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     // A pack has no texture matrices or projections, so these two steps put them into the UVs.
     const aiScene* imported = importer.ReadFile(name, aiProcess_GenUVCoords | aiProcess_TransformUVCoords);
@@ -54,16 +55,14 @@ const aiScene& parse_file(Assimp::Importer& importer, const std::string& name, s
             throw std::bad_alloc();
         throw Error("assimp-refused", fmt::format("Assimp cannot read the file: {}", trim(importer.GetErrorString())));
     }
-    if (extension == ".fbx" && imported->mRootNode != nullptr) // From 5.4 on, it repeats the metadata's axes.
-        imported->mRootNode->mTransformation = {};
     return *imported;
 }
 
 /// The nodes that use each mesh.
-std::vector<std::vector<Index>> find_users(const Source& source, const std::vector<NodeOrigin>& origins) {
+std::vector<std::vector<Index>> find_users(const Source& source, const SourceNodes& origins) {
     std::vector<std::vector<Index>> users(source.scene.mNumMeshes);
     for (Index node = 0; node < origins.size(); ++node) {
-        const aiNode& from = *origins[node].chain.back();
+        const aiNode& from = *origins[node];
         for (const unsigned mesh : std::span(from.mMeshes, from.mNumMeshes)) {
             if (mesh >= users.size() || source.scene.mMeshes[mesh] == nullptr)
                 throw Error("bad-index",
@@ -111,11 +110,10 @@ void convert_objects(const Source& source, const std::vector<std::vector<Index>>
         rig.finish_object(object, nodes[0]);
 }
 
-void add_named_clips(const Source& source, collada::Document& document, const std::vector<NodeOrigin>& origins,
-                     Scene& scene) {
+void add_named_clips(const Source& source, collada::Document& document, const SourceNodes& origins, Scene& scene) {
     collada::NodesById nodes;
     for (Index node = 0; node < origins.size(); ++node)
-        nodes[origins[node].assimp_name()].push_back(node); // Assimp names a node by its id.
+        nodes[origins[node]->mName.C_Str()].push_back(node); // Assimp names a node by its id.
     scene.rig.clips = collada::read_clips(document, nodes, source.diagnostics);
     for (Clip& clip : scene.rig.clips)
         clip.name = source.decode(clip.name);
@@ -128,7 +126,7 @@ std::string Source::decode(const aiString& bytes) const {
 }
 
 std::string Source::decode(std::string_view raw) const {
-    const bool declares_encoding = is_gltf() || extension == ".fbx" || extension == ".dae";
+    const bool declares_encoding = is_gltf() || extension == ".dae";
     return decode_name(raw, declares_encoding ? "UTF-8" : encoding, diagnostics);
 }
 
@@ -143,14 +141,14 @@ Scene import_model(const ImportRequest& request) {
         contents = document->save();
 
     Assimp::Importer importer;
-    remove_gltf2_reader(importer);
+    remove_replaced_readers(importer);
     importer.SetIOHandler(new FileSystem({request.name, contents}, request.side_files)); // The importer owns it.
-    const aiScene& imported = parse_file(importer, request.name, extension);
+    const aiScene& imported = parse_file(importer, request.name);
     const Source source{imported, request.name, extension, request.encoding, request.diagnostics};
 
     Scene scene;
     convert_materials(source, scene);
-    const std::vector<NodeOrigin> origins = convert_nodes(source, scene);
+    const SourceNodes origins = convert_nodes(source, scene);
     RigConverter rig(source, origins, scene);
     convert_objects(source, find_users(source, origins), rig, scene);
     if (document && collada::has_clips(*document))
@@ -162,7 +160,7 @@ Scene import_model(const ImportRequest& request) {
 
 std::vector<Format> formats() {
     Assimp::Importer importer;
-    remove_gltf2_reader(importer);
+    remove_replaced_readers(importer);
     std::vector<Format> all;
     for (std::size_t index = 0; index < importer.GetImporterCount(); ++index) {
         const aiImporterDesc& description = *importer.GetImporterInfo(index);

@@ -1,11 +1,7 @@
 #include "formats/assimp/convert.h"
-#include "formats/pack/animation.h"
-#include "formats/packing/conventions.h"
 #include "formats/scene/trs.h"
 #include "formats/support/assert.h"
 #include "formats/support/limits.h"
-
-#include <set>
 
 namespace meshc::assimp {
 namespace {
@@ -20,71 +16,20 @@ constexpr std::size_t index_of(Property property) {
 /// The keys of each of `motion_properties`.
 using NodeKeys = std::array<Keys, motion_properties.size()>;
 
-/// The keys of those nodes of a chain that a clip moves.
-using ChainKeys = std::map<const aiNode*, NodeKeys>;
-
 /// What Assimp's documentation suggests where a file states no rate.
 constexpr double default_ticks_per_second = 25;
-/// A chain of helper nodes moves along curves between its keys, so it is sampled this much more finely.
-constexpr int samples_per_key = 4;
 
 /// Finite, and within the limit for coordinates.
 bool is_usable_key(float time, const pack::Float4& value) {
     return limits::is_in_range(time) && std::all_of(value.begin(), value.end(), limits::is_in_range);
 }
 
-/// Adds the time of each key, and even steps between it and the key before.
-void add_sample_times(const Keys& keys, std::set<float>& times) {
-    for (std::size_t key = 0; key < keys.size(); ++key) {
-        times.insert(keys[key].time);
-        if (key == 0)
-            continue;
-        const float span = keys[key].time - keys[key - 1].time;
-        for (int step = 1; step < samples_per_key; ++step)
-            times.insert(keys[key].time - span * static_cast<float>(step) / samples_per_key);
-    }
-}
-
-/// The local transform of one node of a chain.
-Transform link_transform_at(float time, const aiNode* link, const ChainKeys& moving) {
-    const auto keys = moving.find(link);
-    if (keys == moving.end())
-        return convert_transform(link->mTransformation);
-    pack::Motion motion{};
-    for (const Property property : motion_properties)
-        motion[index_of(property)] = sample_keys(keys->second[index_of(property)], property, time);
-    return pack::to_transform(pack::to_matrix(motion));
-}
-
-/// Keys for the one node that stands for the whole chain.
-NodeKeys sample_chain(const NodeOrigin& origin, const ChainKeys& moving) {
-    std::set<float> times;
-    for (const auto& [link, link_keys] : moving)
-        for (const Keys& keys : link_keys)
-            add_sample_times(keys, times);
-
-    NodeKeys sampled;
-    for (const float time : times) {
-        Transform local = origin.before;
-        for (const aiNode* link : origin.chain)
-            local *= link_transform_at(time, link, moving);
-        const pack::Motion motion = to_motion(local * origin.after);
-        for (const Property property : motion_properties)
-            sampled[index_of(property)].push_back({time, motion[index_of(property)]});
-    }
-    return sampled;
-}
-
 /// The morphs of the node that a channel names, or null if it has none.
-const std::vector<Index>* morphs_of_channel(const aiMeshMorphAnim& channel, const std::vector<NodeOrigin>& origins,
+const std::vector<Index>* morphs_of_channel(const aiMeshMorphAnim& channel, const SourceNodes& origins,
                                             const NodeMorphs& node_morphs) {
-    const std::string_view name = channel.mName.C_Str();
-    const std::string_view name_without_suffix = name.substr(0, name.rfind('*')); // For FBX, Assimp adds "*0".
-    for (const auto& [node, morphs] : node_morphs) {
-        const std::string_view node_name = origins[node].assimp_name();
-        if (node_name == name || node_name == name_without_suffix)
+    for (const auto& [node, morphs] : node_morphs)
+        if (origins[node]->mName == channel.mName)
             return &morphs;
-    }
     return nullptr;
 }
 
@@ -97,9 +42,9 @@ public:
             unmatched_channels_.emplace(channel->mNodeName.C_Str(), channel);
     }
 
-    Clip convert(const std::vector<NodeOrigin>& origins, const NodeMorphs& node_morphs) {
+    Clip convert(const SourceNodes& origins, const NodeMorphs& node_morphs) {
         for (Index node = 0; node < origins.size(); ++node)
-            add_node_tracks(node, origins[node]);
+            add_node_tracks(node, *origins[node]);
         for (const auto& [name, channel] : unmatched_channels_)
             warn_left_out(fmt::format("a track for \"{}\", which is no node", source_.decode(channel->mNodeName)));
         for (const aiMeshMorphAnim* channel : std::span(from_.mMorphMeshChannels, from_.mNumMorphMeshChannels))
@@ -148,32 +93,16 @@ private:
         return keys;
     }
 
-    void add_node_tracks(Index node, NodeOrigin origin) {
-        // A track of an FBX node itself, unlike those of its helpers, already includes the helpers' rest transforms.
-        const std::string name(origin.assimp_name());
-        if (unmatched_channels_.contains(name))
-            std::erase_if(origin.chain, [&](const aiNode* link) { return is_helper_of(name, *link); });
-
-        ChainKeys moving;
-        for (const aiNode* link : origin.chain) {
-            const auto channel = unmatched_channels_.find(link->mName.C_Str());
-            if (channel == unmatched_channels_.end())
-                continue;
-            moving.emplace(link, keys_of(*channel->second, *link));
-            unmatched_channels_.erase(channel);
-        }
-        if (moving.empty())
+    void add_node_tracks(Index node, const aiNode& from) {
+        const auto channel = unmatched_channels_.extract(from.mName.C_Str());
+        if (!channel)
             return;
-
-        const bool is_single_transform =
-            origin.chain.size() == 1 && origin.before == identity_transform && origin.after == identity_transform;
-        NodeKeys keys = is_single_transform ? std::move(moving.begin()->second) : sample_chain(origin, moving);
+        NodeKeys keys = keys_of(*channel.mapped(), from);
         for (const Property property : motion_properties)
             clip_.tracks.push_back({.property = property, .target = node, .keys = std::move(keys[index_of(property)])});
     }
 
-    void add_weight_tracks(const aiMeshMorphAnim& channel, const std::vector<NodeOrigin>& origins,
-                           const NodeMorphs& node_morphs) {
+    void add_weight_tracks(const aiMeshMorphAnim& channel, const SourceNodes& origins, const NodeMorphs& node_morphs) {
         const std::vector<Index>* const morphs = morphs_of_channel(channel, origins, node_morphs);
         if (morphs == nullptr) {
             warn_left_out(
@@ -205,8 +134,7 @@ private:
 
 } // namespace
 
-void convert_clips(const Source& source, const std::vector<NodeOrigin>& origins, const NodeMorphs& node_morphs,
-                   Scene& scene) {
+void convert_clips(const Source& source, const SourceNodes& origins, const NodeMorphs& node_morphs, Scene& scene) {
     for (const aiAnimation* from : std::span(source.scene.mAnimations, source.scene.mNumAnimations)) {
         Clip clip = ClipConverter(source, *from).convert(origins, node_morphs);
         clip.name = from->mName.length > 0 ? source.decode(from->mName) : std::to_string(scene.rig.clips.size());

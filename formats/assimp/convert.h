@@ -30,23 +30,11 @@ Mesh convert_mesh(const Source& source, const aiMesh& from);
 /// Adds all the materials, with Assimp's numbers.
 void convert_materials(const Source& source, Scene& scene);
 
-/// Assimp represents an FBX node's pivots and offsets as a chain of helper nodes above it. They become one node
-/// again, whose local transform is `before`, times the transforms of the `chain`, times `after`.
-struct NodeOrigin {
-    Transform before = identity_transform;
-    std::vector<const aiNode*> chain; ///< The helpers from the top down, then the node itself.
-    Transform after = identity_transform;
+/// Assimp's node for each of the scene's. Bones and tracks refer to them by name.
+using SourceNodes = std::vector<const aiNode*>;
 
-    /// The node's name as Assimp has it, which is how bones and tracks refer to it.
-    std::string_view assimp_name() const { return chain.back()->mName.C_Str(); }
-};
-
-/// Adds the nodes, parents first, in metres and with Y up where the file states its unit and axes. Returns the
-/// origin of each.
-std::vector<NodeOrigin> convert_nodes(const Source& source, Scene& scene);
-
-/// Whether `node` is one of the helpers of the FBX node called `name`.
-bool is_helper_of(std::string_view name, const aiNode& node);
+/// Adds the nodes, parents first.
+SourceNodes convert_nodes(const Source& source, Scene& scene);
 
 /// Into left-handed space. Throws an Error if it is not finite.
 Transform convert_transform(const aiMatrix4x4& from);
@@ -57,7 +45,7 @@ using NodeMorphs = std::map<Index, std::vector<Index>>;
 /// Adds bones and morphs to meshes as they are converted.
 class RigConverter {
 public:
-    RigConverter(const Source& source, const std::vector<NodeOrigin>& origins, Scene& scene);
+    RigConverter(const Source& source, const SourceNodes& origins, Scene& scene);
 
     /// `mesh` was converted from `from`, and will be part of `object`. `users` are the nodes that use it.
     void add_piece(const aiMesh& from, Index object, const std::vector<Index>& users, Mesh& mesh);
@@ -80,7 +68,6 @@ private:
 };
 
 /// Adds the animations that move something.
-void convert_clips(const Source& source, const std::vector<NodeOrigin>& origins, const NodeMorphs& node_morphs,
-                   Scene& scene);
+void convert_clips(const Source& source, const SourceNodes& origins, const NodeMorphs& node_morphs, Scene& scene);
 
 } // namespace meshc::assimp

@@ -38,11 +38,11 @@ void warn_of_bone_without_node(const std::string& name, Diagnostics& diagnostics
 
 } // namespace
 
-RigConverter::RigConverter(const Source& source, const std::vector<NodeOrigin>& origins, Scene& scene)
+RigConverter::RigConverter(const Source& source, const SourceNodes& origins, Scene& scene)
     : source_(source), scene_(scene), frames_(model_transforms(scene.nodes)) {
     MESHC_ASSERT(origins.size() == scene.nodes.size());
     for (Index node = 0; node < origins.size(); ++node)
-        nodes_by_name_.emplace(origins[node].assimp_name(), node);
+        nodes_by_name_.emplace(origins[node]->mName.C_Str(), node);
 }
 
 void RigConverter::add_piece(const aiMesh& from, Index object, const std::vector<Index>& users, Mesh& mesh) {
@@ -82,10 +82,8 @@ void RigConverter::add_bones(const aiMesh& from, Index object, Mesh& mesh) {
 /// The pieces of one object share joints. Different objects do not, since their inverse bind matrices may differ.
 Index RigConverter::find_or_add_joint(const aiBone& bone, Index object, Index node) {
     const auto [entry, is_new] = joints_[object].try_emplace(node, count_of(scene_.rig.joints));
-    if (is_new) {
-        const Transform inverse_bind = scene_.nodes[node].geometry * convert_transform(bone.mOffsetMatrix);
-        scene_.rig.joints.push_back({.node = node, .inverse_bind = inverse_bind});
-    }
+    if (is_new)
+        scene_.rig.joints.push_back({.node = node, .inverse_bind = convert_transform(bone.mOffsetMatrix)});
     return entry->second;
 }
 
@@ -125,7 +123,7 @@ void RigConverter::finish_object(Index object, Index node) {
         scene_.rig.joints[joint].inverse_bind *= model_to_mesh;
 
     // Points with no weight move with the object's own node.
-    const Joint own_joint{.node = node, .inverse_bind = scene_.nodes[node].geometry * model_to_mesh};
+    const Joint own_joint{.node = node, .inverse_bind = model_to_mesh};
     bind_unweighted_points(own_joint, mesh, scene_.rig);
     scene_.objects[object].in_model_space = true;
 }

@@ -39,24 +39,13 @@ std::vector<Joint> read_joints(Document& document, Value skin, const Hierarchy& 
     return joints;
 }
 
-/// The first in the hierarchy. It mirrors the mesh only if all do, since that turns every face over.
-Joint deciding_joint(std::span<const Joint> joints, std::span<const Transform> frames) {
-    const auto rank = [&](const Joint& joint) {
-        return std::pair(is_mirroring(frames[joint.node] * joint.inverse_bind), joint.node);
-    };
-    return *std::min_element(joints.begin(), joints.end(),
-                             [&](const Joint& a, const Joint& b) { return rank(a) < rank(b); });
-}
-
 } // namespace
 
 Skin add_skin(Document& document, Value json, const Hierarchy& hierarchy, std::span<const Transform> frames, Rig& rig) {
     std::vector<Joint> joints = read_joints(document, json, hierarchy);
     if (joints.empty())
         json.fail("bad-rig", "has no joints");
-    const Joint first = deciding_joint(joints, frames);
-    // Inverted twice, so that a joint that flattens the mesh leaves it where it is.
-    const Transform model_to_mesh = inverse_or_identity(frames[first.node] * first.inverse_bind);
+    const Transform model_to_mesh = find_model_to_mesh(joints, frames);
     for (Joint& joint : joints) {
         joint.inverse_bind *= model_to_mesh;
         check_bind_transform(json, joint.inverse_bind);

@@ -9,8 +9,7 @@ namespace meshc::gltf {
 struct Skin {
     Value json;
     RigRange joints;
-    /// From the space of the skin's meshes into the model's. If the nodes rest in the pose that the meshes were bound
-    /// in, every joint agrees on this. The first in the hierarchy decides.
+    /// From the space of the skin's meshes into the model's.
     Transform bind_shape = identity_transform;
 };
 

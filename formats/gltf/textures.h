@@ -5,9 +5,6 @@
 
 namespace meshc::gltf {
 
-/// As many as Direct3D 9 has.
-inline constexpr Index max_uv_sets = 8;
-
 /// Where a texture's coordinates come from: one of the file's UV sets, moved by KHR_texture_transform.
 struct UvSource {
     Index set = 0;

@@ -14,6 +14,7 @@ struct ImportRequest {
     SideFiles& side_files; ///< The only way to open another file.
     Diagnostics& diagnostics;
     std::optional<double> ticks_per_second{}; ///< Of the clips of a file that states no rate.
+    double clip_tolerance = 1e-4;             ///< As the setting, for an importer that samples curves.
 };
 
 /// Gives a valid scene, or throws an Error with a code, and with a line where the format has lines.

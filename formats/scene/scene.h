@@ -68,6 +68,15 @@ struct Object {
     Vec3d origin{0};        ///< What the points are measured from; see origin.h.
 };
 
+/// The levels of detail that something is drawn in. Both ends are included.
+struct LevelRange {
+    Index first = 0;
+    Index last = no_index;
+
+    bool holds(Index level) const { return first <= level && level <= last; }
+    bool operator==(const LevelRange&) const = default;
+};
+
 struct Node {
     std::string name;
     Index parent = no_index; ///< An earlier node.
@@ -76,6 +85,8 @@ struct Node {
     bool visible = true;
     bool is_rigging = false;                 ///< Its faces only describe bones to another tool.
     Transform geometry = identity_transform; ///< From its objects' space into its own. Children do not inherit it.
+    LevelRange levels{};                     ///< For a format that states them. Otherwise names may give levels.
+    bool has_generated_name = false;         ///< The source gives it none, so its name means nothing in another file.
 };
 
 /// One of the files that a scene was read from.
@@ -94,6 +105,9 @@ struct ImageSource {
     bool is_from_settings = false;          ///< The search for it is over, and `found` is its result.
     std::optional<SideFiles::Found> found{};
 };
+
+/// As many as Direct3D 9 has.
+inline constexpr Index max_uv_sets = 8;
 
 struct TextureUse {
     pack::TextureRole role = pack::TextureRole::diffuse;
@@ -193,6 +207,9 @@ struct Clip {
     std::string name;
     float duration = 0;
     std::vector<Track> tracks{};
+    double start = 0;                          ///< Where its time 0 lies on the source's timeline, in seconds.
+    std::optional<double> frames_per_second{}; ///< Of that timeline, if the source counts it in frames.
+    bool is_sampled = false;                   ///< From curves, which has used up `sampling_share` of the tolerance.
 };
 
 /// A skinned object is in model space, and has `joints` and `weights` for every point.
@@ -210,6 +227,7 @@ struct Scene {
     Rig rig;
     std::vector<std::string> variant_names; ///< One for each set of `variant_color` channels.
     pack::Float3 ambient{0.25F, 0.25F, 0.25F};
+    double unit_scale = 1; ///< The scale that the importer put into the root nodes to convert the file's unit.
 };
 
 /// From each node's space into the model's.

@@ -122,6 +122,18 @@ std::vector<Influence> influences_of(const Mesh& mesh) {
     return influences;
 }
 
+Transform find_model_to_mesh(std::span<const Joint> joints, std::span<const Transform> frames) {
+    MESHC_ASSERT(!joints.empty());
+    // A joint mirrors the mesh only if all do, since that turns every face over.
+    const auto rank = [&](const Joint& joint) {
+        return std::pair(is_mirroring(frames[joint.node] * joint.inverse_bind), joint.node);
+    };
+    const Joint& first = *std::min_element(joints.begin(), joints.end(),
+                                           [&](const Joint& a, const Joint& b) { return rank(a) < rank(b); });
+    // A joint that flattens the mesh has no inverse, and so leaves it where it is.
+    return inverse_or_identity(frames[first.node] * first.inverse_bind);
+}
+
 void bind_unweighted_points(const Joint& joint, Mesh& mesh, Rig& rig) {
     const SkinChannels skin = ensure_skin_channels(mesh);
     const Index joint_index = count_of(rig.joints);

@@ -28,6 +28,10 @@ inline bool is_skinned(const Mesh& mesh) {
     return find_channel(mesh.point_channels, ChannelKind::weights) != nullptr;
 }
 
+/// From the model's space into that of a mesh which these joints move; there must be one. If the nodes rest in the pose
+/// that the mesh was bound in, every joint agrees on this. The first in the hierarchy decides.
+Transform find_model_to_mesh(std::span<const Joint> joints, std::span<const Transform> frames);
+
 /// Binds each point that has no weight wholly to `joint`, which is added to the rig if there is such a point.
 void bind_unweighted_points(const Joint& joint, Mesh& mesh, Rig& rig);
 

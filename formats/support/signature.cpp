@@ -69,7 +69,7 @@ bool looks_like_obj(std::string_view start) {
 
 /// Assimp reads UTF-16, and meshc's own readers do not.
 bool may_be_utf16(std::string_view extension) {
-    const std::vector<std::string_view> own = split(".mqo .mqoz .x .obj .ply .stl .gltf .glb .vrm", " ");
+    const std::vector<std::string_view> own = split(".mqo .mqoz .x .obj .fbx .ply .stl .gltf .glb .vrm", " ");
     return std::find(own.begin(), own.end(), extension) == own.end();
 }
 

@@ -1,6 +1,7 @@
 #include "lib/compile/importers.h"
 
 #include "formats/assimp/assimp.h"
+#include "formats/fbx/fbx.h"
 #include "formats/gltf/gltf.h"
 #include "formats/mqo/mqo.h"
 #include "formats/obj/obj.h"
@@ -22,6 +23,7 @@ std::vector<Importer> own_importers() {
         {"DirectX", {".x"}, x::import_model},
         {"Wavefront OBJ", {".obj"}, obj::import_model},
         {"glTF 2.0", {".gltf", ".glb", ".vrm"}, gltf::import_model},
+        {"Autodesk FBX", {".fbx"}, fbx::import_model},
         {"Stanford polygon file", {".ply"}, ply::import_model},
         {"Stereolithography", {".stl"}, stl::import_model},
     };

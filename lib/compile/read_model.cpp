@@ -21,7 +21,8 @@ Scene import_scene(const std::shared_ptr<ModelFile>& model, const Settings& sett
                                 .encoding = settings.encoding,
                                 .side_files = model->side_files,
                                 .diagnostics = diagnostics,
-                                .ticks_per_second = settings.ticks_per_second};
+                                .ticks_per_second = settings.ticks_per_second,
+                                .clip_tolerance = settings.clip_tolerance};
     const Importer& importer = importer_for(path, request.contents.bytes);
     if (!importer.library.empty())
         compilation.statistics.used_library = true;

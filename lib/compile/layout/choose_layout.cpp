@@ -16,7 +16,6 @@ using pack::Usage;
 
 // What the fixed-function pipeline takes.
 constexpr Index max_color_sets = 2;
-constexpr Index max_uv_sets = 8;
 
 bool has_preset(const Settings& settings, LayoutPreset preset) {
     const LayoutPreset* chosen = std::get_if<LayoutPreset>(&settings.layout);

@@ -34,6 +34,8 @@ using Family = std::map<Index, Index>;
 std::map<std::string, Family> find_families(const std::vector<Node>& nodes) {
     std::map<std::string, Family> families;
     for (Index node = 0; node < nodes.size(); ++node) {
+        if (nodes[node].levels != LevelRange{})
+            continue;
         const LevelName name = split_level_name(nodes[node].name);
         families[name.base].emplace(name.number, node);
     }
@@ -155,7 +157,7 @@ Index start_next_level(const Scene& scene, std::vector<LevelNode>& nodes) {
 std::vector<LevelNode> find_named_levels(Scene& scene) {
     std::vector<LevelNode> nodes;
     for (Index node = 0; node < scene.nodes.size(); ++node)
-        nodes.push_back({LevelRange{}, node});
+        nodes.push_back({scene.nodes[node].levels, node});
 
     const std::map<std::string, Family> families = find_families(scene.nodes);
     const std::map<Index, Index> levels = number_levels(families);

@@ -11,8 +11,9 @@ struct LevelNode {
     Index original; ///< The node that this is a coarser level of, or else itself.
 };
 
-/// For each node. `name_LOD1`, `name_LOD2` and so on are levels of `name` or `name_LOD0`, if there is such a node.
-/// They become as visible as that one is, since artists hide the coarser levels while they work.
+/// For each node. Where the source states no levels, `name_LOD1`, `name_LOD2` and so on are levels of `name` or
+/// `name_LOD0`, if there is such a node. They become as visible as that one is, since artists hide the coarser levels
+/// while they work.
 std::vector<LevelNode> find_named_levels(Scene& scene);
 
 /// Adds a whole model as the level after the last. It uses the scene's materials, bones and morphs of the same names.

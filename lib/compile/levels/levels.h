@@ -1,17 +1,8 @@
 #pragma once
 
-#include "formats/support/array.h"
+#include "formats/scene/scene.h"
 
 namespace meshc {
-
-/// The levels of detail that something is drawn in. Both ends are included.
-struct LevelRange {
-    Index first = 0;
-    Index last = no_index;
-
-    bool holds(Index level) const { return first <= level && level <= last; }
-    bool operator==(const LevelRange&) const = default;
-};
 
 /// A model's levels of detail, whether authored or generated. Their geometry is in the meshes.
 struct Levels {

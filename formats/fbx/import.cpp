@@ -1,0 +1,50 @@
+#include "formats/fbx/fbx.h"
+
+#include "formats/fbx/clips.h"
+#include "formats/fbx/objects.h"
+#include "formats/fbx/unread.h"
+
+namespace meshc::fbx {
+namespace {
+
+/// Exporters disagree on how to say that a material is opaque, so this may not be what the artist saw.
+void warn_of_invisible_materials(const Scene& scene, Diagnostics& diagnostics) {
+    std::vector<bool> is_drawn(scene.materials.size());
+    std::vector<bool> is_seen(scene.objects.size());
+    for (const Node& node : scene.nodes)
+        for (const Index object : node.objects)
+            is_seen[object] = is_seen[object] || node.visible;
+    for (Index object = 0; object < is_seen.size(); ++object)
+        if (is_seen[object])
+            for (const Index material : scene.objects[object].mesh.face_materials)
+                is_drawn[material] = true;
+
+    for (Index index = 0; index < is_drawn.size(); ++index)
+        if (is_drawn[index] && scene.materials[index].lighting.diffuse[3] == 0)
+            diagnostics.warn("fbx-zero-alpha",
+                             fmt::format("material \"{}\" is wholly transparent, so its faces do not show; if they "
+                                         "should, give it blend=opaque with --material",
+                                         scene.materials[index].name));
+}
+
+} // namespace
+
+Scene import_model(const ImportRequest& request) {
+    const Document document(request);
+    Omissions omissions(document);
+    const Animation animation = read_animation(document, omissions);
+    Sampler sampler(document, animation.frames_per_second);
+
+    Scene scene;
+    scene.unit_scale = metres_per_unit(document.settings);
+    const Hierarchy hierarchy = add_nodes(document, animation, sampler, scene);
+    const std::vector<ShapeChannel> shape_channels = add_objects(document, hierarchy, omissions, scene);
+    add_clips(document, animation, {hierarchy, shape_channels}, request.clip_tolerance, sampler, scene);
+
+    find_unread_features(document, hierarchy, animation, scene, omissions);
+    omissions.report();
+    warn_of_invisible_materials(scene, request.diagnostics);
+    return scene;
+}
+
+} // namespace meshc::fbx

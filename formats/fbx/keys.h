@@ -1,0 +1,18 @@
+// A curve from the keys that a file stores, whose tangents are often left to the reader.
+#pragma once
+
+#include "formats/fbx/container.h"
+#include "formats/fbx/curve.h"
+
+namespace meshc::fbx {
+
+struct StoredCurve {
+    Curve curve;               ///< It may have no keys.
+    bool has_bad_keys = false; ///< Some were left out, as out of order or not finite.
+    bool has_velocities = false;
+};
+
+/// From an `AnimationCurve`, or from a `Channel` of version 6100. Throws an Error if its arrays disagree.
+StoredCurve read_curve(const Container& file, const Record& record, double ticks_per_second);
+
+} // namespace meshc::fbx

@@ -1,0 +1,280 @@
+#include "formats/fbx/materials.h"
+
+#include "formats/fbx/shader_inputs.h"
+#include "formats/scene/finite.h"
+#include "formats/scene/specular.h"
+#include "formats/support/srgb.h"
+#include "formats/support/text.h"
+
+#include <set>
+
+namespace meshc::fbx {
+namespace {
+
+using pack::TextureRole;
+using ShaderInputs = std::span<const ShaderInput>;
+
+constexpr float default_diffuse = 0.8F;
+constexpr float default_specular = 0.2F;
+
+pack::Float4 to_opaque(Vec3 color) {
+    return {color.r, color.g, color.b, 1};
+}
+
+float mean_of(Vec3 color) {
+    return (color.r + color.g + color.b) / 3;
+}
+
+/// Exporters leave a colour or a weight at 0 where a texture has taken over.
+Vec3 white_if_black(Vec3 color) {
+    return color == Vec3(0) ? Vec3(1) : color;
+}
+
+/// A texture, and the input that it was found on.
+struct ConnectedMap {
+    const ShaderInput* input;
+    ImageTexture texture;
+};
+
+class MaterialReader {
+public:
+    MaterialReader(const Document& document, const Element& element, std::span<const FaceTexture> face_textures,
+                   Textures& textures)
+        : document_(document), element_(element), properties_(element.properties), textures_(textures),
+          material_(result_.material) {
+        for (const auto& [source, property] : element.connections)
+            if (is_texture(*source))
+                connected_.push_back({property.empty() ? "DiffuseColor" : property, source, 0});
+        const std::size_t own_count = connected_.size();
+        for (const FaceTexture& texture : face_textures) {
+            const auto is_alike = [&](const FaceTexture& own) { return own.property == texture.property; };
+            if (std::none_of(connected_.begin(), connected_.begin() + static_cast<std::ptrdiff_t>(own_count), is_alike))
+                connected_.push_back(texture);
+        }
+    }
+
+    UnboundMaterial read() {
+        material_.name = document_.name_of(element_);
+        read_diffuse();
+        read_relief(normal_inputs, TextureRole::normal);
+        read_relief(bump_inputs, TextureRole::bump);
+        read_highlight();
+        read_opacity();
+        read_emissive();
+        const std::optional<Vec3> ambient = find_value(ambient_inputs);
+        material_.has_copied_ambient = !ambient;
+        material_.lighting.ambient = to_opaque(ambient.value_or(diffuse_));
+        note_unused_maps();
+        return std::move(result_);
+    }
+
+private:
+    /// Never negative.
+    Vec3 color(std::string_view name, float fallback) const {
+        const Vec3d value = name.empty() ? Vec3d(fallback) : properties_.vector(name, Vec3d(fallback));
+        return is_within_limit(value) ? Vec3(glm::clamp(value, 0.0, max_color)) : Vec3(0);
+    }
+
+    Vec3 weight_of(const ShaderInput& input) const { return color(input.weight, 1); }
+
+    bool is_inverted(const ShaderInput& input) const {
+        return input.is_inverted || (!input.inverts.empty() && properties_.integer(input.inverts, 0) == 1);
+    }
+
+    /// That of the first input that the material has.
+    std::optional<Vec3> find_value(ShaderInputs inputs) const {
+        for (const ShaderInput& input : inputs) {
+            if (input.value.empty() || !properties_.has(input.value))
+                continue;
+            const Vec3 value = color(input.value, 0) * weight_of(input);
+            return is_inverted(input) ? glm::max(1.0F - value, 0.0F) : value;
+        }
+        return std::nullopt;
+    }
+
+    /// That of the first input that has one and uses it.
+    std::optional<ConnectedMap> find_map(ShaderInputs inputs) {
+        for (const ShaderInput& input : inputs) {
+            const auto is_on_input = [&](const FaceTexture& texture) { return texture.property == input.map; };
+            const auto connected = std::find_if(connected_.begin(), connected_.end(), is_on_input);
+            if (connected == connected_.end())
+                continue;
+            std::optional<ImageTexture> texture;
+            if (input.uses_map.empty() || properties_.flag(input.uses_map, true))
+                texture = textures_.find(*connected->texture);
+            settled_.insert(connected->texture);
+            if (!texture)
+                continue;
+            texture->uvs.unnamed_set = connected->uv_set;
+            return ConnectedMap{&input, *texture};
+        }
+        return std::nullopt;
+    }
+
+    TextureUse use_of(const ImageTexture& texture, TextureRole role) {
+        used_paths_.insert(textures_.path_of(*texture.element));
+        result_.uv_sources.push_back(texture.uvs);
+        return {.role = role,
+                .image = textures_.image_of(*texture.element),
+                .uv_set = count_of(result_.uv_sources) - 1,
+                .wrap_u = texture.wrap_u,
+                .wrap_v = texture.wrap_v};
+    }
+
+    TextureUse& add_texture(const ImageTexture& texture, TextureRole role) {
+        return material_.textures.emplace_back(use_of(texture, role));
+    }
+
+    void read_diffuse() {
+        diffuse_ = find_value(diffuse_inputs).value_or(default_diffuse * color("DiffuseFactor", 1));
+        if (const std::optional<ConnectedMap> map = find_map(diffuse_inputs)) {
+            add_texture(map->texture, TextureRole::diffuse);
+            diffuse_ = white_if_black(weight_of(*map->input));
+        }
+        material_.lighting.diffuse = to_opaque(diffuse_);
+    }
+
+    void read_relief(ShaderInputs inputs, TextureRole role) {
+        const std::optional<ConnectedMap> map = find_map(inputs);
+        if (!map || shows_as(TextureRole::normal, *map)) // Exporters may connect a normal map to both inputs.
+            return;
+        TextureUse& use = add_texture(map->texture, role);
+        use.green = properties_.flag("3dsMax|settings|normal_flip_green", false) ? NormalGreen::down : NormalGreen::up;
+        use.normal_scale = white_if_black(color("BumpFactor", 1)).x;
+    }
+
+    bool shows_as(TextureRole role, const ConnectedMap& map) {
+        const TextureUse* const use = find_texture(material_, role);
+        return use != nullptr && use->image == textures_.image_of(*map.texture.element);
+    }
+
+    bool is_lambert() const {
+        if (element_.record == nullptr)
+            return true;
+        const std::string_view stated = document_.file.value(*element_.record, "ShadingModel").bytes;
+        return equal_ignoring_case(stated.empty() ? properties_.string("ShadingModel") : stated, "lambert");
+    }
+
+    void read_highlight() {
+        const std::optional<Vec3> metalness = find_value(metalness_inputs);
+        const std::optional<Vec3> roughness = find_value(roughness_inputs);
+        pack::Lighting& lighting = material_.lighting;
+        if (metalness) {
+            material_.metal_roughness = {
+                read_mapped_factor(metalness_inputs, metalness->x, MetalRoughness::metalness_channel),
+                read_mapped_factor(roughness_inputs, roughness.value_or(Vec3(1)).x, MetalRoughness::roughness_channel)};
+            return;
+        }
+        if (roughness)
+            set_specular(Vec3(1), {.roughness = std::min(roughness->x, 1.0F)}, lighting);
+        else if (is_lambert())
+            return;
+        else
+            lighting.power =
+                color(properties_.has("ShininessExponent") ? "ShininessExponent" : "Shininess", default_specular_power)
+                    .x;
+
+        const Vec3 specular = find_value(specular_inputs).value_or(default_specular * color("SpecularFactor", 1));
+        // With a power of 0, Direct3D would spread the highlight over the whole lit side.
+        lighting.specular = to_opaque(lighting.power > 0 ? specular : Vec3(0));
+        if (const std::optional<ConnectedMap> map = find_map(specular_inputs)) {
+            const bool is_on_factor = map->input->value.empty();
+            const Vec3 factor = is_on_factor ? white_if_black(weight_of(*map->input)) : weight_of(*map->input);
+            add_texture(map->texture, TextureRole::specular).factor = {factor.r, factor.g, factor.b};
+        }
+    }
+
+    /// A map replaces its number.
+    MappedFactor read_mapped_factor(ShaderInputs inputs, float stated, Index channel) {
+        const float number = std::min(stated, 1.0F);
+        const std::optional<ConnectedMap> map = find_map(inputs);
+        if (map && is_inverted(*map->input))
+            note_left_out("the glossiness map", "invert it, and connect it as roughness");
+        if (!map || is_inverted(*map->input))
+            return {.factor = number, .channel = channel};
+        return {.map = use_of(map->texture, TextureRole::specular), .channel = channel, .without_map = number};
+    }
+
+    /// Maya, 3ds Max and Blender each fill these three properties in their own way, and this rule suits them all.
+    float classic_opacity() const {
+        if (properties_.states("Opacity"))
+            return color("Opacity", 1).x;
+        return 1 - color("TransparencyFactor", 0).x * mean_of(color("TransparentColor", 0));
+    }
+
+    void read_opacity() {
+        const std::optional<Vec3> physical = find_value(opacity_inputs);
+        float opacity = glm::clamp(physical ? mean_of(*physical) : classic_opacity(), 0.0F, 1.0F);
+        if (const std::optional<ConnectedMap> map = find_map(opacity_inputs)) {
+            // Tools connect the colour map here to say that its alpha counts, as it does anyway.
+            if (!shows_as(TextureRole::diffuse, *map))
+                add_texture(map->texture, TextureRole::opacity);
+            if (!map->input->is_inverted) // A cut-out map leaves the transparency as it is.
+                opacity = 1;
+        }
+        material_.lighting.diffuse[3] = opacity;
+        material_.vertex_tint[3] = opacity;
+        if (color("Maya|transmission", 0).x > 0)
+            note_left_out("the transmission", "lower its opacity instead");
+    }
+
+    void read_emissive() {
+        const std::optional<Vec3> physical = find_value(physical_emissive_inputs);
+        Vec3 factor(0);
+        std::optional<ConnectedMap> map = find_map(physical_emissive_inputs);
+        if (map) {
+            const Vec3 weight = weight_of(*map->input);
+            const bool is_on_weight = map->input->value.empty();
+            factor = is_on_weight ? weight : Vec3(linear_factor_to_srgb(weight.x));
+        } else if ((map = find_map(classic_emissive_inputs))) {
+            factor = white_if_black(weight_of(*map->input));
+        }
+        // Under a map the colour stays black, since without the map it would light every texel.
+        if (!map)
+            material_.lighting.emissive =
+                to_opaque(physical.value_or(find_value(classic_emissive_inputs).value_or(Vec3(0))));
+        else if (factor != Vec3(0))
+            add_texture(map->texture, TextureRole::emissive).factor = {factor.r, factor.g, factor.b};
+    }
+
+    void note_left_out(std::string_view what, std::string_view remedy) const {
+        document_.diagnostics.note("material-left-out",
+                                   fmt::format("{} of material \"{}\" is left out; {}", what, material_.name, remedy));
+    }
+
+    /// An image that the material shows in another role is no loss.
+    void note_unused_maps() const {
+        for (const FaceTexture& connected : connected_)
+            if (!settled_.contains(connected.texture) && !used_paths_.contains(textures_.path_of(*connected.texture)))
+                note_left_out(fmt::format("the {} map", document_.decode(connected.property)),
+                              "a pack has no slot for it");
+    }
+
+    /// Keeps the product of a colour and a weight finite.
+    static constexpr double max_color = 1e9;
+
+    const Document& document_;
+    const Element& element_;
+    const Properties& properties_;
+    Textures& textures_;
+    UnboundMaterial result_;
+    Material& material_;
+    Vec3 diffuse_{1};
+    std::vector<FaceTexture> connected_;
+    std::set<const Element*> settled_; ///< The textures that are used, turned off, or already warned of.
+    std::set<std::string_view> used_paths_;
+};
+
+} // namespace
+
+UnboundMaterial read_material(const Document& document, const Element* element,
+                              std::span<const FaceTexture> face_textures, Textures& textures) {
+    if (element != nullptr)
+        return MaterialReader(document, *element, face_textures, textures).read();
+    const Element blank{.raw_name = "DefaultMaterial"};
+    UnboundMaterial result = MaterialReader(document, blank, face_textures, textures).read();
+    result.material.has_generated_name = true;
+    return result;
+}
+
+} // namespace meshc::fbx

@@ -1,0 +1,208 @@
+#include "formats/fbx/sampler.h"
+
+#include "formats/pack/animation.h"
+#include "formats/scene/clip_error.h"
+#include "formats/scene/finite.h"
+
+#include <bit>
+
+namespace meshc::fbx {
+namespace {
+
+constexpr double max_clip_keys = 50'000'000;
+
+/// Reading a curve's key costs less than making a clip's, so this many count as one against the limit.
+constexpr double curve_keys_per_clip_key = 10;
+
+/// How long a jump takes, in seconds. No step is divided further than this either.
+constexpr double jump_seconds = 5e-5;
+
+/// A step turns no Euler angle further, so that whole turns are not missed.
+constexpr double max_step_degrees = 90;
+
+/// Keys further apart than a frame at this rate are never taken for baked samples.
+constexpr double min_baked_frame_rate = 20;
+
+/// In the order of time. Those of one time are merged.
+std::vector<Break> merged_breaks(std::vector<Break> breaks) {
+    std::sort(breaks.begin(), breaks.end(), [](const Break& a, const Break& b) { return a.time < b.time; });
+    std::vector<Break> merged;
+    for (const Break& found : breaks) {
+        if (merged.empty() || merged.back().time != found.time)
+            merged.push_back(found);
+        merged.back().jumps_before = merged.back().jumps_before || found.jumps_before;
+        merged.back().jumps_after = merged.back().jumps_after || found.jumps_after;
+    }
+    return merged;
+}
+
+/// About how far a curve moves, there and back.
+double travel(const Curve& curve, double from, double to) {
+    constexpr int pieces = 4;
+    double sum = 0;
+    double previous = curve.value_at(from);
+    for (int piece = 1; piece <= pieces; ++piece) {
+        const double value = curve.value_at(from + (to - from) * piece / pieces);
+        sum += std::abs(value - previous);
+        previous = value;
+    }
+    return sum;
+}
+
+} // namespace
+
+/// Samples one group.
+class Sampler::Run {
+public:
+    Run(Sampler& sampler, const Take& take, const TrackGroup& group) : sampler_(sampler), take_(take), group_(group) {
+        for (const SampledTrack& track : group.tracks)
+            tracks_.push_back({.property = track.property, .target = track.target, .keys = {}});
+    }
+
+    std::vector<Track> sample() {
+        const std::vector<Break> breaks = find_breaks();
+        last_ = sample_at(take_.start);
+        add_keys(last_);
+        for (std::size_t index = 1; index < breaks.size(); ++index)
+            sample_between(breaks[index - 1], breaks[index]);
+        return std::move(tracks_);
+    }
+
+private:
+    struct Sample {
+        double time = 0;
+        std::vector<Vec4> values{};
+    };
+
+    [[noreturn]] void fail_past_limit() const {
+        throw Error("fbx-limit", "the takes need more than the limit of 50 million keys; export fewer or shorter "
+                                 "takes, or raise --clip-tolerance");
+    }
+
+    void check_count(double count) const {
+        if (!(count <= max_clip_keys)) // Negated, to catch NaN.
+            fail_past_limit();
+    }
+
+    void count_keys(double count) const {
+        check_count(count);
+        check_count(static_cast<double>(sampler_.key_count_ += static_cast<std::uint64_t>(count)));
+    }
+
+    std::vector<Break> find_breaks() const {
+        double max_count = 0;
+        for (const Curve* curve : group_.curves)
+            max_count += curve->max_breaks(take_.start, take_.stop);
+        check_count(max_count);
+        count_keys(max_count / curve_keys_per_clip_key);
+
+        std::vector<Break> breaks = {{.time = take_.start}, {.time = take_.stop}};
+        for (const Curve* curve : group_.curves)
+            curve->add_breaks(take_.start, take_.stop, breaks);
+        return merged_breaks(std::move(breaks));
+    }
+
+    Sample sample_at(double time) const {
+        Sample sample{time, group_.evaluate(time)};
+        if (!std::all_of(sample.values.begin(), sample.values.end(), is_row_within_limit))
+            sampler_.document_.fail(*group_.owner, "not-finite",
+                                    fmt::format("reaches past 1e18 in take \"{}\"; correct its curves", take_.name));
+        return sample;
+    }
+
+    void add_keys(const Sample& sample) {
+        count_keys(static_cast<double>(tracks_.size()));
+        const auto time = static_cast<float>(sample.time - take_.start);
+        // Late in a long clip, floats are too coarse to tell the ends of a jump apart.
+        float earliest = time;
+        if (!tracks_[0].keys.empty())
+            earliest = std::nextafter(tracks_[0].keys.back().time, std::numeric_limits<float>::max());
+        for (std::size_t track = 0; track < tracks_.size(); ++track)
+            tracks_[track].keys.push_back(
+                {std::max(time, earliest), std::bit_cast<pack::Float4>(sample.values[track])});
+    }
+
+    void advance_to(Sample sample) {
+        add_keys(sample);
+        last_ = std::move(sample);
+    }
+
+    /// Adds the keys after `from`, up to and with that of `to`.
+    void sample_between(const Break& from, const Break& to) {
+        const bool has_room_for_jumps = to.time - from.time > 4 * jump_seconds;
+        if (from.jumps_after && has_room_for_jumps)
+            advance_to(sample_at(from.time + jump_seconds));
+        if (!to.jumps_before || !has_room_for_jumps) {
+            sample_smooth_span(to.time);
+            return;
+        }
+        // The jump ends a little early, so that a player whose time is rounded down still shows it in its frame.
+        sample_smooth_span(to.time - 2 * jump_seconds);
+        Sample end = sample_at(to.time);
+        add_keys({to.time - jump_seconds, end.values});
+        advance_to(std::move(end));
+    }
+
+    void sample_smooth_span(double end) {
+        const double start = last_.time;
+        // Baked keys say nothing of the time between two frames, where Euler angles may even flip.
+        if (end - start <= sampler_.max_baked_step_) {
+            advance_to(sample_at(end));
+            return;
+        }
+        double step_count = 1;
+        for (const Curve* curve : group_.angle_curves)
+            step_count = std::max(step_count, std::ceil(travel(*curve, start, end) / max_step_degrees));
+        check_count(step_count * static_cast<double>(tracks_.size()));
+        for (std::int64_t left = static_cast<std::int64_t>(step_count) - 1; left >= 0; --left) {
+            const double time = end - (end - start) * static_cast<double>(left) / step_count;
+            refine(sample_at((last_.time + time) / 2), sample_at(time));
+        }
+    }
+
+    bool is_on_line(const Sample& sample, float fraction, const Sample& end) const {
+        for (std::size_t index = 0; index < tracks_.size(); ++index) {
+            const SampledTrack& track = group_.tracks[index];
+            const auto value_of = [&](const Sample& of) { return std::bit_cast<pack::Float4>(of.values[index]); };
+            const pack::Float4 mixed = pack::mix(track.property, value_of(last_), value_of(end), fraction);
+            // Floats cannot meet a finer tolerance than their own spacing.
+            const double rounding =
+                4 * std::numeric_limits<float>::epsilon() * glm::length(glm::dvec4(sample.values[index]));
+            if (key_distance(track.property, mixed, value_of(sample)) > std::max(track.tolerance, rounding))
+                return false;
+        }
+        return true;
+    }
+
+    /// Goes on to `end`, halving the step until its middle and its quarters are within the tolerances.
+    void refine(Sample middle, Sample end) {
+        Sample early = sample_at((last_.time + middle.time) / 2);
+        Sample late = sample_at((middle.time + end.time) / 2);
+        const bool is_straight =
+            is_on_line(middle, 0.5F, end) && is_on_line(early, 0.25F, end) && is_on_line(late, 0.75F, end);
+        const double float_spacing = std::numeric_limits<float>::epsilon() * (end.time - take_.start);
+        const bool is_shortest = middle.time - last_.time < std::max(jump_seconds, 2 * float_spacing);
+        if (is_straight || is_shortest) {
+            advance_to(std::move(end));
+            return;
+        }
+        refine(std::move(early), std::move(middle));
+        refine(std::move(late), std::move(end));
+    }
+
+    Sampler& sampler_;
+    const Take& take_;
+    const TrackGroup& group_;
+    std::vector<Track> tracks_;
+    Sample last_; ///< That of the newest keys.
+};
+
+Sampler::Sampler(const Document& document, double frames_per_second)
+    : document_(document), max_baked_step_(1.01 / std::max(frames_per_second, min_baked_frame_rate)) {}
+
+std::vector<Track> Sampler::sample(const Take& take, const TrackGroup& group) {
+    MESHC_ASSERT(!group.tracks.empty());
+    return Run(*this, take, group).sample();
+}
+
+} // namespace meshc::fbx

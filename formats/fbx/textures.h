@@ -1,0 +1,59 @@
+#pragma once
+
+#include "formats/fbx/omissions.h"
+
+#include <glm/mat3x2.hpp>
+
+namespace meshc::fbx {
+
+/// From a pack's (u, v, 1) to the place in an image. Both start at the top left.
+using UvTransform = glm::dmat3x2;
+inline const UvTransform identity_uv_transform(1.0);
+
+/// Where a texture's coordinates come from.
+struct UvSource {
+    std::string_view set_name{};
+    Index unnamed_set = 0; ///< For a mesh that has no set of that name.
+    UvTransform transform = identity_uv_transform;
+};
+
+/// An image, and how a texture places it.
+struct ImageTexture {
+    const Element* element; ///< The texture that names the image.
+    pack::Wrap wrap_u;
+    pack::Wrap wrap_v;
+    UvSource uvs;
+};
+
+class Textures {
+public:
+    Textures(const Document& document, Omissions& omissions, Scene& scene);
+
+    /// `input` is a `Texture` or a `LayeredTexture`, and may be a shader node that others feed. Nothing, with a
+    /// warning, if it leads to no image.
+    std::optional<ImageTexture> find(const Element& input);
+
+    /// As the file has it. Textures with the same path show the same image.
+    std::string_view path_of(const Element& texture) const;
+
+    /// In the scene, to which it is added on first use.
+    Index image_of(const Element& texture);
+
+private:
+    const Element* find_image_texture(const Element& input, Index depth);
+    std::string_view own_path(const Element& element) const;
+    FileContents embedded_image(const Element& texture) const;
+
+    const Document& document_;
+    Omissions& omissions_;
+    Scene& scene_;
+    std::map<std::string_view, const Element*> embedding_videos_; ///< By path.
+    std::map<const Element*, const Element*> image_textures_;     ///< By input.
+    std::map<std::string_view, Index> images_;                    ///< By path.
+};
+
+inline bool is_texture(const Element& element) {
+    return element.type == "Texture" || element.type == "LayeredTexture";
+}
+
+} // namespace meshc::fbx

@@ -1,0 +1,130 @@
+#include "formats/fbx/unread.h"
+
+#include "formats/fbx/textures.h"
+
+#include <set>
+
+namespace meshc::fbx {
+namespace {
+
+std::optional<Omission> omission_of_subtype(std::string_view subtype) {
+    if (subtype == "NurbsCurve" || subtype == "Line")
+        return Omission::line;
+    if (subtype.find("Nurb") != std::string_view::npos || subtype == "Patch")
+        return Omission::nurbs;
+    return std::nullopt;
+}
+
+/// `geometry` is the model itself in version 6100.
+void check_geometry(const Container& file, const Element& model, const Element& geometry, Omissions& omissions) {
+    if (const std::optional<Omission> omission = omission_of_subtype(geometry.subtype))
+        omissions.add(*omission, model);
+    if (file.value(*geometry.record, "Smoothness").integer > 0 &&
+        file.value(*geometry.record, "PreviewDivisionLevels").integer > 0)
+        omissions.add(Omission::subdivision, model);
+    if (geometry.source("Deformer", "VertexCacheDeformer") != nullptr)
+        omissions.add(Omission::geometry_cache, model);
+    if (const Record* const holes = geometry.record->child("LayerElementHole")) {
+        const auto flags = file.numbers<std::int32_t>(*holes, "Hole");
+        if (std::any_of(flags.begin(), flags.end(), [](std::int32_t flag) { return flag != 0; }))
+            omissions.add(Omission::hole, model);
+    }
+}
+
+/// Whether a limit that is turned on cuts off the saved value, or that of a key.
+bool passes_limits(const Properties& properties, std::string_view kind, const AnimatedProperty& value) {
+    if (!properties.flag(fmt::format("{}Active", kind), false))
+        return false;
+    constexpr double rounding = 1e-3;
+    for (int axis = 0; axis < 3; ++axis) {
+        for (const auto& [end, sign] : {std::pair("Min", -1.0), std::pair("Max", 1.0)}) {
+            if (!properties.flag(fmt::format("{}{}{}", kind, end, "XYZ"[axis]), false))
+                continue;
+            const double limit = properties.vector(fmt::format("{}{}", kind, end), Vec3d(0))[axis];
+            const auto is_past = [&, side = sign](double number) { return side * (number - limit) > rounding; };
+            const Curve* const curve =
+                value.layers.empty() ? nullptr : value.layers[0].curves[static_cast<std::size_t>(axis)];
+            if (curve == nullptr ? is_past(value.saved[axis])
+                                 : std::any_of(curve->keys.begin(), curve->keys.end(),
+                                               [&](const CurveKey& key) { return is_past(key.value); }))
+                return true;
+        }
+    }
+    return false;
+}
+
+void check_limits(const Document& document, const Element& model, std::string_view property, const Take& take,
+                  Omissions& omissions) {
+    const std::string_view kind = property.substr(std::string_view("Lcl ").size());
+    if (passes_limits(model.properties, kind, read_vector(document, model, take, property)))
+        omissions.add(Omission::transform_limit, model);
+}
+
+bool varies(const AnimatedProperty& property) {
+    std::vector<const Curve*> curves;
+    property.add_curves(curves);
+    return !curves.empty();
+}
+
+/// `has_meshes` is by node: whether it or one under it has an object.
+void check_take(const Document& document, const Hierarchy& hierarchy, const std::vector<bool>& has_meshes,
+                const Take& take, Omissions& omissions) {
+    for (const auto& [key, layers] : take.properties) {
+        const auto& [number, name] = key;
+        const Element& owner = document.elements[number];
+        const AnimatedProperty property{owner.properties.vector(name, Vec3d(1)), layers};
+        if ((owner.type == "Material" || is_texture(owner)) && varies(property))
+            omissions.add(Omission::animated_material, owner);
+        if (owner.type != "Model")
+            continue;
+        if (name.starts_with("Lcl "))
+            check_limits(document, owner, name, take, omissions);
+        if (!has_meshes[hierarchy.model_of(owner).node])
+            continue;
+        if (name.starts_with("Geometric") && varies(property))
+            omissions.add(Omission::animated_geometry, owner);
+        if (name == "Visibility" && (varies(property) || (property.at(take.start).x == 0) != (property.saved.x == 0)))
+            omissions.add(Omission::animated_visibility, owner);
+    }
+}
+
+bool aims_at_another(const Element& model) {
+    if (model.subtype == "Camera" || model.subtype == "Light")
+        return false;
+    return std::any_of(model.connections.begin(), model.connections.end(),
+                       [](const Connection& connection) { return connection.property == "LookAtProperty"; });
+}
+
+} // namespace
+
+void find_unread_features(const Document& document, const Hierarchy& hierarchy, const Animation& animation,
+                          const Scene& scene, Omissions& omissions) {
+    std::set<const Element*> checked_geometries;
+    for (const Model& model : std::span(hierarchy.models).subspan(1)) {
+        const Element& element = *model.element;
+        if (aims_at_another(element))
+            omissions.add(Omission::constraint, element);
+        for (const std::string_view property : {"Lcl Translation", "Lcl Rotation", "Lcl Scaling"})
+            check_limits(document, element, property, Take(), omissions);
+        if (!scene.nodes[model.node].visible)
+            continue;
+        check_geometry(document.file, element, element, omissions);
+        for (const Element* geometry : element.sources("Geometry"))
+            if (checked_geometries.insert(geometry).second)
+                check_geometry(document.file, element, *geometry, omissions);
+    }
+    for (const Element& element : document.elements)
+        if (element.type == "Constraint" && element.properties.flag("Active", true))
+            omissions.add(Omission::constraint, element);
+
+    std::vector<bool> has_meshes(scene.nodes.size());
+    for (Index node = count_of(scene.nodes); node-- > 1;) {
+        has_meshes[node] = has_meshes[node] || !scene.nodes[node].objects.empty();
+        if (has_meshes[node])
+            has_meshes[scene.nodes[node].parent] = true;
+    }
+    for (const Take& take : animation.takes)
+        check_take(document, hierarchy, has_meshes, take, omissions);
+}
+
+} // namespace meshc::fbx
