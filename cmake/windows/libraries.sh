@@ -160,13 +160,13 @@ build_math() {
 }
 
 # Assimp's own copy of pugixml is of another version, and would clash with ours in a static program.
-# Its glTF 2 reader is never used. Those of .x, OBJ, PLY and STL read the meshes that an Irrlicht scene names.
+# Its glTF 2 and FBX readers are never used. Those of .x, OBJ, PLY and STL read the meshes that an Irrlicht scene names.
 build_assimp() {
     fetch_source "$1"
     cp "$prefix"/include/pugi{config,xml}.hpp contrib/pugixml/src/
     local linked
     printf -v linked '%s;' "$prefix"/lib/lib{minizip,pugixml,z,newlibm}.a
-    install_with_cmake . ASSIMP_{BUILD_TESTS,WARNINGS_AS_ERRORS}=OFF ASSIMP_NO_EXPORT=ON \
+    install_with_cmake . ASSIMP_{BUILD_TESTS,WARNINGS_AS_ERRORS}=OFF ASSIMP_NO_EXPORT=ON ASSIMP_BUILD_FBX_IMPORTER=OFF \
         CMAKE_CXX_FLAGS=-DASSIMP_BUILD_NO_GLTF2_IMPORTER CMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON \
         UNZIP_FOUND=ON "UNZIP_INCLUDE_DIRS=$prefix/include/minizip" "UNZIP_LIBRARIES=${linked%;}"
     # The cache serves every checkout, so it may not name this one's prefix.

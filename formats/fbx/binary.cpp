@@ -11,6 +11,8 @@ namespace meshc::fbx {
 namespace {
 
 constexpr std::string_view binary_signature = "Kaydara FBX Binary";
+/// Follows the signature. Tools that take the file for text change it.
+constexpr std::string_view signature_guard("  \0\x1A", 4);
 constexpr std::size_t byte_order_offset = 22;
 constexpr std::size_t binary_header_size = 27;
 
@@ -127,6 +129,8 @@ bool BinaryForm::has_signature(std::string_view file) {
 BinaryForm::BinaryForm(std::string_view file) : file_(file) {
     if (file.size() < binary_header_size)
         fail(file, "fbx-truncated", binary_cut_short);
+    if (!file.substr(binary_signature.size()).starts_with(signature_guard))
+        fail(file, "fbx-syntax", "the header is damaged; was this binary file saved by a text editor?");
     if (file[byte_order_offset] != 0)
         order_ = std::endian::big;
     version_ = ByteReader(file.substr(byte_order_offset + 1), order_).read<std::uint32_t>();

@@ -61,6 +61,8 @@ CASES = [
     Case("read-floor", build("torus.mqo --timings -j 1", r"read +(\S+)"), probe("numbers torus.mqo"), None),
     Case("order-floor", build("torus.mqo --timings -j 1", r"order +(\S+)"), probe("meshoptimizer-order torus.meshpack"), None),
     Case("obj-read", build("torus.obj --timings", r"read +(\S+)"), probe("assimp-read torus.obj"), 1),
+    Case("fbx-read", build("torus.fbx --timings", r"read +(\S+)"), probe("assimp-read torus.fbx"), 1),
+    Case("torus-fbx", build("torus.fbx"), Command("meshc_probe assimp-steps torus.fbx"), 1),
     Case("levels", build("torus.mqo --lod 0.5,0.25,0.125"), Command(f"{GLTFPACK} -si 0.5"), 2),
     Case("ten-times", build("tenfold.mqo"), TORUS, 12),
     *(Case(name, build(f"{name}.mqo"), TORUS, 1) for name in ("objects", "materials", "cone", "comb", "far")),

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
+from fbx_file import write_fbx
 from shapes import Shape, comb, cone, moved, ridged_torus
 from vehicle_mod import make_atlas, write_atlases
 
@@ -95,9 +96,9 @@ def write_yard(folder: Path) -> None:
     subprocess.run([str(MESHC), "build", ".", "--quiet"], cwd=folder, check=True, capture_output=True)
 
 
-WRITERS: dict[str, Callable[[list[Shape], Path], None]] = {".mqo": write_mqo, ".obj": write_obj}
+WRITERS: dict[str, Callable[[list[Shape], Path], None]] = {".mqo": write_mqo, ".obj": write_obj, ".fbx": write_fbx}
 FOLDERS = {"batch": write_batch, "mod": write_mod, "textured": write_textured, "yard": write_yard}
-RECIPES = ("inputs.py", "shapes.py", "vehicle_mod.py")
+RECIPES = ("inputs.py", "fbx_file.py", "shapes.py", "vehicle_mod.py")
 
 
 def generate(path: Path) -> None:

@@ -171,6 +171,10 @@ void run_gltf(std::string_view input) {
     compile_file("model.gltf", input);
 }
 
+void run_fbx(std::string_view input) {
+    compile_file("model.fbx", input);
+}
+
 /// Only what is read without Assimp.
 void run_collada(std::string_view input) {
     namespace collada = assimp::collada;
@@ -245,6 +249,7 @@ std::span<const Target> targets() {
         {"ply", run_ply},
         {"stl", run_stl},
         {"gltf", run_gltf},
+        {"fbx", run_fbx},
         {"collada", run_collada},
         {"layout", run_layout},
         {"settings", run_settings},

@@ -79,7 +79,7 @@ class SameBytesTest(ComparingTest):
         self.assert_same_files(1)
 
     def test_every_form_that_our_own_readers_take(self):
-        seeds = [(path, kind) for kind in ("x", "obj", "gltf", "ply", "stl") for path in sorted((TESTDATA / "seeds" / kind).iterdir())]
+        seeds = [(path, kind) for kind in ("x", "obj", "gltf", "fbx", "ply", "stl") for path in sorted((TESTDATA / "seeds" / kind).iterdir())]
         for number, (path, kind) in enumerate(seeds):
             self.write(f"in/{number}.{kind}", path.read_bytes())
         self.write("in/grass.webp", saved(gradient(16, 16), "WEBP"))
