@@ -13,13 +13,15 @@ namespace {
 using pack::Property;
 
 /// The diagonal of the meshes' box, or of the skeleton's in a file that has no mesh.
-double scene_diagonal(const Scene& scene, std::span<const Transform> frames) {
+double scene_diagonal(const Scene& scene, const Hierarchy& hierarchy, std::span<const Transform> frames) {
     Box mesh_box;
     Box node_box;
     std::vector<bool> is_counted(scene.objects.size());
-    for (Index index = 0; index < scene.nodes.size(); ++index) {
+    for (const Model& model : hierarchy.models) {
+        const Index index = model.node;
         const Node& node = scene.nodes[index];
-        node_box.add(Vec3(frames[index][3]));
+        if (!model.element->is_camera_or_light())
+            node_box.add(Vec3(frames[index][3]));
         for (const Index number : node.objects) {
             if (is_counted[number] || !node.visible)
                 continue;
@@ -37,7 +39,7 @@ class ClipMaker {
 public:
     ClipMaker(const Document& document, const ClipTargets& targets, double tolerance, const Scene& scene)
         : document_(document), targets_(targets), nodes_(scene.nodes), frames_(model_transforms(scene.nodes)),
-          model_size_(scene_diagonal(scene, frames_)), tolerance_(tolerance) {
+          model_size_(scene_diagonal(scene, targets.hierarchy, frames_)), tolerance_(tolerance) {
         for (Index index = 0; index < targets.hierarchy.models.size(); ++index) {
             const Model& model = targets.hierarchy.models[index];
             for (const ScaleProduct* product : {&model.inherited_scale, &model.offset_scale}) {

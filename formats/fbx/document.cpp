@@ -1,7 +1,11 @@
 #include "formats/fbx/document.h"
 
 #include "formats/support/decode.h"
+#include "formats/support/numbers.h"
 #include "formats/support/text.h"
+#include "formats/support/word_scanner.h"
+
+#include <set>
 
 namespace meshc::fbx {
 namespace {
@@ -23,6 +27,23 @@ const Record& required_section(const Container& file, std::string_view name) {
     if (file.root().children.empty())
         throw Error("fbx-truncated", message);
     file.fail(file.root().children.back(), "fbx-truncated", message);
+}
+
+Exporter exporter_of(const Container& file) {
+    const Record* const header = file.root().child("FBXHeaderExtension");
+    for (const Record* parent : {&file.root(), header}) {
+        const std::string_view creator = parent != nullptr ? file.value(*parent, "Creator").bytes : "";
+        if (!creator.starts_with("Blender"))
+            continue;
+        constexpr double first_new_version = 2.8;
+        const char* const end = creator.data() + creator.size();
+        const double version = scan_number(std::find_if(creator.data(), end, is_digit), end).value;
+        return version < first_new_version ? Exporter::old_blender : Exporter::blender;
+    }
+    const Record* const info = header != nullptr ? header->child("SceneInfo") : nullptr;
+    const bool is_max =
+        info != nullptr && Properties(file, *info, nullptr).string("Original|ApplicationName") == "3ds Max";
+    return is_max ? Exporter::max : Exporter::other;
 }
 
 bool is_source(const Connection& connection, std::string_view type, std::string_view subtype) {
@@ -48,7 +69,8 @@ const Element* Element::source(std::string_view source_type, std::string_view so
 }
 
 Document::Document(const ImportRequest& request)
-    : file(request.contents), diagnostics(request.diagnostics), encoding_(request.encoding) {
+    : file(request.contents), diagnostics(request.diagnostics), exporter(exporter_of(file)),
+      encoding_(request.encoding) {
     const Record& objects = required_section(file, "Objects");
     const Record& connections = required_section(file, "Connections");
     for (const Record* parent : {&objects, &file.root()})
@@ -57,6 +79,8 @@ Document::Document(const ImportRequest& request)
     read_templates();
     read_elements(objects);
     read_connections(connections);
+    if (file.is_version_6())
+        set_editor_cameras_aside();
 }
 
 void Document::read_templates() {
@@ -104,6 +128,7 @@ void Document::read_elements(const Record& objects) {
 
 /// Exporters leave connections to objects that they did not write, so those are skipped.
 void Document::read_connections(const Record& connections) {
+    std::set<std::pair<Index, Index>> made;
     for (const Record& record : connections.children) {
         const Values values = file.values(record);
         if (values.size() < 3)
@@ -114,8 +139,22 @@ void Document::read_connections(const Record& connections) {
             continue;
         const Index source = number_of(values[1]);
         const Index destination = number_of(values[2]);
-        if (source != no_index && destination != no_index)
+        if (source == no_index || destination == no_index)
+            continue;
+        // They also repeat some, which must not draw a mesh or apply a deformer twice.
+        const bool is_needed_once = elements[source].type == "Deformer" ||
+                                    (elements[source].type == "Geometry" && elements[source].subtype == "Mesh");
+        if (!is_needed_once || made.emplace(source, destination).second)
             elements[destination].connections.push_back({&elements[source], ends_at_property ? values[3].bytes : ""});
+    }
+}
+
+/// Version 6100 has a model for each of the editor's views, which is no part of the scene.
+void Document::set_editor_cameras_aside() {
+    for (Element& element : elements) {
+        const bool is_view = element.subtype == "Camera" && element.raw_name.starts_with("Producer ");
+        if ((is_view || element.subtype == "CameraSwitcher") && element.source("Model") == nullptr)
+            element.type = "EditorCamera";
     }
 }
 
@@ -143,6 +182,15 @@ std::string Document::decode(std::string_view string) const {
         diagnostics.warn("bad-encoding", "some names are not UTF-8, as FBX 7 requires, and lost characters; export the "
                                          "model again");
     return text;
+}
+
+std::string Document::name_of(const Element& element) const {
+    // Version 6100 needs unique names, so its writer adds suffixes such as _ncl1_2.
+    constexpr std::string_view mark = "_ncl1_";
+    const std::string_view name = element.raw_name;
+    const std::size_t suffix = file.is_version_6() ? name.rfind(mark) : std::string_view::npos;
+    const bool has_suffix = suffix != std::string_view::npos && to_integer(name.substr(suffix + mark.size()));
+    return decode(has_suffix ? name.substr(0, suffix) : name);
 }
 
 void Document::fail(const Element& element, const char* code, std::string_view problem) const {

@@ -29,6 +29,16 @@ struct Element {
 
     /// The first of those, or null.
     const Element* source(std::string_view source_type, std::string_view source_subtype = {}) const;
+
+    bool is_camera_or_light() const { return subtype == "Camera" || subtype == "Light"; }
+};
+
+/// The programs whose files need a rule of their own.
+enum class Exporter {
+    other,
+    max,
+    old_blender, ///< Before 2.80.
+    blender,
 };
 
 class Document {
@@ -43,13 +53,14 @@ public:
 
     /// A name or a path as UTF-8.
     std::string decode(std::string_view string) const;
-    std::string name_of(const Element& element) const { return decode(element.raw_name); }
+    std::string name_of(const Element& element) const;
 
     /// Throws an Error about the element, as in `Geometry "hull" has no points`.
     [[noreturn]] void fail(const Element& element, const char* code, std::string_view problem) const;
 
     Container file;
     Diagnostics& diagnostics;
+    Exporter exporter = Exporter::other;
     Properties settings;           ///< The `GlobalSettings`.
     std::vector<Element> elements; ///< In the file's order, after the root of all models.
 
@@ -57,6 +68,7 @@ private:
     void read_templates();
     void read_elements(const Record& objects);
     void read_connections(const Record& connections);
+    void set_editor_cameras_aside();
     Index number_of(const Value& reference) const;
 
     std::string encoding_;

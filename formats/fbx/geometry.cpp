@@ -196,12 +196,12 @@ private:
             mesh_.corner_channels.pop_back();
     }
 
-    /// The set that holds the UVs of these layers, or `no_index` if there are none.
-    Index find_uv_set(std::string_view layer_name) const {
+    /// The set that holds the UVs of the layer in this place, or else of the last. `no_index` if there is none.
+    Index find_uv_set(std::string_view layer_name, std::size_t place) const {
         const std::vector<const Record*> layers =
             find_layers(file_, record_, fmt::format("LayerElement{}", layer_name));
         for (Index set = 0; set < uv_layers_.size() && !layers.empty(); ++set)
-            if (has_same_uvs(*layers[0], *uv_layers_[set]))
+            if (has_same_uvs(*layers[std::min(place, layers.size() - 1)], *uv_layers_[set]))
                 return set;
         return no_index;
     }
@@ -210,12 +210,13 @@ private:
     void read_texture_layers(std::span<const Vec3d> points) {
         const auto is_good = [&](Index point) { return is_within_limit(points[point]); };
         for (const TextureLayerNames& names : texture_layer_names) {
+            std::size_t place = 0;
             for (const Record* layer : find_layers(file_, record_, fmt::format("LayerElement{}", names.textures))) {
                 if (geometry_.texture_layers.size() == max_texture_layers)
                     document_.fail(element_, "fbx-limit", "has more than the limit of 64 texture layers");
                 const Array<std::int32_t> textures = read_face_numbers(file_, *layer, "TextureId", mesh_);
-                TextureLayer& added = geometry_.texture_layers.emplace_back(
-                    TextureLayer{.property = names.property, .uv_set = find_uv_set(names.uvs), .face_textures = {}});
+                TextureLayer& added = geometry_.texture_layers.emplace_back(TextureLayer{
+                    .property = names.property, .uv_set = find_uv_set(names.uvs, place++), .face_textures = {}});
                 for (Index face = 0; face < mesh_.face_count(); ++face) {
                     const auto corners = mesh_.corner_points.begin() + mesh_.face_starts[face];
                     if (std::all_of(corners, corners + mesh_.face_size(face), is_good))

@@ -112,6 +112,7 @@ struct Inherited {
     ScaleProduct offset_scale{};
     bool is_scale_uniform = true;
     bool is_parent_visible = true;
+    bool is_in_hidden_layer = false;
     bool is_level = false; ///< Of a LOD group.
     LevelRange levels{};
 };
@@ -164,10 +165,14 @@ private:
         return properties.flag("Visibility", true) && !is_hidden_by_parent;
     }
 
+    bool is_in_hidden_layer(const Inherited& inherited) const {
+        return inherited.is_in_hidden_layer || is_hidden_by_layer_[inherited.element->number];
+    }
+
     bool is_drawn(const Inherited& inherited) const {
         const Element& element = *inherited.element;
         const bool is_shown = inherited.is_level || element.properties.flag("Show", true);
-        return passes_on_visibility(inherited) && is_shown && !is_hidden_by_layer_[element.number] &&
+        return passes_on_visibility(inherited) && is_shown && !is_in_hidden_layer(inherited) &&
                inherited.levels.first <= inherited.levels.last;
     }
 
@@ -210,13 +215,18 @@ private:
     void add_pending_children(const Model& model, const Inherited& inherited) {
         const Element& element = *model.element;
         const std::vector<const Element*>& children = children_[element.number];
-        const bool is_visible = passes_on_visibility(inherited);
+        // Blender hides each object by itself, and so do the layers of 3ds Max.
+        const Exporter exporter = document_.exporter;
+        const bool is_from_blender = exporter == Exporter::blender || exporter == Exporter::old_blender;
+        const bool is_visible = is_from_blender || passes_on_visibility(inherited);
+        const bool has_hidden_layer = exporter != Exporter::max && is_in_hidden_layer(inherited);
         const bool is_lod_group = element.subtype == "LodGroup";
         for (Index place = count_of(children); place-- > 0;) {
             Inherited next{.element = children[place],
                            .parent_node = model.node,
                            .parent_pivot = model.pivot,
                            .is_parent_visible = is_visible,
+                           .is_in_hidden_layer = has_hidden_layer,
                            .is_level = is_lod_group,
                            .levels = inherited.levels};
             if (is_lod_group) {

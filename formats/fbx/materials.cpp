@@ -3,6 +3,7 @@
 #include "formats/fbx/shader_inputs.h"
 #include "formats/scene/finite.h"
 #include "formats/scene/specular.h"
+#include "formats/scene/trs.h"
 #include "formats/support/srgb.h"
 #include "formats/support/text.h"
 
@@ -28,6 +29,11 @@ float mean_of(Vec3 color) {
 /// Exporters leave a colour or a weight at 0 where a texture has taken over.
 Vec3 white_if_black(Vec3 color) {
     return color == Vec3(0) ? Vec3(1) : color;
+}
+
+/// Maya connects its own lighting tables to each such material.
+bool is_stingray_lighting(std::string_view property) {
+    return property.starts_with("Maya|TEX_global_") || property == "Maya|TEX_brdf_lut";
 }
 
 /// A texture, and the input that it was found on.
@@ -64,6 +70,8 @@ public:
         const std::optional<Vec3> ambient = find_value(ambient_inputs);
         material_.has_copied_ambient = !ambient;
         material_.lighting.ambient = to_opaque(ambient.value_or(diffuse_));
+        read_stingray_tiling();
+        material_.two_sided = properties_.flag("3dsMax|main|DoubleSided", false);
         note_unused_maps();
         return std::move(result_);
     }
@@ -237,6 +245,16 @@ private:
             add_texture(map->texture, TextureRole::emissive).factor = {factor.r, factor.g, factor.b};
     }
 
+    /// Stingray PBS tiles all its maps alike.
+    void read_stingray_tiling() {
+        const Trs tiling{.translation = properties_.vector("Maya|uv_offset", Vec3d(0)),
+                         .scale = properties_.vector("Maya|uv_scale", Vec3d(1))};
+        if (!properties_.has("Maya|uv_scale") || !is_within_limit(tiling.translation) || !is_within_limit(tiling.scale))
+            return;
+        for (UvSource& uvs : result_.uv_sources)
+            uvs.transform = to_uv_transform(to_transform(tiling));
+    }
+
     void note_left_out(std::string_view what, std::string_view remedy) const {
         document_.diagnostics.note("material-left-out",
                                    fmt::format("{} of material \"{}\" is left out; {}", what, material_.name, remedy));
@@ -245,8 +263,9 @@ private:
     /// An image that the material shows in another role is no loss.
     void note_unused_maps() const {
         for (const FaceTexture& connected : connected_)
-            if (!settled_.contains(connected.texture) && !used_paths_.contains(textures_.path_of(*connected.texture)))
-                note_left_out(fmt::format("the {} map", document_.decode(connected.property)),
+            if (!is_stingray_lighting(connected.property) && !settled_.contains(connected.texture) &&
+                !used_paths_.contains(textures_.path_of(*connected.texture)))
+                note_left_out(fmt::format("the texture on \"{}\"", document_.decode(connected.property)),
                               "a pack has no slot for it");
     }
 

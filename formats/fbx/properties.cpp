@@ -1,5 +1,7 @@
 #include "formats/fbx/properties.h"
 
+#include "formats/support/text.h"
+
 namespace meshc::fbx {
 
 Properties::Properties(const Container& file, const Record& owner, const Properties* defaults)
@@ -63,6 +65,14 @@ Vec3d Properties::vector(std::string_view name, Vec3d fallback) const {
 std::string_view Properties::string(std::string_view name) const {
     const Values all = values(name);
     return all.empty() ? std::string_view() : all[0].bytes;
+}
+
+std::string_view Properties::string_ending_in(std::string_view suffix) const {
+    for (const Entry& entry : entries_)
+        if (entry.name.size() >= suffix.size() &&
+            equal_ignoring_case(entry.name.substr(entry.name.size() - suffix.size()), suffix))
+            return string(entry.name);
+    return {};
 }
 
 } // namespace meshc::fbx

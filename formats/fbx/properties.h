@@ -29,6 +29,9 @@ public:
     /// As the file has it. Empty if there is none.
     std::string_view string(std::string_view name) const;
 
+    /// The same, of the first of its own properties whose name ends with this in either letter case.
+    std::string_view string_ending_in(std::string_view suffix) const;
+
 private:
     struct Entry {
         std::string_view name;

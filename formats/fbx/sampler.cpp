@@ -49,6 +49,18 @@ double travel(const Curve& curve, double from, double to) {
     return sum;
 }
 
+/// Whether the curve is not a straight line between two times with no key between them.
+bool bends(const Curve& curve, double from, double to) {
+    constexpr double rounding = 1e-9;
+    const double first = curve.value_at(from);
+    const double last = curve.value_at(to);
+    const auto strays = [&](double fraction) {
+        const double straight = first + fraction * (last - first);
+        return std::abs(curve.value_at(from + fraction * (to - from)) - straight) > rounding * (1 + std::abs(straight));
+    };
+    return strays(0.25) || strays(0.75);
+}
+
 } // namespace
 
 /// Samples one group.
@@ -143,10 +155,26 @@ private:
         advance_to(std::move(end));
     }
 
+    /// Whether the ends are neighbouring samples of a baked motion, which says nothing of the time between them. Cubic
+    /// keys do, unless an Euler angle flips there: that also bends the spans on each side.
+    bool is_between_baked_keys(double start, double end) const {
+        const double step = end - start;
+        if (step > sampler_.max_baked_step_)
+            return false;
+        const auto is_bent = [&](const Curve* curve) { return bends(*curve, start, end); };
+        const auto flips = [&](const Curve* curve) {
+            const auto jumps = [&](double from) {
+                return std::abs(curve->value_at(from + step) - curve->value_at(from)) > max_step_degrees;
+            };
+            return jumps(start - step) || jumps(start) || jumps(end);
+        };
+        return std::none_of(group_.curves.begin(), group_.curves.end(), is_bent) ||
+               std::any_of(group_.angle_curves.begin(), group_.angle_curves.end(), flips);
+    }
+
     void sample_smooth_span(double end) {
         const double start = last_.time;
-        // Baked keys say nothing of the time between two frames, where Euler angles may even flip.
-        if (end - start <= sampler_.max_baked_step_) {
+        if (is_between_baked_keys(start, end)) {
             advance_to(sample_at(end));
             return;
         }

@@ -18,7 +18,7 @@ struct ShaderInput {
 };
 
 // `Maya|` starts the properties of Standard Surface, Arnold and Stingray PBS. `3dsMax|Parameters|` starts those of the
-// Physical Material, and `3dsMax|main|` those of the two PBR Materials.
+// Physical and OpenPBR materials, and `3dsMax|main|` those of the two PBR materials and of the glTF material.
 // clang-format off
 
 inline constexpr auto diffuse_inputs = std::to_array<ShaderInput>({
@@ -27,7 +27,7 @@ inline constexpr auto diffuse_inputs = std::to_array<ShaderInput>({
     {"3dsMax|Parameters|base_color", "3dsMax|Parameters|base_weight", "3dsMax|Parameters|base_color_map",
      "3dsMax|Parameters|base_color_map_on"},
     {"3dsMax|main|basecolor", "", "3dsMax|main|base_color_map"},
-    {"3dsMax|main|baseColor", "", ""},
+    {"3dsMax|main|baseColor", "", "3dsMax|main|baseColorMap"},
     {"DiffuseColor", "DiffuseFactor", "DiffuseColor"},
     {"Diffuse", "", "Diffuse"},
 });
@@ -36,7 +36,10 @@ inline constexpr auto diffuse_inputs = std::to_array<ShaderInput>({
 inline constexpr auto opacity_inputs = std::to_array<ShaderInput>({
     {"Maya|opacity", "", "Maya|opacity"},
     {"3dsMax|Parameters|transparency", "", "3dsMax|Parameters|cutout_map", "3dsMax|Parameters|cutout_map_on", true},
+    {"3dsMax|Parameters|geometry_opacity", "", "3dsMax|Parameters|geometry_opacity_map",
+     "3dsMax|Parameters|geometry_opacity_map_on"},
     {"", "", "3dsMax|main|opacity_map"},
+    {"", "", "3dsMax|main|AlphaMap"},
     {"", "", "TransparentColor"},
     {"", "", "TransparencyFactor"},
 });
@@ -44,6 +47,7 @@ inline constexpr auto opacity_inputs = std::to_array<ShaderInput>({
 inline constexpr auto normal_inputs = std::to_array<ShaderInput>({
     {"", "", "Maya|TEX_normal_map", "Maya|use_normal_map"},
     {"", "", "3dsMax|main|norm_map"},
+    {"", "", "3dsMax|main|normalMap"},
     {"", "", "NormalMap"},
 });
 
@@ -69,7 +73,10 @@ inline constexpr auto physical_emissive_inputs = std::to_array<ShaderInput>({
     {"3dsMax|Parameters|emit_color", "3dsMax|Parameters|emission", "3dsMax|Parameters|emit_color_map",
      "3dsMax|Parameters|emit_color_map_on"},
     {"", "3dsMax|Parameters|emit_color", "3dsMax|Parameters|emission_map", "3dsMax|Parameters|emission_map_on"},
+    {"3dsMax|Parameters|emission_color", "3dsMax|Parameters|emission_weight", "3dsMax|Parameters|emission_color_map",
+     "3dsMax|Parameters|emission_color_map_on"},
     {"3dsMax|main|emit_color", "", "3dsMax|main|emit_color_map"},
+    {"3dsMax|main|emissionColor", "", "3dsMax|main|emissionMap"},
 });
 
 inline constexpr auto classic_emissive_inputs = std::to_array<ShaderInput>({
@@ -87,7 +94,10 @@ inline constexpr auto metalness_inputs = std::to_array<ShaderInput>({
     {"Maya|metalness", "", "Maya|metalness"},
     {"Maya|metallic", "", "Maya|TEX_metallic_map", "Maya|use_metallic_map"},
     {"3dsMax|Parameters|metalness", "", "3dsMax|Parameters|metalness_map", "3dsMax|Parameters|metalness_map_on"},
+    {"3dsMax|Parameters|base_metalness", "", "3dsMax|Parameters|base_metalness_map",
+     "3dsMax|Parameters|base_metalness_map_on"},
     {"3dsMax|main|metalness", "", "3dsMax|main|metalness_map"},
+    {"", "", "3dsMax|main|metalnessMap"},
 });
 
 inline constexpr auto roughness_inputs = std::to_array<ShaderInput>({
@@ -96,6 +106,9 @@ inline constexpr auto roughness_inputs = std::to_array<ShaderInput>({
     {"3dsMax|Parameters|roughness", "", "3dsMax|Parameters|roughness_map", "3dsMax|Parameters|roughness_map_on", false,
      "3dsMax|Parameters|roughness_inv"},
     {"3dsMax|main|roughness", "", "3dsMax|main|roughness_map", "", false, "3dsMax|main|useGlossiness"},
+    {"3dsMax|Parameters|specular_roughness", "", "3dsMax|Parameters|specular_roughness_map",
+     "3dsMax|Parameters|specular_roughness_map_on"},
+    {"", "", "3dsMax|main|roughnessMap"},
     {"3dsMax|main|glossiness", "", "", "", true},
 });
 

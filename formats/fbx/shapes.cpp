@@ -1,6 +1,9 @@
 #include "formats/fbx/shapes.h"
 
 #include "formats/scene/finite.h"
+#include "formats/support/text.h"
+
+#include <set>
 
 namespace meshc::fbx {
 namespace {
@@ -39,7 +42,7 @@ bool Shapes::has_any(const Element& geometry) {
 void Shapes::add_channel(ShapeChannel channel) {
     std::vector<ShapeChannel::Stop>& stops = channel.stops;
     const auto is_at_zero = [](const ShapeChannel::Stop& stop) { return stop.percent == 0; };
-    if (std::none_of(stops.begin(), stops.end(), is_at_zero))
+    if (stops.size() == 1 || std::none_of(stops.begin(), stops.end(), is_at_zero))
         stops.push_back({0, no_index});
     std::stable_sort(stops.begin(), stops.end(), [](const auto& a, const auto& b) { return a.percent < b.percent; });
     for (std::size_t stop = 1; stop < stops.size(); ++stop)
@@ -61,6 +64,7 @@ const std::vector<Shapes::Shape>& Shapes::find_or_read_channel(const Element& ch
 
     const Container& file = document_.file;
     Array<double> percents = file.numbers<double>(*channel.record, "FullWeights");
+    std::transform(percents.begin(), percents.end(), percents.begin(), usable_percent);
     Array<double> point_percents;
     if (elements.size() == 1 && (percents.size() != 1 || percents[0] == 0))
         point_percents = std::exchange(percents, {});
@@ -69,15 +73,15 @@ const std::vector<Shapes::Shape>& Shapes::find_or_read_channel(const Element& ch
         percents.push_back(full_percent * static_cast<double>(place + 1) / static_cast<double>(elements.size()));
     percents.resize(elements.size());
 
-    std::string name = document_.name_of(channel);
+    const auto last = static_cast<std::size_t>(std::max_element(percents.begin(), percents.end()) - percents.begin());
+    std::string name = document_.name_of(channel.raw_name.empty() ? *elements[last] : channel);
     if (name.empty())
         name = fmt::format("{}.{}", mesh_name, rig_.morphs.size());
     const double saved = channel.properties.states("DeformPercent") ? channel.properties.number("DeformPercent", 0)
                                                                     : file.value(*channel.record, "DeformPercent").real;
     ShapeChannel added{&channel, "DeformPercent", usable_percent(saved), {}};
-    const auto last = static_cast<std::size_t>(std::max_element(percents.begin(), percents.end()) - percents.begin());
     for (std::size_t place = 0; place < elements.size(); ++place) {
-        const double percent = usable_percent(percents[place]);
+        const double percent = percents[place];
         const Index morph = count_of(rig_.morphs);
         rig_.morphs.push_back({.name = place == last ? name : fmt::format("{}@{:g}", name, percent)});
         added.stops.push_back({percent, morph});
@@ -143,8 +147,9 @@ void Shapes::add_to(const Element& geometry, const std::string& mesh_name, Mesh&
     // A file that has deformers may repeat their shapes in the older form.
     if (mesh.point_channels.size() > channel_count)
         return;
+    std::set<std::string_view> names; // ZBrush writes each shape twice.
     for (const Record& record : geometry.record->children)
-        if (record.name == "Shape")
+        if (record.name == "Shape" && names.insert(trim(record.data)).second)
             add_offsets(find_or_read_inner_shape(geometry, record)[0], mesh);
 }
 

@@ -77,6 +77,8 @@ void Skins::add_influences(const Element& cluster, Index joint, std::size_t poin
                            std::vector<Influence>& influences) {
     const auto points = document_.file.numbers<std::int32_t>(*cluster.record, "Indexes");
     const auto weights = document_.file.numbers<double>(*cluster.record, "Weights");
+    if (weights.empty())
+        return;
     if (points.size() != weights.size())
         document_.fail(
             cluster, "bad-rig",

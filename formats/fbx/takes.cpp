@@ -242,7 +242,8 @@ private:
             if (!std::isnan(value))
                 layer.values[axis] = value;
             for (const Connection& connection : node.connections)
-                if (connection.source->type == "AnimationCurve" && connection.property == input)
+                if (connection.source->type == "AnimationCurve" &&
+                    (connection.property == input || connection.property == name))
                     layer.curves[axis] = find_or_read_curve(*connection.source->record, owner);
         };
         // A scalar's input is named after its property, or after the node.

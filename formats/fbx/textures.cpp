@@ -16,25 +16,34 @@ Transform about_pivot(const Trs& trs, Vec3d pivot) {
     return to_transform({.translation = pivot}) * to_transform(trs) * to_transform({.translation = -pivot});
 }
 
-UvTransform uv_transform_of(const Properties& properties) {
+UvTransform uv_transform_of(const Properties& properties, Exporter exporter) {
     const auto vector = [&](std::string_view name, double fallback) {
         const Vec3d value = properties.vector(name, Vec3d(fallback));
         return is_within_limit(value) ? value : Vec3d(fallback);
     };
-    const glm::dquat rotation = from_euler_degrees({0, 0, vector("Rotation", 0).z});
+    double degrees = vector("Rotation", 0).z;
+    Vec3d scale = vector("Scaling", 1);
+    if (exporter == Exporter::blender) { // It writes the inverses of these two, and the angle in radians.
+        degrees = -glm::degrees(degrees);
+        for (int axis = 0; axis < 3; ++axis)
+            scale[axis] = limits::is_in_range(1 / scale[axis]) ? 1 / scale[axis] : 1;
+    }
+    const glm::dquat rotation = from_euler_degrees({0, 0, degrees});
     Transform lookup = to_transform({.translation = vector("Translation", 0)}) *
                        about_pivot({.rotation = rotation}, vector("TextureRotationPivot", 0)) *
-                       about_pivot({.scale = vector("Scaling", 1)}, vector("TextureScalingPivot", 0));
+                       about_pivot({.scale = scale}, vector("TextureScalingPivot", 0));
     if (properties.flag("UVSwap", false))
         std::swap(lookup[0], lookup[1]);
+    return to_uv_transform(lookup);
+}
 
-    // The file's V starts at the bottom of the image.
+} // namespace
+
+UvTransform to_uv_transform(const Transform& lookup) {
     const Transform flip_v = to_transform({.translation = {0, 1, 0}, .scale = {1, -1, 1}});
     const Transform flipped = flip_v * lookup * flip_v;
     return {glm::dvec2(flipped[0]), glm::dvec2(flipped[1]), glm::dvec2(flipped[3])};
 }
-
-} // namespace
 
 Textures::Textures(const Document& document, Omissions& omissions, Scene& scene)
     : document_(document), omissions_(omissions), scene_(scene) {
@@ -47,7 +56,7 @@ std::string_view Textures::own_path(const Element& element) const {
     for (const std::string_view name : {"RelativeFilename", "FileName", "Filename"})
         if (const std::string_view path = trim(document_.file.value(*element.record, name).bytes); !path.empty())
             return path;
-    return {};
+    return trim(element.properties.string_ending_in("|filename")); // That of 3ds Max's OSL and Arnold bitmaps.
 }
 
 std::string_view Textures::path_of(const Element& texture) const {
@@ -99,10 +108,11 @@ std::optional<ImageTexture> Textures::find(const Element& input) {
         return std::nullopt;
     }
     const Properties& properties = texture->properties;
-    return ImageTexture{.element = texture,
-                        .wrap_u = wrap_of(properties, "WrapModeU"),
-                        .wrap_v = wrap_of(properties, "WrapModeV"),
-                        .uvs = {.set_name = properties.string("UVSet"), .transform = uv_transform_of(properties)}};
+    return ImageTexture{
+        .element = texture,
+        .wrap_u = wrap_of(properties, "WrapModeU"),
+        .wrap_v = wrap_of(properties, "WrapModeV"),
+        .uvs = {.set_name = properties.string("UVSet"), .transform = uv_transform_of(properties, document_.exporter)}};
 }
 
 Index Textures::image_of(const Element& texture) {

@@ -10,6 +10,9 @@ namespace meshc::fbx {
 using UvTransform = glm::dmat3x2;
 inline const UvTransform identity_uv_transform(1.0);
 
+/// `lookup` is for the file's UVs, which start at the bottom left.
+UvTransform to_uv_transform(const Transform& lookup);
+
 /// Where a texture's coordinates come from.
 struct UvSource {
     std::string_view set_name{};

@@ -19,8 +19,9 @@ std::optional<Omission> omission_of_subtype(std::string_view subtype) {
 void check_geometry(const Container& file, const Element& model, const Element& geometry, Omissions& omissions) {
     if (const std::optional<Omission> omission = omission_of_subtype(geometry.subtype))
         omissions.add(*omission, model);
-    if (file.value(*geometry.record, "Smoothness").integer > 0 &&
-        file.value(*geometry.record, "PreviewDivisionLevels").integer > 0)
+    // Maya and Blender write 1 or 2 for a subdivided mesh. ZBrush writes 3 for every mesh, as it shows it.
+    const std::int64_t smoothness = file.value(*geometry.record, "Smoothness").integer;
+    if ((smoothness == 1 || smoothness == 2) && file.value(*geometry.record, "PreviewDivisionLevels").integer > 0)
         omissions.add(Omission::subdivision, model);
     if (geometry.source("Deformer", "VertexCacheDeformer") != nullptr)
         omissions.add(Omission::geometry_cache, model);
@@ -60,10 +61,13 @@ void check_limits(const Document& document, const Element& model, std::string_vi
         omissions.add(Omission::transform_limit, model);
 }
 
+/// A layer's weight does not count, since Maya gives each layer a constant curve for every property.
 bool varies(const AnimatedProperty& property) {
-    std::vector<const Curve*> curves;
-    property.add_curves(curves);
-    return !curves.empty();
+    for (const LayerCurves& layer : property.layers)
+        for (const Curve* curve : layer.curves)
+            if (curve != nullptr && !curve->is_constant())
+                return true;
+    return false;
 }
 
 /// `has_meshes` is by node: whether it or one under it has an object.
@@ -89,7 +93,7 @@ void check_take(const Document& document, const Hierarchy& hierarchy, const std:
 }
 
 bool aims_at_another(const Element& model) {
-    if (model.subtype == "Camera" || model.subtype == "Light")
+    if (model.is_camera_or_light())
         return false;
     return std::any_of(model.connections.begin(), model.connections.end(),
                        [](const Connection& connection) { return connection.property == "LookAtProperty"; });
@@ -113,8 +117,9 @@ void find_unread_features(const Document& document, const Hierarchy& hierarchy, 
             if (checked_geometries.insert(geometry).second)
                 check_geometry(document.file, element, *geometry, omissions);
     }
+    // A character only names the bones of a skeleton.
     for (const Element& element : document.elements)
-        if (element.type == "Constraint" && element.properties.flag("Active", true))
+        if (element.type == "Constraint" && element.subtype != "Character" && element.properties.flag("Active", true))
             omissions.add(Omission::constraint, element);
 
     std::vector<bool> has_meshes(scene.nodes.size());
