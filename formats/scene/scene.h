@@ -193,6 +193,8 @@ struct Clip {
     std::string name;
     float duration = 0;
     std::vector<Track> tracks{};
+    double start = 0;                          ///< Where its time 0 lies on the source's timeline, in seconds.
+    std::optional<double> frames_per_second{}; ///< Of that timeline, if the source counts it in frames.
 };
 
 /// A skinned object is in model space, and has `joints` and `weights` for every point.
@@ -210,6 +212,7 @@ struct Scene {
     Rig rig;
     std::vector<std::string> variant_names; ///< One for each set of `variant_color` channels.
     pack::Float3 ambient{0.25F, 0.25F, 0.25F};
+    double unit_scale = 1; ///< The scale that the importer put into the root nodes to convert the file's unit.
 };
 
 /// From each node's space into the model's.
