@@ -3,6 +3,7 @@
 #include "formats/support/system/os.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
+#include "lib/build/clip_search.h"
 #include "lib/build/job.h"
 
 namespace meshc {
@@ -44,7 +45,12 @@ FileReader make_file_reader(const Path& model, const FileContents& contents, con
 /// An empty `reader` leaves all files to the disk.
 CompileResult compile_to_memory(const Path& model, const Settings& settings, unsigned threads, FileReader reader) {
     check_settings(settings);
-    const Input input{to_text(model), to_valid_utf8(to_text(model.stem())), settings};
+    Input input{to_text(model), to_valid_utf8(to_text(model.stem())), settings};
+    ClipSearch clip_search;
+    if (reader)
+        resolve_clips_without_disk(model, input.settings.clip_files);
+    else
+        clip_search.resolve(model, input.settings.clip_files);
     const Job job{.inputs = {input}, .output = "pack", .budget = settings.budget};
 
     CompileResult result;
@@ -57,7 +63,8 @@ CompileResult compile_to_memory(const Path& model, const Settings& settings, uns
     const ThreadBudget budget(threads > 0 ? threads : os::core_count());
     JobResult done = run_job(job, {std::move(reader), keep_output});
 
-    result.diagnostics = std::move(done.diagnostics);
+    result.diagnostics = clip_search.unmatched_patterns(input.path);
+    append(result.diagnostics, done.diagnostics);
     for (const Dependency& dependency : done.dependencies)
         if (dependency.question == Dependency::Question::contents)
             result.files_read.push_back(to_path(dependency.path));

@@ -17,6 +17,7 @@ ORDER = [
     "lib/compile/textures/",
     "lib/compile/levels/",
     "lib/compile/assemble/",
+    "lib/compile/animation/",
     "lib/compile/",
     "lib/options/",
     "lib/inspect/",

@@ -97,6 +97,8 @@ Command build_command() {
         {"build ship.mqo", "build ship.fbx -o out/ship.meshpack --lod 0.5,0.25",
          "build assets/ -o out/ --config meshc.toml --watch",
          R"(build models/ -o out/ --material "*:texture=textures/{model}.png" --material "glass*:blend=blended")",
+         R"(build heroes/ -o out/ --clips "{model}@*.fbx")",
+         R"(build hero.fbx --clip name=walk,frames=1..30 --clip name=run,frames=31..50)",
          R"(build ship.mqo --layout "position:float3 normal:float3 texcoord:float2 | color:d3dcolor")"},
         run_build};
 }

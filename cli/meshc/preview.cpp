@@ -73,6 +73,10 @@ Exit run_preview(const Arguments& arguments) {
     const Image picture = arguments.is_on("sheet") ? draw_sheet(pack, images, model, settings)
                                                    : draw_preview(pack, images, model, settings);
     write_file(output, encode_png(picture));
+    if (model.clips.count > 0 && pack.parts[pack::level_of(pack, model, 0).parts].empty())
+        report({Severity::note, arguments.operands[0], 0,
+                "the model has clips and no mesh, so the picture is blank; build a model with --clips to see them",
+                "clips-only"});
     return Exit::done;
 }
 

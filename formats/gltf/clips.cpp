@@ -106,8 +106,11 @@ private:
 
     void read_weights(Value sampler_json, Index node) {
         const auto found = morphs_.find(node);
-        if (found == morphs_.end())
+        if (found == morphs_.end()) {
+            if (document_.root["meshes"].size() == 0)
+                warn_left_out("a track of morph weights, but the file has no mesh to say which morphs they are");
             return;
+        }
         const RigRange morphs = found->second;
         const Sampler sampler = read_sampler(document_, sampler_json, Property::weight, morphs.count);
         for (Index track = 0; track < morphs.count; ++track)

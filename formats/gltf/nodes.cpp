@@ -140,6 +140,7 @@ public:
     void add_node(Index index, Index parent, bool is_drawn) {
         const Value json = document_.root["nodes"].at(index);
         Node node{.name = name_of(document_.root, "nodes", index), .local = local_transform(json)};
+        node.has_generated_name = !json["name"].is_text() || json["name"].text_or("").empty();
         node.visible = json.extension("KHR_node_visibility")["visible"].flag_or(true);
         if (parent != no_index) {
             node.parent = hierarchy.scene_nodes[parent];

@@ -14,6 +14,9 @@ struct ImportRequest {
     SideFiles& side_files; ///< The only way to open another file.
     Diagnostics& diagnostics;
     std::optional<double> ticks_per_second{}; ///< Of the clips of a file that states no rate.
+    /// If only the file's clips are wanted: the nodes of the model that they are for. An importer may then leave out
+    /// whatever its nodes, morphs and clips do not need.
+    const std::vector<Node>* clip_target = nullptr;
 };
 
 /// Gives a valid scene, or throws an Error with a code, and with a line where the format has lines.

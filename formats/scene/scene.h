@@ -76,6 +76,7 @@ struct Node {
     bool visible = true;
     bool is_rigging = false;                 ///< Its faces only describe bones to another tool.
     Transform geometry = identity_transform; ///< From its objects' space into its own. Children do not inherit it.
+    bool has_generated_name = false;         ///< The source gives it none, so its name means nothing in another file.
 };
 
 /// One of the files that a scene was read from.

@@ -8,6 +8,8 @@ namespace {
 /// For each file.
 constexpr std::size_t max_listed_per_code = 1000;
 
+constexpr std::size_t max_quoted_names = 12;
+
 } // namespace
 
 const char* name_of(Severity severity) {
@@ -16,6 +18,15 @@ const char* name_of(Severity severity) {
     if (severity == Severity::warning)
         return "warning";
     return "error";
+}
+
+std::string quoted_names(const std::set<std::string>& names) {
+    std::vector<std::string> listed(names.begin(), names.end());
+    listed.resize(std::min(listed.size(), max_quoted_names));
+    std::string text = fmt::format(R"("{}")", join(listed, R"(", ")"));
+    if (listed.size() < names.size())
+        text += fmt::format(" and {} more", with_commas(names.size() - listed.size()));
+    return text;
 }
 
 std::string to_line(const Diagnostic& diagnostic) {

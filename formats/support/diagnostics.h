@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ std::string with_commas(std::uint64_t number);
 
 /// "1 face", "2 faces".
 std::string counted(std::uint64_t count, std::string_view noun);
+
+/// `"a", "b" and 3 more`.
+std::string quoted_names(const std::set<std::string>& names);
 
 /// Bad input, or a failure of the system. It ends the work on one file.
 class Error : public std::runtime_error {

@@ -18,6 +18,8 @@ constexpr double d3dx_ticks_per_second = 4800;
 /// A file whose clips would all be shorter than this counts frames instead.
 constexpr double min_plausible_seconds = 0.2;
 constexpr double frames_per_second = 30;
+/// Up to this rate a tick is a frame. Above it, the file does not say how many ticks make one.
+constexpr double max_frame_rate = 120;
 
 Keys& keys_of(MotionKeys& keys, Property property) {
     return keys[static_cast<std::size_t>(property)];
@@ -159,6 +161,8 @@ pack::Motion rest_motion(const Transform& local, MotionKeys& keys) {
 Clip to_clip(const AnimationSet& set, double ticks_per_second, const Document& document) {
     const Scene& scene = document.scene;
     Clip clip{.name = set.name.empty() ? std::to_string(scene.rig.clips.size()) : set.name};
+    if (ticks_per_second <= max_frame_rate)
+        clip.frames_per_second = ticks_per_second;
     for (auto& [node, keys] : keys_by_node(set, clip.name, document)) {
         const pack::Motion rest = rest_motion(scene.nodes[node].local, keys);
         for (std::size_t property = 0; property < motion_properties.size(); ++property) {
@@ -183,6 +187,30 @@ FrameKeys read_animation(const Child& header, Document& document) {
             document.leave_out(*child);
     }
     return animation;
+}
+
+void add_animated_frames(const std::vector<Node>* skeleton, Document& document) {
+    std::vector<Node>& nodes = document.scene.nodes;
+    std::map<std::string, Index> by_name;
+    if (skeleton != nullptr) {
+        for (const Node& node : *skeleton) {
+            by_name.try_emplace(node.name, count_of(nodes));
+            nodes.push_back({.name = node.name,
+                             .parent = node.parent,
+                             .local = node.local,
+                             .has_generated_name = node.has_generated_name});
+        }
+    }
+    for (const AnimationSet& set : document.animation_sets) {
+        for (const FrameKeys& animation : set.animations) {
+            if (animation.frame.empty() || document.frames.contains(animation.frame))
+                continue;
+            const auto [entry, is_new] = by_name.try_emplace(document.decode(animation.frame), count_of(nodes));
+            if (is_new)
+                nodes.push_back({.name = entry->first});
+            document.frames.emplace(animation.frame, NamedFrame{entry->second});
+        }
+    }
 }
 
 void add_clips(std::optional<double> option_rate, Document& document) {

@@ -131,8 +131,10 @@ private:
 void name_unnamed_nodes(std::vector<Node>& nodes) {
     for (Index index = 0; index < nodes.size(); ++index) {
         Node& node = nodes[index];
-        if (node.name.empty())
-            node.name = fmt::format("{}{}", node.objects.empty() ? "frame" : "mesh", index);
+        if (!node.name.empty())
+            continue;
+        node.name = fmt::format("{}{}", node.objects.empty() ? "frame" : "mesh", index);
+        node.has_generated_name = true;
     }
 }
 
@@ -189,7 +191,8 @@ void Document::leave_out(const Child& child) const {
     else if (child.kind == "pminfo")
         warn("only the coarsest level of a progressive mesh is read; export the whole mesh, and pass --lod auto");
     else if (child.kind == "compressedanimationset")
-        warn("a compressed animation set is left out; export it without compression");
+        diagnostics.warn(wants_only_clips ? "rig-left-out" : "x-left-out",
+                         "a compressed animation set is left out; export it without compression", child.line);
     else if (child.kind == "effectinstance")
         diagnostics.note("x-effect", "a material names an effect file; only its own colours and texture are kept",
                          child.line);
@@ -215,14 +218,18 @@ Scene import_model(const ImportRequest& request) {
         body.is_binary ? make_binary_scanner(bytes, body.has_doubles) : make_text_scanner(bytes, encoding);
 
     Document document{.scanner = *scanner, .diagnostics = request.diagnostics, .encoding = encoding};
+    document.wants_only_clips = request.clip_target != nullptr;
     DocumentReader(document).read();
     if (const std::optional<std::uint32_t> line = scanner->stray_brace_line())
         request.diagnostics.note("x-stray-brace", "a '}' that closes nothing was ignored", *line);
 
+    if (document.scene.nodes.empty())
+        add_animated_frames(request.clip_target, document);
     name_unnamed_nodes(document.scene.nodes);
     finish_materials(document);
     show_vertex_colors(document.scene);
-    bind_skins(document);
+    if (!document.wants_only_clips)
+        bind_skins(document);
     reverse_faces_under_mirrors(document.scene);
     add_clips(request.ticks_per_second, document);
     return std::move(document.scene);

@@ -55,6 +55,7 @@ struct Document {
     Scanner& scanner;
     Diagnostics& diagnostics;
     std::string encoding;
+    bool wants_only_clips = false;
     Scene scene{};
 
     std::map<std::string, NamedFrame> frames{};
@@ -104,6 +105,10 @@ void bind_skins(Document& document);
 
 /// `Animation`.
 FrameKeys read_animation(const Child& header, Document& document);
+
+/// For a file that has animations and no frames: adds the frames that they name. Those of `skeleton`, which may be
+/// null, are copied, since keys count from a frame's parent and may leave a part of its transform as it is.
+void add_animated_frames(const std::vector<Node>* skeleton, Document& document);
 
 /// Once the whole file is read: makes a clip of each set. `option_rate` is for the sets that have no rate.
 void add_clips(std::optional<double> option_rate, Document& document);

@@ -128,12 +128,14 @@ MESHC_TRANSFER_FIELDS(Budget, max_triangles, max_vertices, max_parts, max_bytes)
 MESHC_TRANSFER_FIELDS(MaterialColor, rgb, alpha)
 MESHC_TRANSFER_FIELDS(MaterialOverride, match, texture, normal_map, folder, normal_green, color, blend, cutoff,
                       two_sided, unlit, filter, format, max_size)
+MESHC_TRANSFER_FIELDS(ClipFiles, path, folder)
+MESHC_TRANSFER_FIELDS(ClipEdit, match, name, frames, seconds, fps, drop)
 MESHC_TRANSFER_FIELDS(Settings, scale, up, encoding, include_hidden, smooth_angle, merge, include, exclude, textures,
                       texture_format, texture_paths, max_texture_size, layout, profile, color_files, right_handed,
                       flip_winding, flip_v, primitive, index, indexed, keep_lines, overdraw, lod_auto, lod_ratios,
                       lod_kind, lod_error, lod_keep, lod_weights, lod_models, geomorph, is_static, max_bones,
                       clip_tolerance, strict, budget, keep_materials, ticks_per_second, texture_tree, rotate, center,
-                      ground, move, material_overrides)
+                      ground, move, material_overrides, clip_files, clip_edits)
 MESHC_TRANSFER_FIELDS(Input, path, name, settings)
 MESHC_TRANSFER_FIELDS(WorkerLimits, seconds, mebibytes)
 MESHC_TRANSFER_FIELDS(Job, inputs, output, texture_folder, budget, limits, with_fingerprints)

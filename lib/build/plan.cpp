@@ -2,6 +2,7 @@
 
 #include "formats/support/text.h"
 #include "lib/build/clashes.h"
+#include "lib/build/clip_search.h"
 #include "lib/build/discover.h"
 #include "lib/build/overwrite.h"
 #include "lib/build/wildcards.h"
@@ -114,6 +115,22 @@ Job make_job(const Path& output, const BuildOptions& options, const Plan& plan) 
             .with_fingerprints = !plan.cache_file.empty()};
 }
 
+void pass_over_clip_files(const BuildRequest& request, const Config& config, ClipSearch& search,
+                          std::vector<FoundModel>& models) {
+    std::vector<std::vector<ClipFiles>> patterns;
+    patterns.reserve(models.size());
+    for (const FoundModel& model : models)
+        patterns.push_back(options_with_flags(assignments_for(config, model.path), request).settings.clip_files);
+    remove_clip_files(patterns, search, models);
+}
+
+void find_clip_files(const BuildRequest& request, ClipSearch& search, Plan& plan) {
+    for (Job& job : plan.jobs)
+        for (Input& input : job.inputs)
+            search.resolve(to_path(input.path), input.settings.clip_files);
+    append(plan.problems, search.unmatched_patterns(request.operands[0]));
+}
+
 void add_jobs(const BuildRequest& request, const Config& config, std::span<const FoundModel> models, Plan& plan) {
     if (plan.options.bundle && !models.empty())
         plan.jobs.push_back(
@@ -161,7 +178,10 @@ Plan make_plan(const BuildRequest& request) {
                                  "no-models"});
     check_rules(config, request.config, discovery.models, plan);
 
+    ClipSearch clip_search;
+    pass_over_clip_files(request, config, clip_search, discovery.models);
     add_jobs(request, config, discovery.models, plan);
+    find_clip_files(request, clip_search, plan);
     settle_clashes(plan);
     check_texture_trees(plan.jobs);
     check_planned_outputs(plan);

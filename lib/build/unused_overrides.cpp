@@ -1,10 +1,15 @@
 #include "lib/build/unused_overrides.h"
 
+#include "lib/compile/animation/clip_edits.h"
+
 namespace meshc {
 
 void remove_unused_override_notes(const Plan& plan, JobResult& result) {
-    if (plan.is_batch)
-        std::erase_if(result.diagnostics, [](const Diagnostic& note) { return note.code == unused_override_code; });
+    if (!plan.is_batch)
+        return;
+    std::erase_if(result.diagnostics, [](const Diagnostic& note) {
+        return note.code == unused_override_code || note.code == no_clips_to_edit_code;
+    });
 }
 
 std::optional<std::string> describe_unused_overrides(const Plan& plan, std::span<const JobResult> results) {

@@ -6,7 +6,7 @@
 
 namespace meshc {
 
-/// In a batch, removes what each model said of the overrides that it had no use for.
+/// In a batch, removes what each model said of the overrides and clip edits that it had no use for.
 void remove_unused_override_notes(const Plan& plan, JobResult& result);
 
 /// The message that takes their place. There is none if a model failed, since it may have had the names.

@@ -1,5 +1,7 @@
 #include "lib/build/watch.h"
 
+#include "lib/compile/read_model.h"
+
 #include <thread>
 
 namespace meshc {
@@ -25,7 +27,8 @@ Watcher::Stamps Watcher::poll_inputs() const {
         files.insert(plan.read_first.begin(), plan.read_first.end());
         for (const Job& job : plan.jobs)
             for (const Input& input : job.inputs)
-                files.insert(input.path);
+                for (const Path& file : imported_files(to_path(input.path), input.settings))
+                    files.insert(to_text(file));
     } catch (const Error&) {
         // The next build reports it.
     }

@@ -90,6 +90,7 @@ private:
     }
 
     void select() {
+        source_has_faces_ = has_faces(scene_);
         why_empty_ = select_objects(settings_, scene_, diagnostics_);
         set_lod_importance(settings_, scene_);
         drop_rig_unless_kept(settings_, scene_, diagnostics_);
@@ -248,7 +249,17 @@ private:
         });
         std::erase_if(model_.meshes, [](const CompiledMesh& mesh) { return mesh.batches.empty(); });
         if (model_.meshes.empty())
+            report_nothing_drawn();
+    }
+
+    void report_nothing_drawn() {
+        if (source_has_faces_ || scene_.rig.clips.empty()) {
             diagnostics_.warn("nothing-visible", "the pack is empty: " + why_empty_.value_or("no face has any area"));
+            return;
+        }
+        diagnostics_.note("clips-only", fmt::format("the file has {} and no mesh, so the pack has only nodes and "
+                                                    "clips; to play them on a model, build that with --clips",
+                                                    counted(scene_.rig.clips.size(), "clip")));
     }
 
     CompiledModel finish_model() {
@@ -269,6 +280,7 @@ private:
     Statistics& statistics_;
     TextureCache& textures_;
     bool is_small_ = false;
+    bool source_has_faces_ = false;
     std::optional<std::string> why_empty_;
     Index pinned_material_count_; ///< The materials that keep their numbers.
 

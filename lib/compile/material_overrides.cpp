@@ -9,8 +9,6 @@
 namespace meshc {
 namespace {
 
-constexpr std::size_t max_listed_materials = 12;
-
 /// Colours that are scaled to the same brightness have one hue if no component differs by more.
 constexpr float same_hue_tolerance = 0.02F;
 
@@ -285,16 +283,6 @@ private:
     std::vector<UvCoverage> coverage_; ///< For each material.
     std::map<const ImageSource*, Index> added_images_;
 };
-
-/// `"a", "b" and 3 more`.
-std::string quoted_names(const std::set<std::string>& names) {
-    std::vector<std::string> listed(names.begin(), names.end());
-    listed.resize(std::min(listed.size(), max_listed_materials));
-    std::string text = fmt::format(R"("{}")", join(listed, R"(", ")"));
-    if (listed.size() < names.size())
-        text += fmt::format(" and {} more", with_commas(names.size() - listed.size()));
-    return text;
-}
 
 } // namespace
 

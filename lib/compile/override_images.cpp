@@ -13,10 +13,10 @@ const ImageSource& OverrideImages::find(const std::string& written, const Path& 
 
     std::string slashed = written;
     std::replace(slashed.begin(), slashed.end(), '\\', '/');
-    const std::string name = with_model_name(portable_name(written));
+    const std::string name = with_model_name(portable_name(written), to_path(model_->path));
     ImageSource image{.path = name, .named_by = model_, .is_from_settings = true};
     if (to_path(slashed).has_root_path())
-        image.found = open_file(to_path(with_model_name(slashed)), name);
+        image.found = open_file(to_path(with_model_name(slashed, to_path(model_->path))), name);
     else
         image.found = search(name, folder);
     // Images are told apart by their paths, and the model may have the same relative one for another file.
@@ -25,11 +25,11 @@ const ImageSource& OverrideImages::find(const std::string& written, const Path& 
     return images_.emplace(std::pair(written, folder), std::move(image)).first->second;
 }
 
-std::string OverrideImages::with_model_name(std::string text) const {
-    constexpr std::string_view placeholder = "{model}";
-    const std::string stem = to_text(to_path(model_->path).stem());
-    for (std::size_t at = text.find(placeholder); at != std::string::npos; at = text.find(placeholder, at)) {
-        text.replace(at, placeholder.size(), stem);
+std::string with_model_name(std::string text, const Path& model) {
+    const std::string stem = to_text(model.stem());
+    for (std::size_t at = text.find(model_placeholder); at != std::string::npos;
+         at = text.find(model_placeholder, at)) {
+        text.replace(at, model_placeholder.size(), stem);
         at += stem.size();
     }
     return text;

@@ -8,6 +8,11 @@
 
 namespace meshc {
 
+inline constexpr std::string_view model_placeholder = "{model}";
+
+/// Puts the model file's name, without its folder and extension, in place of each `model_placeholder`.
+std::string with_model_name(std::string text, const Path& model);
+
 /// Unlike a path in a model, which may come from another machine, one in the settings is never shortened: a missing
 /// `hd/a.png` must not be taken for the `a.png` that it was meant to replace.
 class OverrideImages {
@@ -20,7 +25,6 @@ public:
     const ImageSource& find(const std::string& written, const Path& folder);
 
 private:
-    std::string with_model_name(std::string text) const;
     std::optional<SideFiles::Found> open_file(const Path& path, const std::string& name);
     std::optional<SideFiles::Found> search(const std::string& name, const Path& first_folder);
 

@@ -1,5 +1,7 @@
 #include "lib/compile/read_model.h"
 
+#include "lib/compile/animation/clip_edits.h"
+#include "lib/compile/animation/clip_files.h"
 #include "lib/compile/importers.h"
 #include "lib/compile/material_overrides.h"
 #include "lib/compile/variants.h"
@@ -14,14 +16,15 @@ std::shared_ptr<ModelFile> make_model_file(const Path& path, const Settings& set
 }
 
 Scene import_scene(const std::shared_ptr<ModelFile>& model, const Settings& settings, Compilation& compilation,
-                   Diagnostics& diagnostics) {
+                   Diagnostics& diagnostics, const std::vector<Node>* clip_target = nullptr) {
     const Path path = to_path(model->path);
     const ImportRequest request{.name = to_text(path.filename()),
                                 .contents = compilation.files.read(path),
                                 .encoding = settings.encoding,
                                 .side_files = model->side_files,
                                 .diagnostics = diagnostics,
-                                .ticks_per_second = settings.ticks_per_second};
+                                .ticks_per_second = settings.ticks_per_second,
+                                .clip_target = clip_target};
     const Importer& importer = importer_for(path, request.contents.bytes);
     if (!importer.library.empty())
         compilation.statistics.used_library = true;
@@ -31,22 +34,32 @@ Scene import_scene(const std::shared_ptr<ModelFile>& model, const Settings& sett
     return scene;
 }
 
-/// Reads a second file for the same model, so that its messages name it.
+/// Reads a second file for the same model, so that its messages name it. See `ImportRequest` for `clip_target`.
 Scene import_companion(const Path& path, const std::shared_ptr<ModelFile>& main_model, const Settings& settings,
-                       Compilation& compilation) {
+                       Compilation& compilation, const std::vector<Node>* clip_target = nullptr) {
     const std::shared_ptr<ModelFile> model = make_model_file(path, settings, compilation.files);
     model->main_model = main_model;
     Diagnostics diagnostics(model->path);
     try {
-        Scene scene = import_scene(model, settings, compilation, diagnostics);
+        Scene scene = import_scene(model, settings, compilation, diagnostics, clip_target);
         for (const Diagnostic& diagnostic : diagnostics.all())
-            compilation.diagnostics.add(diagnostic);
+            if (clip_target == nullptr || concerns_clips(diagnostic))
+                compilation.diagnostics.add(diagnostic);
         return scene;
     } catch (Error& error) {
         if (error.file.empty())
             error.file = model->path;
         throw;
     }
+}
+
+void add_and_edit_clips(const std::shared_ptr<ModelFile>& main_model, const Settings& settings,
+                        Compilation& compilation, Scene& scene) {
+    const auto import_clips = [&](const Path& file) {
+        return import_companion(file, main_model, settings, compilation, &scene.nodes);
+    };
+    add_clip_files(settings, import_clips, scene, compilation.diagnostics);
+    edit_clips(settings.clip_edits, scene.rig.clips, compilation.diagnostics);
 }
 
 void override_all_materials(const std::shared_ptr<ModelFile>& main_model, const Settings& settings,
@@ -79,6 +92,8 @@ SourceModel read_model(const Path& path, const Settings& settings, Compilation& 
         add_color_variant(import_companion(file, main_model, settings, compilation), to_text(file), source.scene);
     for (const Path& file : settings.lod_models)
         source.level_models.push_back(import_companion(file, main_model, settings, compilation));
+    if (!settings.is_static)
+        add_and_edit_clips(main_model, settings, compilation, source.scene);
     override_all_materials(main_model, settings, compilation, source);
     return source;
 }
@@ -87,6 +102,8 @@ std::vector<Path> imported_files(const Path& path, const Settings& settings) {
     std::vector<Path> files{path};
     append(files, settings.color_files);
     append(files, settings.lod_models);
+    for (const ClipFiles& file : settings.clip_files)
+        files.push_back(file.path);
     return files;
 }
 

@@ -104,6 +104,11 @@ std::vector<bool> match_nodes(const std::vector<Node>& nodes, const std::vector<
     return matches;
 }
 
+bool has_faces(const Scene& scene) {
+    return std::any_of(scene.objects.begin(), scene.objects.end(),
+                       [](const Object& object) { return object.mesh.face_count() > 0; });
+}
+
 std::optional<std::string> select_objects(const Settings& settings, Scene& scene, Diagnostics& diagnostics) {
     detach_faceless_objects(scene);
     const SelectionCounts counts = detach_unselected_objects(settings, scene.nodes);

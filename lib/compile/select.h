@@ -18,4 +18,7 @@ std::optional<std::string> select_objects(const Settings& settings, Scene& scene
 /// and painted weights are dropped without `--lod-weights`.
 void set_lod_importance(const Settings& settings, Scene& scene);
 
+/// Whether any object has a face, be it drawn or not.
+bool has_faces(const Scene& scene);
+
 } // namespace meshc

@@ -62,6 +62,25 @@ struct MaterialOverride {
     std::optional<std::uint32_t> max_size{};
 };
 
+/// Files whose clips are added to a model.
+struct ClipFiles {
+    /// `*` and `?` are wildcards, and `{model}` is the model file's name without its extension.
+    std::filesystem::path path;
+    std::filesystem::path folder{}; ///< Where a relative path is tried, besides the model's. Empty is the current one.
+};
+
+/// Cuts, renames or drops clips, as a `[[clip]]` table does.
+struct ClipEdit {
+    std::vector<std::string> match{}; ///< Wildcards for the names that clips have before any edit; none takes all.
+    std::optional<std::string> name{};
+    /// The first and the last, on the source's timeline. At most one of the two may be set, and it needs a `name`.
+    std::optional<std::array<double, 2>> frames{};
+    std::optional<std::array<double, 2>> seconds{};
+    std::optional<double> fps{}; ///< The timeline's frame rate, in place of the source's.
+    /// Whether the matched clips go. Unless some edit says, they go if they are cut or renamed.
+    std::optional<bool> drop{};
+};
+
 /// Everything that decides what goes into a model's pack. A field has its option's name unless its comment gives
 /// another, and `meshc build --help` describes it.
 struct Settings {
@@ -128,6 +147,10 @@ struct Settings {
 
     /// `--material`. Of those that set one field of one material, the last wins.
     std::vector<MaterialOverride> material_overrides{};
+
+    // Characters, continued
+    std::vector<ClipFiles> clip_files{}; ///< `--clips`.
+    std::vector<ClipEdit> clip_edits{};  ///< `--clip`.
 
     bool generates_levels() const { return lod_auto || !lod_ratios.empty() || lod_error.has_value(); }
     pack::DeviceLimits device_limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }

@@ -2,6 +2,7 @@
 
 #include "formats/support/diagnostics.h"
 #include "formats/support/text.h"
+#include "lib/options/clip_keys.h"
 #include "lib/options/material_keys.h"
 
 // toml++ 3.3 asserts that a table's name starts well, just before it reports one that does not.
@@ -139,12 +140,71 @@ private:
         return [entries](BuildOptions& options) { append(options.settings.material_overrides, entries); };
     }
 
+    void read_clip_key(const toml::key& key, const toml::node& node, ClipEdit& edit) const {
+        if (!is_clip_key(key.str())) {
+            std::string advice = "a clip's keys are match, " + clip_key_names();
+            if (find_option(key.str()) != nullptr)
+                advice += "; an option of the whole model goes above the table";
+            fail(key.source(), fmt::format("unknown key '{}'; {}", key.str(), advice));
+        }
+        const std::string value = join(values_of(node), ",");
+        try {
+            parse_clip_key(key.str(), value, edit);
+        } catch (const std::invalid_argument& error) {
+            reject_value(key, node, value, error);
+        }
+    }
+
+    Setter read_clip_table(const toml::table& table) const {
+        ClipEdit edit;
+        for (const auto& [key, node] : table) {
+            if (key == "match")
+                edit.match = values_of(node);
+            else
+                read_clip_key(key, node, edit);
+        }
+        try {
+            check_clip_edit(edit);
+        } catch (const std::invalid_argument& error) {
+            fail(table.source(), fmt::format("[[clip]]: {}", error.what()));
+        }
+        return [edit](BuildOptions& options) { options.settings.clip_edits.push_back(edit); };
+    }
+
+    /// The patterns keep this file's folder apart, since they are tried from the model's too. An empty list is a value
+    /// as well, so that a rule can take the clip files away.
+    Setter read_clip_files(const Option& option, const toml::key& key, const toml::node& node) const {
+        BuildOptions parsed;
+        for (const std::string& value : values_of(node)) {
+            try {
+                option.parse(value)(parsed);
+            } catch (const std::invalid_argument& error) {
+                reject_value(key, node, value, error);
+            }
+            parsed.settings.clip_files.back().folder = path_.parent_path();
+        }
+        return [files = parsed.settings.clip_files](BuildOptions& options) { options.settings.clip_files = files; };
+    }
+
     void read_option(const toml::key& key, const toml::node& node, bool in_rule, Assignments& assignments) const {
         const Option& option = option_named(key);
         if (in_rule && option.scope == Scope::run)
             fail(key.source(), fmt::format("'{}' is for the whole run; move it above the first [[rule]]", key.str()));
         if (key == "material") {
             assignments.push_back({&option, material_setter(read_materials(key, node))});
+            return;
+        }
+        if (key == "clips") {
+            if (node.is_table() || node.is_array_of_tables())
+                fail(key.source(), "'clips' is a list of files; a table that edits a clip starts with [[clip]]");
+            assignments.push_back({&option, read_clip_files(option, key, node)});
+            return;
+        }
+        if (key == "clip" && node.is_table())
+            fail(key.source(), "expected a string, or tables that each start with [[clip]] or [[rule.clip]]");
+        if (key == "clip" && node.is_array_of_tables()) {
+            for (const toml::node& table : *node.as_array())
+                assignments.push_back({&option, read_clip_table(*table.as_table())});
             return;
         }
         std::vector<std::string> values = values_of(node);

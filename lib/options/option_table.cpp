@@ -1,6 +1,7 @@
 #include "formats/packing/names.h"
 #include "formats/support/system/os.h"
 #include "lib/compile/layout/layout_spec.h"
+#include "lib/options/clip_keys.h"
 #include "lib/options/material_keys.h"
 #include "lib/options/option_kinds.h"
 
@@ -152,6 +153,34 @@ Option material_value() {
     return option;
 }
 
+Option clip_files_value() {
+    const auto check = [](const ClipFiles& files) {
+        if (!files.path.has_filename())
+            throw std::invalid_argument("expected a file, or a pattern such as \"{model}@*.fbx\"");
+    };
+    Option option = option_kinds::bind_field(&Settings::clip_files, [check](std::string_view text) {
+        ClipFiles files{to_path(text)};
+        check(files);
+        return files;
+    });
+    option.is_path = true;
+    option.check = [check](const BuildOptions& options) {
+        for (const ClipFiles& files : options.settings.clip_files)
+            check(files);
+    };
+    return option;
+}
+
+Option clip_edit_value() {
+    Option option = option_kinds::bind_field(&Settings::clip_edits, parse_clip_edit);
+    option.accumulates = true;
+    option.check = [](const BuildOptions& options) {
+        for (const ClipEdit& edit : options.settings.clip_edits)
+            check_clip_edit(edit);
+    };
+    return option;
+}
+
 class TableBuilder {
 public:
     void start_group(std::string_view heading) { group_ = heading; }
@@ -287,6 +316,9 @@ void add_pack_options(TableBuilder& table) {
               "Drop keys that move less than this share of the model (default: 0.0001)");
     table.add("ticks-per-second", "N", number(&Settings::ticks_per_second, 0.001, 1e9),
               "The rate of the clips of a .x file that states none");
+    table.add("clips", "FILE", clip_files_value(), "Add the clips of this file; * ? and {model} make a pattern");
+    static const std::string clip_help = "Cut, rename or drop the clip of this name: " + clip_key_names();
+    table.add("clip", "[NAME:]KEY=VALUE,...", clip_edit_value(), clip_help);
 
     table.start_group("Checks");
     table.add("strict", "", on_off(&Settings::strict), "Fail on warnings");
