@@ -213,7 +213,11 @@ private:
 
     bool simplifies() const { return settings_.generates_levels() && !has_authored_levels_; }
 
+    bool has_only_clips() const { return !source_has_faces_ && !scene_.rig.clips.empty(); }
+
     void make_levels() {
+        if (has_only_clips())
+            return;
         if (simplifies()) {
             run_stage("blend", meshes_.size(),
                       [&](Index index) { separate_blended(materials_.blend_rules, meshes_[index]); });
@@ -253,7 +257,7 @@ private:
     }
 
     void report_nothing_drawn() {
-        if (source_has_faces_ || scene_.rig.clips.empty()) {
+        if (!has_only_clips()) {
             diagnostics_.warn("nothing-visible", "the pack is empty: " + why_empty_.value_or("no face has any area"));
             return;
         }
