@@ -196,7 +196,8 @@ private:
         }
         if (key == "clips") {
             if (node.is_table() || node.is_array_of_tables())
-                fail(key.source(), "'clips' is a list of files; a table that edits a clip starts with [[clip]]");
+                fail(key.source(),
+                     "expected a string or a list of files; a table that edits a clip starts with [[clip]]");
             assignments.push_back({&option, read_clip_files(option, key, node)});
             return;
         }

@@ -245,7 +245,7 @@ Sample::~Sample() {
 CompileResult Sample::compile_with(const OptionValues& options) const {
     CompileOptions resolved = {{"jobs", "1"}}; // Starting threads would take longer than so small a model.
     for (const auto& [name, value] : options) {
-        if (name == "colors" || name == "lod-model")
+        if (name == "colors" || name == "lod-model" || name == "clips")
             resolved.emplace_back(name, model_path(value).string());
         else if (name == "texture-path" || name == "texture-tree")
             resolved.emplace_back(name, (folder_ / value).string());

@@ -23,7 +23,7 @@ struct SampleObject {
 
 using SampleObjects = std::vector<SampleObject>;
 
-/// What differs between a model and its copies for --colors and --lod-model.
+/// What differs between a model and its copies for --colors, --lod-model and --clips.
 struct Variation {
     Index land_side = 0;
     unsigned color_seed = 0;
