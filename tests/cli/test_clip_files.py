@@ -76,6 +76,19 @@ class PoseTest(ClipTest):
         self.assert_follows([(1, "Hips")])
         self.assert_close(frame_of(self.hero, 0, time=1), np.eye(4))
 
+    def test_a_group_with_the_name_of_its_child(self):
+        box = node("box", mesh=[], rotation=turn(30))
+        self.transfer([node("box"), box | dict(parent=0)], {(1, "translation"): {0: [0, 0, 0], 1: [5, 0, 0]}}, [box])
+        self.assert_follows([(0, 1)])
+        self.transfer([*arm(root=3), node("Hips", translation=[9, 0, 0])], swing())
+        self.assert_follows([("Hips", 0), ("Hand", 2)])
+
+    def test_clips_of_an_export_fit_a_model_without_names(self):
+        model = gltf([node(None), node(None, 0, mesh=[])], ("slide", {(1, "translation"): {0: [0, 0, 0], 1: [5, 0, 0]}}))
+        self.build(model, name="hero.gltf")
+        self.meshc("export", "out.meshpack", "-o", "again.glb")
+        self.assert_close(frame_of(self.character(model, "--clips", "again.glb", "--strict"), 1, 1, 1)[:3, 3], (5, 0, 0))
+
     def test_an_extra_or_missing_root(self):
         root = node("Armature", rotation=turn(90, (1, 0, 0)), translation=[1, 2, 3])
         self.transfer([root, *arm(root="Armature")], swing())

@@ -2,6 +2,8 @@
 
 #include "formats/support/text.h"
 
+#include <algorithm>
+#include <functional>
 #include <list>
 #include <map>
 
@@ -17,7 +19,7 @@ std::string exact_key(std::string_view name) {
 
 /// Exporters replace the signs that their format forbids, so that `Bip01 Head` becomes `Bip01_Head`.
 std::string unpunctuated_key(std::string_view name) {
-    constexpr std::string_view punctuation = " _.:|";
+    constexpr std::string_view punctuation = " _.:|[]";
     std::string key = to_lower(name);
     std::erase_if(key, [&](char letter) { return punctuation.find(letter) != std::string_view::npos; });
     return key;
@@ -53,12 +55,11 @@ struct MatchSide {
 
     bool is_free(Index node) const { return partners[node] == no_index; }
     bool is_named(Index node) const { return !nodes[node].name.empty() && !nodes[node].has_generated_name; }
-    bool is_free_and_unnamed(Index node) const { return node != no_index && is_free(node) && !is_named(node); }
 
-    NameIndex free_named_nodes(NameKey key) const {
+    NameIndex free_named_nodes(NameKey key, bool with_generated = false) const {
         NameIndex index;
         for (Index node = 0; node < nodes.size(); ++node)
-            if (is_free(node) && is_named(node))
+            if (is_free(node) && (with_generated || is_named(node)))
                 index[key(nodes[node].name)].push_back(node);
         return index;
     }
@@ -75,7 +76,7 @@ struct MatchSide {
     std::map<Index, std::string> unnamed_keys() const {
         std::map<Index, std::string> keys;
         for (Index node = 0; node < nodes.size(); ++node)
-            if (is_free_and_unnamed(node))
+            if (is_free(node) && !is_named(node))
                 keys[node] = has_children[node] ? "branch" : "leaf";
         return keys;
     }
@@ -89,9 +90,12 @@ public:
         for (const NameKey key : {exact_key, unpunctuated_key, unqualified_key})
             pair_unique_names(key);
         for (const NameKey key : {exact_key, unqualified_key}) {
+            pair_parents(key);
+            pair_lone_names(key);
             pair_repeated_names(key);
             pair_unique_names(key);
         }
+        pair_exported_names();
         pair_unnamed_parents();
         pair_by_place(model_.unnamed_keys(), source_.unnamed_keys());
         return std::move(model_.partners);
@@ -112,6 +116,47 @@ private:
         }
     }
 
+    /// Pairs the parents of pairs, where their names agree.
+    void pair_parents(NameKey key) {
+        pair_parents_if([&](Index model_node, Index source_node) {
+            const bool are_named = model_.is_named(model_node) && source_.is_named(source_node);
+            return are_named && key(model_.nodes[model_node].name) == key(source_.nodes[source_node].name);
+        });
+    }
+
+    /// For a name that one file has once and the other several times, as when an exporter wraps a node in a group of
+    /// the same name. The lone node takes the first of those that are most like it.
+    void pair_lone_names(NameKey key) {
+        const std::vector<Index> model_anchors = model_.anchors({});
+        const std::vector<Index> source_anchors = source_.anchors({});
+        const auto likeness = [&](const std::pair<Index, Index>& nodes) {
+            const auto [model_node, source_node] = nodes;
+            const Index anchor = model_anchors[model_node];
+            return std::array{anchor != no_index && model_.partners[anchor] == source_anchors[source_node],
+                              model_.has_children[model_node] == source_.has_children[source_node],
+                              kind_of(model_.nodes[model_node]) == kind_of(source_.nodes[source_node])};
+        };
+        NameIndex source_nodes = source_.free_named_nodes(key);
+        for (const auto& [name, model_nodes] : model_.free_named_nodes(key)) {
+            if (std::min(model_nodes.size(), source_nodes[name].size()) != 1)
+                continue;
+            std::vector<std::pair<Index, Index>> choices;
+            for (const Index model_node : model_nodes)
+                for (const Index source_node : source_nodes[name])
+                    choices.emplace_back(model_node, source_node);
+            const auto [model_node, source_node] = *std::ranges::max_element(choices, {}, likeness);
+            pair(model_node, source_node);
+        }
+    }
+
+    /// A name that meshc made up is a real one in a file that was exported from the pack.
+    void pair_exported_names() {
+        NameIndex source_nodes = source_.free_named_nodes(unpunctuated_key);
+        for (const auto& [name, nodes] : model_.free_named_nodes(unpunctuated_key, /*with_generated=*/true))
+            if (nodes.size() == 1 && source_nodes[name].size() == 1)
+                pair(nodes[0], source_nodes[name][0]);
+    }
+
     void pair_repeated_names(NameKey key) {
         const NameIndex source_nodes = source_.free_named_nodes(key);
         std::map<Index, std::string> model_keys;
@@ -128,14 +173,23 @@ private:
         pair_by_place(model_keys, source_keys);
     }
 
-    /// From the leaves up, so that it follows a chain of them.
     void pair_unnamed_parents() {
+        pair_parents_if([&](Index model_node, Index source_node) {
+            return !model_.is_named(model_node) && !source_.is_named(source_node);
+        });
+    }
+
+    /// From the leaves up, so that it follows a chain of them.
+    void pair_parents_if(const std::function<bool(Index model_node, Index source_node)>& belong_together) {
         for (Index node = count_of(source_.nodes); node-- > 0;) {
             if (source_.is_free(node))
                 continue;
             const Index source_parent = source_.nodes[node].parent;
             const Index model_parent = model_.nodes[source_.partners[node]].parent;
-            if (source_.is_free_and_unnamed(source_parent) && model_.is_free_and_unnamed(model_parent))
+            if (source_parent == no_index || model_parent == no_index)
+                continue;
+            const bool are_free = source_.is_free(source_parent) && model_.is_free(model_parent);
+            if (are_free && belong_together(model_parent, source_parent))
                 pair(model_parent, source_parent);
         }
     }
