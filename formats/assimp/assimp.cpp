@@ -149,6 +149,8 @@ Scene import_model(const ImportRequest& request) {
     Scene scene;
     convert_materials(source, scene);
     const SourceNodes origins = convert_nodes(source, scene);
+    if (extension == ".dae" && !scene.nodes.empty()) // Assimp puts its unit into the root.
+        scene.unit_scale = glm::length(scene.nodes[0].local[0]);
     RigConverter rig(source, origins, scene);
     convert_objects(source, find_users(source, origins), rig, scene);
     if (document && collada::has_clips(*document))

@@ -42,7 +42,7 @@ Scene import_model(const ImportRequest& request) {
     add_clips(document, animation, {hierarchy, shape_channels}, request.clip_tolerance, sampler, scene);
 
     find_unread_features(document, hierarchy, animation, scene, omissions);
-    omissions.report();
+    omissions.report(request.clip_target != nullptr);
     warn_of_invisible_materials(scene, request.diagnostics);
     return scene;
 }

@@ -1,7 +1,5 @@
 #include "formats/fbx/omissions.h"
 
-#include "formats/support/text.h"
-
 namespace meshc::fbx {
 namespace {
 
@@ -37,16 +35,15 @@ std::string_view message_of(Omission omission) {
 
 } // namespace
 
-void Omissions::report() const {
-    constexpr std::size_t max_named = 3;
+void Omissions::report(bool wants_only_clips) const {
     for (const auto& [omission, owners] : owners_) {
-        std::vector<std::string> names;
-        for (auto owner = owners.begin(); owner != owners.end() && names.size() < max_named; ++owner)
-            names.push_back(fmt::format("\"{}\"", document_.name_of(*owner->second)));
-        std::string list = join(names, ", ");
-        if (owners.size() > names.size())
-            list += fmt::format(" and {} more", with_commas(owners.size() - names.size()));
-        document_.diagnostics.warn("fbx-left-out", fmt::format(fmt::runtime(message_of(omission)), list));
+        if (wants_only_clips && omission < Omission::constraint)
+            continue;
+        std::set<std::string> names;
+        for (const Index owner : owners)
+            names.insert(document_.name_of(document_.elements[owner]));
+        document_.diagnostics.warn("fbx-left-out",
+                                   fmt::format(fmt::runtime(message_of(omission)), quoted_names(names)));
     }
 }
 

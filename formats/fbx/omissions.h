@@ -2,6 +2,8 @@
 
 #include "formats/fbx/document.h"
 
+#include <set>
+
 namespace meshc::fbx {
 
 /// A feature that changes the picture, and that a pack does not keep.
@@ -11,18 +13,19 @@ enum class Omission {
     subdivision,
     hole,
     geometry_cache,
-    constraint,
-    transform_limit,
     dual_quaternion_skin,
     extra_skin,
     cluster_mode,
     texture_layer,
     procedural_texture,
+    animated_material,
+    // From here on they concern a file that is read only for its clips too.
+    constraint,
+    transform_limit,
     animation_layer,
     key_velocity,
     bad_key,
     animated_visibility,
-    animated_material,
     animated_geometry,
 };
 
@@ -31,14 +34,14 @@ class Omissions {
 public:
     explicit Omissions(const Document& document) : document_(document) {}
 
-    void add(Omission omission, const Element& owner) { owners_[omission].emplace(owner.number, &owner); }
+    void add(Omission omission, const Element& owner) { owners_[omission].insert(owner.number); }
 
     /// Gives the warnings, which name the first few owners.
-    void report() const;
+    void report(bool wants_only_clips) const;
 
 private:
     const Document& document_;
-    std::map<Omission, std::map<Index, const Element*>> owners_; ///< In the file's order.
+    std::map<Omission, std::set<Index>> owners_; ///< The numbers of elements.
 };
 
 } // namespace meshc::fbx

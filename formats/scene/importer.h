@@ -15,6 +15,9 @@ struct ImportRequest {
     Diagnostics& diagnostics;
     std::optional<double> ticks_per_second{}; ///< Of the clips of a file that states no rate.
     double clip_tolerance = 1e-4;             ///< As the setting, for an importer that samples curves.
+    /// If only the file's clips are wanted: the nodes of the model that they are for. An importer may then leave out
+    /// whatever its nodes, morphs and clips do not need.
+    const std::vector<Node>* clip_target = nullptr;
 };
 
 /// Gives a valid scene, or throws an Error with a code, and with a line where the format has lines.

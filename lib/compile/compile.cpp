@@ -90,6 +90,7 @@ private:
     }
 
     void select() {
+        source_has_faces_ = has_faces(scene_);
         why_empty_ = select_objects(settings_, scene_, diagnostics_);
         set_lod_importance(settings_, scene_);
         drop_rig_unless_kept(settings_, scene_, diagnostics_);
@@ -212,7 +213,11 @@ private:
 
     bool simplifies() const { return settings_.generates_levels() && !has_authored_levels_; }
 
+    bool has_only_clips() const { return !source_has_faces_ && !scene_.rig.clips.empty(); }
+
     void make_levels() {
+        if (has_only_clips())
+            return;
         if (simplifies()) {
             run_stage("blend", meshes_.size(),
                       [&](Index index) { separate_blended(materials_.blend_rules, meshes_[index]); });
@@ -248,7 +253,17 @@ private:
         });
         std::erase_if(model_.meshes, [](const CompiledMesh& mesh) { return mesh.batches.empty(); });
         if (model_.meshes.empty())
+            report_nothing_drawn();
+    }
+
+    void report_nothing_drawn() {
+        if (!has_only_clips()) {
             diagnostics_.warn("nothing-visible", "the pack is empty: " + why_empty_.value_or("no face has any area"));
+            return;
+        }
+        diagnostics_.note("clips-only", fmt::format("the file has {} and no mesh, so the pack has only nodes and "
+                                                    "clips; to play them on a model, build that with --clips",
+                                                    counted(scene_.rig.clips.size(), "clip")));
     }
 
     CompiledModel finish_model() {
@@ -269,6 +284,7 @@ private:
     Statistics& statistics_;
     TextureCache& textures_;
     bool is_small_ = false;
+    bool source_has_faces_ = false;
     std::optional<std::string> why_empty_;
     Index pinned_material_count_; ///< The materials that keep their numbers.
 
