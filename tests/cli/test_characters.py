@@ -114,7 +114,7 @@ class ClipTest(CharacterTest):
         objects = [f'{kind}: {50 + at}, "{kind}::turn", "" {{\n}}' for at, kind in enumerate(("AnimationStack", "AnimationLayer", "AnimationCurveNode"))]
         links = ['C: "OO",51,50', 'C: "OO",52,51', 'C: "OP",52,1,"Lcl Rotation"', 'C: "OP",53,52,"d|Y"']
         points = [(x + 5, 2 * y, 3 * z) for x, y, z in scenes.CUBE_POINTS]
-        for pivot in ((0, 0, 0), (1, 2, 3)):  # With a pivot, Assimp moves the track to a helper node.
+        for pivot in ((0, 0, 0), (1, 2, 3)):
             properties = {"Lcl Translation": (7, 0, 0), "PreRotation": (0, 0, 90), "RotationPivot": pivot}
             model = scenes.fbx([("box", 0, properties)], points, 100, objects="\n".join([*objects, curve]), links=links)
             character = posing.from_pack(self.build(model, name="model.fbx"))

@@ -151,7 +151,7 @@ class ImportTest(MeshcTest):
             self.assertIn("[not-finite]", self.messages)
 
     def test_formats_lists_both_readers(self):
-        self.assertRegex(self.meshc("formats").stdout, r"(?s)\.gltf.*\.mqoz.*Assimp.*\.fbx ")
+        self.assertRegex(self.meshc("formats").stdout, r"(?s)\.fbx .*\.gltf.*\.mqoz.*Assimp.*\.dae ")
 
     def test_every_sample_that_assimp_reads_compiles(self):
         samples = [path for path in sorted(ASSIMP_MODELS.rglob("*")) if "invalid" not in path.parts and path.is_file()]

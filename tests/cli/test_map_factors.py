@@ -26,7 +26,7 @@ class FactorCase(MaterialCase):
             f'P: "{name}", "Color", "", "A",{",".join(map(str, value))}' if isinstance(value, tuple) else f'P: "{name}", "float", "", "",{value}'
             for name, value in properties.items()
         ]
-        text = FBX.read_text().replace('P: "DiffuseColor", "Color", "", "A",1,0.5,0', "\n".join(lines))
+        text = FBX.read_text().replace("lambert", "phong").replace('P: "DiffuseColor", "Color", "", "A",1,0.5,0', "\n".join(lines))
         texture = f'Texture: 4, "Texture::map", "" {{\nFileName: "{image}"\nRelativeFilename: "{image}"\n}}\n'
         text = text.replace("\tMaterial: 3,", texture + "\tMaterial: 3,")
         text = text.replace('C: "OO",3,2', "\n".join(['C: "OO",3,2', *(f'C: "OP",4,3, "{name}"' for name in maps)]))
@@ -58,6 +58,7 @@ class ImportTest(FactorCase):
             (shiny, "SpecularColor", SPECULAR, (0.5, 0.5, 0.5)),
             (shiny, "SpecularFactor", SPECULAR, (0.2, 0.4, 0.2)),
             (dict(EmissiveColor=BLACK), "EmissiveColor", EMISSIVE, WHITE),
+            (dict(EmissiveColor=BLACK, EmissiveFactor=0.5), "EmissiveColor", EMISSIVE, (0.5, 0.5, 0.5)),
             (dict(EmissiveColor=(1, 0.5, 0)), "EmissiveFactor", EMISSIVE, (1, 0.5, 0)),
             ({"Maya|emission": 0.25}, "Maya|emissionColor", EMISSIVE, [srgb(0.25)] * 3),
             ({"Maya|use_emissive_map": 1, "Maya|emissive_intensity": 4}, "Maya|TEX_emissive_map", EMISSIVE, [1 / srgb(0.25)] * 3),

@@ -100,7 +100,7 @@ class MetalImportTest(HighlightCase):
         """The triangle of a golden case, with these properties, and packed.png connected to each of `maps`."""
         lines = [f'P: "DiffuseColor", "Color", "", "A",{SRGB_GOLD.replace(" ", ",")}']
         lines += [f'P: "{name}", "{"bool" if isinstance(value, bool) else "float"}", "", "",{value:g}' for name, value in numbers.items()]
-        text = FBX.read_text().replace('P: "DiffuseColor", "Color", "", "A",1,0.5,0', "\n".join(lines))
+        text = FBX.read_text().replace("lambert", "phong").replace('P: "DiffuseColor", "Color", "", "A",1,0.5,0', "\n".join(lines))
         texture = 'Texture: 4, "Texture::packed", "" {\nFileName: "packed.png"\nRelativeFilename: "packed.png"\n}\n'
         text = text.replace("\tMaterial: 3,", texture + "\tMaterial: 3,")
         text = text.replace('C: "OO",3,2', "\n".join(['C: "OO",3,2', *(f'C: "OP",4,3, "{name}"' for name in maps)]))
