@@ -297,6 +297,10 @@ StoredCurve read_curve(const Container& file, const Record& record, double ticks
         result.curve.keys.push_back({.time = static_cast<double>(key.ticks) / ticks_per_second,
                                      .value = key.value,
                                      .interpolation = interpolation_of(key.attributes)});
+        const auto [right_slope, next_left_slope, unused] = key.attributes.numbers;
+        if (key.attributes.has(key_flag::cubic) &&
+            !(limits::is_in_range(right_slope) && limits::is_in_range(next_left_slope)))
+            result.has_bad_keys = true;
         result.has_velocities = result.has_velocities || key.attributes.has_velocity;
     }
     set_tangents(kept, result.curve.keys);

@@ -25,7 +25,7 @@ std::string_view message_of(Omission omission) {
     case Omission::animation_layer:
         return "left out the animation layer {}, whose blend mode is not known; merge the layers";
     case Omission::key_velocity: return "left out the key velocities of {}; bake the animation on export";
-    case Omission::bad_key: return "left out keys of {} that are out of order or not finite";
+    case Omission::bad_key: return "left out keys or slopes of {} that are out of order or not finite";
     case Omission::animated_visibility: return "left out the animated visibility of {}; animate the scale instead";
     case Omission::animated_material: return "left out the animation of the material or texture {}";
     case Omission::animated_geometry: return "left out the animated geometric transform of {}";

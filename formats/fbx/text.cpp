@@ -73,6 +73,8 @@ public:
             Record& record = records.emplace_back(Record{.name = name, .data = take_data()});
             if (take('{'))
                 read_list(depth + 1, record.children);
+            else if (rest_.empty() && trim(record.data).empty()) // A section's name, without its brace.
+                form_.fail(rest_, "fbx-truncated", text_cut_short);
         }
         if (depth > 0)
             form_.fail(rest_, "fbx-truncated", text_cut_short);

@@ -59,15 +59,6 @@ inline Vec3 transform_point(const Transform& transform, Vec3 point) {
     return transform * glm::dvec4(point, 1);
 }
 
-/// Identity for a transform that has no inverse, or none that floats can hold.
-inline Transform inverse_or_identity(const Transform& transform) {
-    const Transform inverse = glm::inverse(transform);
-    for (int column = 0; column < 4; ++column)
-        if (!(glm::length(inverse[column]) < std::numeric_limits<float>::max())) // Negated, to catch NaN.
-            return identity_transform;
-    return inverse;
-}
-
 inline bool is_mirroring(const Transform& transform) {
     return glm::determinant(glm::dmat3(transform)) < 0;
 }
@@ -80,6 +71,13 @@ inline glm::dmat3 normal_transform(const Transform& transform) {
                                glm::cross(axes[0], axes[1]));
     return is_mirroring(transform) ? -cofactors : cofactors;
 }
+
+/// Whether it takes all of space into a plane, a line or a point, but for rounding.
+bool is_flattening(const Transform& transform);
+
+/// For a transform that flattens space into a plane, it is right for the points of that plane. Identity for any other
+/// that has no inverse, or none that floats can hold.
+Transform inverse_or_identity(const Transform& transform);
 
 /// The same transform in the space whose Z points the other way.
 inline Transform with_z_negated(Transform transform) {

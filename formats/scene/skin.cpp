@@ -130,7 +130,7 @@ Transform find_model_to_mesh(std::span<const Joint> joints, std::span<const Tran
     };
     const Joint& first = *std::min_element(joints.begin(), joints.end(),
                                            [&](const Joint& a, const Joint& b) { return rank(a) < rank(b); });
-    // A joint that flattens the mesh has no inverse, and so leaves it where it is.
+    // Callers invert this again, so a joint that flattens the mesh still leaves it its shape.
     return inverse_or_identity(frames[first.node] * first.inverse_bind);
 }
 

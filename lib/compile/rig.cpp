@@ -59,17 +59,25 @@ Vec4 transform_key(const Transform& root, const Trs& root_trs, Property property
     return {rotation.x, rotation.y, rotation.z, rotation.w};
 }
 
-/// By node: whether a clip changes its scale from a rest scale of 0, or that of a node above it.
-std::vector<bool> find_growing_nodes(const Scene& scene) {
+/// Whether a key of scale leaves an object any area.
+bool leaves_area(const pack::Key& key) {
+    return std::count(key.value.begin(), key.value.begin() + 3, 0.0F) < 2;
+}
+
+/// By node: whether a clip can show what a rest scale of 0 has flattened of its objects. It may change that scale, or
+/// turn a node below it.
+std::vector<bool> find_growing_nodes(const Scene& scene, std::span<const Transform> frames) {
     std::vector<bool> grows(scene.nodes.size());
     for (const Clip& clip : scene.rig.clips) {
         for (const Track& track : clip.tracks) {
-            if (track.property != Property::scale || glm::determinant(scene.nodes[track.target].local) != 0)
+            if (track.property != Property::scale)
                 continue;
-            const auto has_volume = [](const pack::Key& key) {
-                return key.value[0] != 0 && key.value[1] != 0 && key.value[2] != 0;
-            };
-            if (std::any_of(track.keys.begin(), track.keys.end(), has_volume))
+            const Node& node = scene.nodes[track.target];
+            const bool unfolds =
+                is_flattening(node.local) && std::any_of(track.keys.begin(), track.keys.end(), leaves_area);
+            const bool is_under_plane = node.parent != no_index && is_flattening(frames[node.parent]) &&
+                                        normal_transform(frames[node.parent]) != glm::dmat3(0);
+            if (unfolds || is_under_plane)
                 grows[track.target] = true;
         }
     }
@@ -93,8 +101,8 @@ Object skinned_copy(Object object, Index node, const Transform& node_frame, Scen
 void skin_flattened_objects(const Settings& settings, Scene& scene) {
     if (scene.rig.clips.empty() || influences_per_vertex(settings) == 0)
         return;
-    const std::vector<bool> grows = find_growing_nodes(scene);
     const std::vector<Transform> frames = model_transforms(scene.nodes);
+    const std::vector<bool> grows = find_growing_nodes(scene, frames);
     double copied_corners = 0;
     for (Index node = 0; node < grows.size(); ++node) {
         for (Index& object : scene.nodes[node].objects) {
