@@ -59,6 +59,8 @@ SECTIONS = {
     "SPLT": ("splits", "source_number first"),
     "SUBS": ("subsets", "materials:range"),
     "EMIS": ("emissive_maps", "factor:3f"),
+    "SPMS": ("sparse_streams", "vertices:range"),
+    "SPMV": ("sparse_vertices", "vertex position:3f normal:3f"),
 }  # fmt: skip
 FIELD_FORMATS = {"": "I", "name": "I", "range": "2I", "matrix": "12f", "bounds": "10f"}
 
@@ -192,6 +194,16 @@ class Pack:
 
         first = part.base_vertex + part.min_index
         return {vertex: value(vertex) for vertex in range(first, first + part.vertex_span)}
+
+    def morph_offsets(self, part: Record, stream: Record) -> dict[int, Vector]:
+        """{vertex: what the morph adds to its position, then to its normal} over the part's span."""
+        span = range(part.min_index, part.min_index + part.vertex_span)
+        if stream.buffer == NONE:
+            listed = (self.sparse_vertices[index] for index in self.sparse_streams[stream.offset].vertices)
+            offsets = {record.vertex: record.position + record.normal for record in listed}
+            return {part.base_vertex + index: offsets.get(index, (0.0,) * 6) for index in span}
+        start = self.vertex_buffers[stream.buffer].offset + stream.offset
+        return {part.base_vertex + index: struct.unpack_from("<6f", self.data, start + 24 * index) for index in span}
 
     def triangle_values(self, model: Record, part: Record, semantic: int, set_index: int = 0) -> list[Triangle]:
         """The attribute at the three corners of each triangle, before the part's matrix."""

@@ -111,8 +111,8 @@ def from_pack(pack, level=0):
             joints = [(node, bind if part.matrix == NONE else bind @ matrix(pack.matrices[part.matrix]), np.ones(len(used)))]
         mesh = Mesh(np.array([points[vertex][:3] for vertex in used]), joints)
         for stream in (pack.morph_streams[index] for index in part.morph_streams):
-            start = pack.vertex_buffers[stream.buffer].offset + stream.offset - 24 * part.base_vertex
-            mesh.morphs[stream.morph] = np.array([struct.unpack_from("<3f", pack.data, start + 24 * vertex) for vertex in used])
+            offsets = pack.morph_offsets(part, stream)
+            mesh.morphs[stream.morph] = np.array([offsets[vertex][:3] for vertex in used])
         character.meshes.append(mesh)
     for index in model.clips:
         tracks = (pack.tracks[track] for track in pack.clips[index].tracks)

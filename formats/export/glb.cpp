@@ -1,6 +1,7 @@
 // glTF is right-handed with counter-clockwise front faces, and keeps a mesh in the space of its node.
 #include "formats/export/glb.h"
 
+#include "formats/export/glb_clips.h"
 #include "formats/export/glb_file.h"
 #include "formats/export/glb_materials.h"
 #include "formats/export/glb_primitive.h"
@@ -56,10 +57,25 @@ Json rotation_json(glm::quat rotation) {
     return json_of(pack::Float4{rotation.x, rotation.y, rotation.z, rotation.w});
 }
 
+/// By node: whether it, or one below it, is a joint.
+std::vector<bool> find_nodes_that_carry_joints(const pack::Pack& pack, const pack::Model& model) {
+    std::vector<bool> carries(model.nodes.count);
+    for (const pack::Level& level : pack.levels[model.levels])
+        for (const pack::Part& part : pack.parts[level.parts])
+            for (const pack::Joint& joint : pack.joints[part.joints])
+                carries[joint.node] = true;
+    for (Index node = model.nodes.count; node-- > 0;) {
+        const Index parent = pack.nodes[model.nodes][node].parent;
+        if (carries[node] && parent != pack::none)
+            carries[parent] = true;
+    }
+    return carries;
+}
+
 class GlbModelWriter {
 public:
     GlbModelWriter(const pack::Pack& pack, const pack::Model& model, GlbFile& file)
-        : pack_(pack), model_(model), file_(file) {}
+        : pack_(pack), model_(model), file_(file), carries_joint_(find_nodes_that_carry_joints(pack, model)) {}
 
     /// Returns the glTF node that holds the model.
     Index write(std::uint32_t level) {
@@ -84,7 +100,7 @@ public:
             add_mesh(parts, identity_transform, owner);
         }
 
-        add_glb_clips(pack_, model_, gltf_node(0), morphs_by_node_, file_);
+        add_glb_clips(pack_, model_, root_, morphs_by_node_, file_);
         return root_;
     }
 
@@ -119,9 +135,12 @@ private:
         return file_.add("nodes", std::move(node));
     }
 
-    /// What the node's transform cannot express goes into the vertices of its mesh.
+    /// What the node's transform cannot express goes into the vertices of its mesh. Those of a skin cannot take it, so
+    /// a node that carries a joint keeps a scale of 0.
     void add_node(const pack::Node& node) {
-        const Trs trs = to_node_trs(with_z_negated(pack::node_transform(model_, node.local)));
+        const Transform local = with_z_negated(pack::node_transform(model_, node.local));
+        const Trs trs = to_node_trs(local);
+        const Vec3d scale = carries_joint_[frames_.size()] ? to_trs(local).scale : trs.scale;
         const Index index = add_named_node(pack_.text(node.name));
         MESHC_ASSERT(index == gltf_node(count_of(frames_)));
         frames_.push_back(frame_of(node.parent) * to_transform(trs));
@@ -129,7 +148,7 @@ private:
         Json& json = file_.node(index);
         json["translation"] = vector_json(trs.translation);
         json["rotation"] = rotation_json(trs.rotation);
-        json["scale"] = vector_json(trs.scale);
+        json["scale"] = vector_json(scale);
         file_.add_child(gltf_node(node.parent), index);
     }
 
@@ -215,6 +234,7 @@ private:
     const pack::Pack& pack_;
     const pack::Model& model_;
     GlbFile& file_;
+    std::vector<bool> carries_joint_; ///< By the model's node.
     Index root_ = 0;
     std::vector<Transform> frames_; ///< From each written node into the model, right-handed.
     std::map<DrawKey, WrittenPrimitive> primitives_;
@@ -239,6 +259,12 @@ std::string export_glb(const pack::Pack& pack, const PackImages& images, std::ui
 }
 
 void report_glb_losses(const pack::Pack& pack, Diagnostics& diagnostics) {
+    for (const pack::Model& model : pack.models) {
+        const RestHolds holds(pack, model, glb_hold_allowance);
+        if (!holds.holds_all_nodes() || !holds.holds_all_morphs())
+            warn_of_missing_holds(pack, model, diagnostics);
+    }
+
     std::vector<std::string> names;
     for (const JoinedMaterial& material : join_split_materials(pack).list)
         if (pack.find_slot(*material.record, pack::TextureRole::specular) != nullptr)

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace meshc {
 namespace {
@@ -90,10 +91,14 @@ void add_skin_attributes(Channels& channels, GlbSkin& skin, Json& attributes, Gl
     attributes["WEIGHTS_0"] = file.add_attribute(weights->values, 4);
 }
 
-/// All zeros if the morph does not move this part.
-Index add_morph_offsets(ChannelKind kind, Index morph, Vertices& vertices, GlbFile& file) {
-    const Channel& offsets = ensure_channel(vertices.channels, kind, morph, vertices.size());
-    return file.add_attribute(offsets.values, 3);
+/// The morphs that do not move the part share one accessor of zeros, which `zeros` keeps.
+Index add_morph_offsets(ChannelKind kind, Index morph, const Vertices& vertices, std::optional<Index>& zeros,
+                        GlbFile& file) {
+    if (const Channel* offsets = find_channel(vertices.channels, kind, morph))
+        return file.add_attribute(offsets->values, 3);
+    if (!zeros)
+        zeros = file.add_attribute(std::vector<float>(3 * vertices.positions.size()), 3);
+    return *zeros;
 }
 
 } // namespace
@@ -112,11 +117,12 @@ Json add_glb_primitive(const pack::Pack& pack, Index material, pack::DecodedPart
     add_skin_attributes(vertices.channels, skin, primitive["attributes"], file);
 
     const bool has_normals = find_channel(vertices.channels, ChannelKind::normal) != nullptr;
+    std::optional<Index> zeros;
     for (const Index morph : morphs) {
         Json target;
-        target["POSITION"] = add_morph_offsets(ChannelKind::morph_position, morph, vertices, file);
+        target["POSITION"] = add_morph_offsets(ChannelKind::morph_position, morph, vertices, zeros, file);
         if (has_normals)
-            target["NORMAL"] = add_morph_offsets(ChannelKind::morph_normal, morph, vertices, file);
+            target["NORMAL"] = add_morph_offsets(ChannelKind::morph_normal, morph, vertices, zeros, file);
         primitive["targets"].push_back(std::move(target));
     }
     return primitive;

@@ -1,79 +1,16 @@
 #include "formats/export/glb_rig.h"
 
-#include "formats/pack/animation.h"
 #include "formats/packing/conventions.h"
-#include "formats/packing/names.h"
 #include "formats/support/assert.h"
 
 #include <algorithm>
 #include <bit>
-#include <set>
 
 namespace meshc {
 namespace {
 
 /// Weights are multiples of 1/255, so one below this is only the rounding error of the layout that stores them.
 constexpr float min_exported_weight = 1e-3F;
-
-/// The keys of one animated property of one glTF node.
-struct GlbTrack {
-    Index node = 0;
-    std::string_view path; ///< glTF's name for the property.
-    std::vector<float> times{};
-    std::vector<float> values{};
-    Index width = 1; ///< Floats per element of the values' accessor.
-};
-
-void add_track(const GlbTrack& track, Json& animation, GlbFile& file) {
-    Json channel;
-    channel["sampler"] = animation["channels"].size();
-    channel["target"]["node"] = track.node;
-    channel["target"]["path"] = track.path;
-    animation["channels"].push_back(std::move(channel));
-
-    Json sampler;
-    sampler["input"] = file.add_floats(track.times, 1);
-    sampler["output"] = file.add_floats(track.values, track.width);
-    animation["samplers"].push_back(std::move(sampler));
-}
-
-/// A translation, rotation or scale, in right-handed space.
-GlbTrack transform_track(const pack::Pack& pack, const pack::Model& model, const pack::Track& track, Index first_node) {
-    MESHC_ASSERT(track.property != pack::Property::weight);
-    GlbTrack result{.node = first_node + track.target, .path = pack::name_of(track.property)};
-    result.width = track.property == pack::Property::rotation ? 4 : 3;
-    for (const pack::Key& key : pack.keys[track.keys]) {
-        pack::Float4 value = key.value;
-        if ((model.flags & pack::Model::right_handed) == 0)
-            value = pack::flip_handedness(track.property, value);
-        result.times.push_back(key.time);
-        append(result.values, std::span(value).first(result.width));
-    }
-    return result;
-}
-
-/// glTF keys all the morph weights of a mesh together, so each is sampled wherever any has a key.
-std::vector<GlbTrack> weight_tracks(const pack::Pack& pack, const pack::Model& model, const pack::Clip& clip,
-                                    const MorphsByNode& morphs_by_node) {
-    std::set<float> times;
-    for (const pack::Track& track : pack.tracks[clip.tracks])
-        if (track.property == pack::Property::weight)
-            for (const pack::Key& key : pack.keys[track.keys])
-                times.insert(key.time);
-    if (times.empty())
-        return {};
-
-    std::vector<GlbTrack> tracks;
-    for (const auto& [node, morphs] : morphs_by_node)
-        tracks.push_back({.node = node, .path = "weights", .times = {times.begin(), times.end()}});
-    for (const float time : times) {
-        const pack::Frame frame = pack::sample_clip(pack, model, &clip, time);
-        for (GlbTrack& track : tracks)
-            for (const Index morph : morphs_by_node.at(track.node))
-                track.values.push_back(frame.morph_weights[morph]);
-    }
-    return tracks;
-}
 
 } // namespace
 
@@ -120,22 +57,6 @@ Index GlbSkin::write(GlbFile& file) const {
     skin["joints"] = nodes_;
     skin["inverseBindMatrices"] = file.add_floats(inverse_binds_, 16);
     return file.add("skins", std::move(skin));
-}
-
-void add_glb_clips(const pack::Pack& pack, const pack::Model& model, Index first_node,
-                   const MorphsByNode& morphs_by_node, GlbFile& file) {
-    for (const pack::Clip& clip : pack.clips[model.clips]) {
-        Json animation;
-        animation["name"] = pack.text(clip.name);
-        animation["channels"] = Json::array();
-        for (const pack::Track& track : pack.tracks[clip.tracks])
-            if (track.property != pack::Property::weight)
-                add_track(transform_track(pack, model, track, first_node), animation, file);
-        for (const GlbTrack& track : weight_tracks(pack, model, clip, morphs_by_node))
-            add_track(track, animation, file);
-        if (!animation["channels"].empty())
-            file.add("animations", std::move(animation));
-    }
 }
 
 } // namespace meshc

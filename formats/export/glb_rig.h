@@ -1,4 +1,4 @@
-// Skins and animations. In this file, `first_node` is the glTF node that stands for the model's node 0.
+// Skins. `first_node` is the glTF node that stands for the model's node 0.
 #pragma once
 
 #include "formats/export/glb_file.h"
@@ -36,12 +36,5 @@ private:
     std::vector<Index> nodes_;
     std::vector<float> inverse_binds_; ///< 16 for each joint.
 };
-
-/// For each glTF node whose mesh has morph targets, the model's morph that each target is.
-using MorphsByNode = std::map<Index, std::vector<Index>>;
-
-/// Adds an animation for each of the model's clips that moves anything.
-void add_glb_clips(const pack::Pack& pack, const pack::Model& model, Index first_node,
-                   const MorphsByNode& morphs_by_node, GlbFile& file);
 
 } // namespace meshc

@@ -118,7 +118,7 @@ std::map<Path, std::string> export_x(const pack::Pack& pack, const PackImages& i
     write_x_skin(mesh, rig, writer);
     writer.close();
     writer.close();
-    write_x_clips(pack, rig, writer);
+    write_x_clips(pack, rig, writer, diagnostics);
 
     std::map<Path, std::string> files = std::move(textures.files);
     files[path] = writer.finish();

@@ -1,7 +1,9 @@
 #include "formats/export/x_rig.h"
 
+#include "formats/export/rest_holds.h"
 #include "formats/pack/animation.h"
 #include "formats/packing/conventions.h"
+#include "formats/packing/rest_tracks.h"
 #include "formats/scene/trs.h"
 
 #include <algorithm>
@@ -12,6 +14,9 @@ namespace {
 
 /// What D3DX assumes of a file that states none. The usual frame rates all divide it.
 constexpr Index ticks_per_second = 4800;
+
+/// About 50 MB of text. The format has no morphs.
+constexpr HoldAllowance x_hold_allowance = {.nodes = 200'000, .morphs = 0};
 
 constexpr std::string_view skin_templates = R"(template XSkinMeshHeader {
  <3cf169ce-ff7c-44ab-93c0-f78f62d172e2>
@@ -86,18 +91,18 @@ void write_keys(XKeyType type, const std::vector<XKey>& keys, XWriter& writer) {
     writer.close();
 }
 
-void write_track(const pack::Pack& pack, const pack::Model& model, const pack::Track& track, float duration,
-                 XWriter& writer) {
-    std::vector<XKey> keys = keys_at_ticks(pack.keys[track.keys], track.property, duration);
+void write_track(const pack::Model& model, pack::Property property, const pack::Table<pack::Key>& stored,
+                 float duration, XWriter& writer) {
+    std::vector<XKey> keys = keys_at_ticks(stored, property, duration);
     if ((model.flags & pack::Model::right_handed) != 0)
         for (XKey& key : keys)
-            key.value = pack::flip_handedness(track.property, key.value);
+            key.value = pack::flip_handedness(property, key.value);
 
-    if (track.property == pack::Property::rotation) {
+    if (property == pack::Property::rotation) {
         convert_rotations(keys);
         write_keys(XKeyType::rotation, keys, writer);
     } else {
-        write_keys(track.property == pack::Property::scale ? XKeyType::scale : XKeyType::position, keys, writer);
+        write_keys(property == pack::Property::scale ? XKeyType::scale : XKeyType::position, keys, writer);
     }
 }
 
@@ -116,8 +121,18 @@ void write_still_animation(std::string_view root, float duration, XWriter& write
     writer.close();
 }
 
-void write_animations(const pack::Pack& pack, const pack::Model& model, const pack::Clip& clip, const XRigNames& names,
-                      XWriter& writer) {
+void write_hold(const pack::Model& model, std::string_view frame, const pack::Motion& rest, float duration,
+                XWriter& writer) {
+    open_animation(frame, writer);
+    for (const pack::Property property : motion_properties) {
+        const pack::Key key{.time = 0, .value = rest[static_cast<std::size_t>(property)]};
+        write_track(model, property, pack::key_table({&key, 1}), duration, writer);
+    }
+    writer.close();
+}
+
+void write_animations(const pack::Pack& pack, const pack::Model& model, const pack::Clip& clip, const RestHolds& holds,
+                      const XRigNames& names, XWriter& writer) {
     std::map<Index, std::vector<const pack::Track*>> tracks_by_node;
     for (const pack::Track& track : pack.tracks[clip.tracks])
         if (track.property != pack::Property::weight)
@@ -128,9 +143,12 @@ void write_animations(const pack::Pack& pack, const pack::Model& model, const pa
     for (const auto& [node, tracks] : tracks_by_node) {
         open_animation(names.frames[node], writer);
         for (const pack::Track* track : tracks)
-            write_track(pack, model, *track, clip.duration, writer);
+            write_track(model, track->property, pack.keys[track->keys], clip.duration, writer);
         writer.close();
     }
+    for (const auto& [node, rest] : holds.nodes_of(clip))
+        if (!has_shear(rest)) // Keys cannot express shear, but the frame's own matrix does.
+            write_hold(model, names.frames[model.nodes.first + node], rest.motion, clip.duration, writer);
 }
 
 void write_model_frames(const pack::Pack& pack, const pack::Model& model, const XRigNames& names, XWriter& writer) {
@@ -196,7 +214,7 @@ void write_x_skin(const XMesh& mesh, const XRigNames& names, XWriter& writer) {
     }
 }
 
-void write_x_clips(const pack::Pack& pack, const XRigNames& names, XWriter& writer) {
+void write_x_clips(const pack::Pack& pack, const XRigNames& names, XWriter& writer, Diagnostics& diagnostics) {
     if (pack.clips.empty())
         return;
     writer.open("AnimTicksPerSecond");
@@ -204,9 +222,12 @@ void write_x_clips(const pack::Pack& pack, const XRigNames& names, XWriter& writ
     writer.close();
 
     for (const pack::Model& model : pack.models) {
+        const RestHolds holds(pack, model, x_hold_allowance);
+        if (!holds.holds_all_nodes())
+            warn_of_missing_holds(pack, model, diagnostics);
         for (Index clip = model.clips.first; clip < model.clips.first + model.clips.count; ++clip) {
             writer.open("AnimationSet", names.clips[clip]);
-            write_animations(pack, model, pack.clips[clip], names, writer);
+            write_animations(pack, model, pack.clips[clip], holds, names, writer);
             writer.close();
         }
     }

@@ -3,6 +3,7 @@
 
 #include "formats/export/x_mesh.h"
 #include "formats/export/x_text.h"
+#include "formats/support/diagnostics.h"
 
 namespace meshc {
 
@@ -26,6 +27,6 @@ void write_x_frames(const pack::Pack& pack, const XRigNames& names, XWriter& wri
 void write_x_skin(const XMesh& mesh, const XRigNames& names, XWriter& writer);
 
 /// An AnimationSet for each clip of each model.
-void write_x_clips(const pack::Pack& pack, const XRigNames& names, XWriter& writer);
+void write_x_clips(const pack::Pack& pack, const XRigNames& names, XWriter& writer, Diagnostics& diagnostics);
 
 } // namespace meshc

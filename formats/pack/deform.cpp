@@ -13,6 +13,20 @@ void add_scaled(Float3& sum, const Float3& term, float weight) {
         sum[axis] += term[axis] * weight;
 }
 
+void add_scaled_offset(MorphVertex& sum, const MorphVertex& offset, float weight) {
+    add_scaled(sum.position, offset.position, weight);
+    add_scaled(sum.normal, offset.normal, weight);
+}
+
+/// The vertices of a sparse stream, from the first whose index is at least `min_index`.
+Table<SparseVertex> sparse_vertices_from(const Pack& pack, const MorphStream& stream, std::uint32_t min_index) {
+    const Table<SparseVertex> vertices = pack.sparse_vertices[pack.sparse_streams[stream.offset].vertices];
+    const auto is_before = [&](const SparseVertex& vertex) { return vertex.index < min_index; };
+    const auto first = std::partition_point(vertices.begin(), vertices.end(), is_before);
+    const auto skipped = static_cast<std::uint32_t>(first - vertices.begin());
+    return vertices[Range{skipped, vertices.size() - skipped}];
+}
+
 /// Rounds a blend index to an entry of the palette. `open` does not check vertex data, so it is clamped too.
 std::size_t palette_index(float blend_index, std::size_t palette_size) {
     const auto last = static_cast<float>(palette_size - 1);
@@ -41,6 +55,12 @@ Float4 read_weights(const AttributeReader& weights, std::uint32_t index) {
 }
 
 MorphVertex read_morph(const Pack& pack, const MorphStream& stream, std::uint32_t index) {
+    if (stream.is_sparse()) {
+        const Table<SparseVertex> listed = sparse_vertices_from(pack, stream, index);
+        const bool is_listed = !listed.empty() && listed.front().index == index;
+        return is_listed ? listed.front().offset : MorphVertex{};
+    }
+
     const unsigned char* vertices = pack.bytes(pack.vertex_buffers[stream.buffer]) + stream.offset;
     std::array<float, 6> values;
     std::memcpy(values.data(), vertices + index * sizeof values, sizeof values);
@@ -48,6 +68,20 @@ MorphVertex read_morph(const Pack& pack, const MorphStream& stream, std::uint32_
         if (!std::isfinite(value))
             value = 0;
     return {{values[0], values[1], values[2]}, {values[3], values[4], values[5]}};
+}
+
+void add_morph(const Pack& pack, const MorphStream& stream, float weight, Range indices, MorphVertex* sums) {
+    if (!stream.is_sparse()) {
+        for (std::uint32_t at = 0; at < indices.count; ++at)
+            add_scaled_offset(sums[at], read_morph(pack, stream, indices.first + at), weight);
+        return;
+    }
+    for (const SparseVertex& vertex : sparse_vertices_from(pack, stream, indices.first)) {
+        const std::uint32_t at = vertex.index - indices.first;
+        if (at >= indices.count)
+            break;
+        add_scaled_offset(sums[at], vertex.offset, weight);
+    }
 }
 
 Deformer::Deformer(const Pack& pack, const Model& model, const Part& part, const Pose& pose,
@@ -80,11 +114,8 @@ void Deformer::reset(const Pack& pack, const Model& model, const Part& part, con
 
 MorphVertex Deformer::operator()(std::uint32_t index, MorphVertex rest) const {
     MorphVertex morphed = rest;
-    for (const ActiveMorph& morph : morphs_) {
-        const MorphVertex offset = read_morph(*pack_, morph.stream, index);
-        add_scaled(morphed.position, offset.position, morph.weight);
-        add_scaled(morphed.normal, offset.normal, morph.weight);
-    }
+    for (const ActiveMorph& morph : morphs_)
+        add_scaled_offset(morphed, read_morph(*pack_, morph.stream, index), morph.weight);
     if (palette_.empty())
         return morphed;
 

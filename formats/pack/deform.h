@@ -12,6 +12,10 @@ Float4 read_weights(const AttributeReader& weights, std::uint32_t index);
 /// What a morph adds to the vertex at `index`, at full weight. Values that are not finite become 0.
 MorphVertex read_morph(const Pack& pack, const MorphStream& stream, std::uint32_t index);
 
+/// Adds `weight` times `read_morph` to `sums[i]`, for each index `indices.first + i`. The indices must lie within the
+/// part's span. For a sparse stream, it visits only the vertices that move.
+void add_morph(const Pack& pack, const MorphStream& stream, float weight, Range indices, MorphVertex* sums);
+
 /// Poses a part's vertices. A skinned part comes out in model space; any other still needs `part_matrix`.
 class Deformer {
 public:

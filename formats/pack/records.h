@@ -11,7 +11,7 @@ namespace meshc::pack {
 inline constexpr std::array<char, 8> magic = {'M', 'E', 'S', 'H', 'P', 'A', 'C', 'K'};
 inline constexpr std::uint16_t major_version = 1;
 /// The newest. A pack has the lowest that defines all of its sections.
-inline constexpr std::uint16_t minor_version = 1;
+inline constexpr std::uint16_t minor_version = 2;
 
 /// Sections and buffers start at multiples of this many bytes from the start of the file.
 inline constexpr std::uint32_t section_alignment = 16;
@@ -317,11 +317,23 @@ struct MorphVertex {
     Float3 normal;
 };
 
-/// A `MorphVertex` for each index of a part, from index 0, before the base vertex is added.
+/// A `MorphVertex` for each index of a part, from index 0, before the base vertex is added. A dense stream has them all
+/// in a vertex buffer. A sparse one lists those that are not zero. `read_morph` and `add_morph` take both.
 struct MorphStream {
-    std::uint32_t morph; ///< Counted from the model's first.
-    std::uint32_t buffer;
-    std::uint32_t offset;
+    std::uint32_t morph;  ///< Counted from the model's first.
+    std::uint32_t buffer; ///< `none` if it is sparse.
+    std::uint32_t offset; ///< Bytes into the buffer; if it is sparse, an index into `sparse_streams`.
+
+    bool is_sparse() const { return buffer == none; }
+};
+
+struct SparseStream {
+    Range vertices; ///< In increasing order of index.
+};
+
+struct SparseVertex {
+    std::uint32_t index; ///< As the part's indices count, before the base vertex is added.
+    MorphVertex offset;
 };
 
 enum class Property : std::uint32_t { translation, rotation, scale, weight };
@@ -398,12 +410,17 @@ static_assert(sizeof(Joint) == 52 && sizeof(Morph) == 8 && sizeof(MorphVertex) =
 static_assert(sizeof(Key) == 20 && sizeof(Track) == 16 && sizeof(Clip) == 56);
 static_assert(sizeof(SlotSampler) == 4 && sizeof(MaterialSplit) == 8 && sizeof(EmissiveMap) == 12 &&
               sizeof(ModelSubsets) == 8);
+static_assert(sizeof(SparseStream) == 8 && sizeof(SparseVertex) == 28);
 
 // The sections of version 1.1. All are optional.
 inline constexpr Tag samplers_tag = {'S', 'M', 'P', 'L'};
 inline constexpr Tag splits_tag = {'S', 'P', 'L', 'T'};
 inline constexpr Tag subsets_tag = {'S', 'U', 'B', 'S'};
 inline constexpr Tag emissive_maps_tag = {'E', 'M', 'I', 'S'};
+
+// The sections of version 1.2. Both are required.
+inline constexpr Tag sparse_streams_tag = {'S', 'P', 'M', 'S'};
+inline constexpr Tag sparse_vertices_tag = {'S', 'P', 'M', 'V'};
 
 /// Every section of a pack, each held in a `List`: a view for the reader, a vector for the writer.
 template <template <class> class List>
@@ -435,6 +452,8 @@ struct Sections {
     List<MaterialSplit> splits;      ///< Empty, or one for each material.
     List<ModelSubsets> subsets;      ///< Empty, or one for each model.
     List<EmissiveMap> emissive_maps; ///< Empty, or one for each material.
+    List<SparseStream> sparse_streams;
+    List<SparseVertex> sparse_vertices;
 
     /// Calls `visit(tag, list)` for each, in file order. The data section comes after them all.
     template <class Visitor>
@@ -466,6 +485,8 @@ struct Sections {
         visit(splits_tag, splits);
         visit(subsets_tag, subsets);
         visit(emissive_maps_tag, emissive_maps);
+        visit(sparse_streams_tag, sparse_streams);
+        visit(sparse_vertices_tag, sparse_vertices);
     }
 };
 inline constexpr Tag data_tag = {'D', 'A', 'T', 'A'};

@@ -231,14 +231,37 @@ const char* check(const Pack& pack, const Clip& clip) {
     return pack.tracks.holds(clip.tracks) ? nullptr : "its tracks do not exist";
 }
 
+const char* check(const Pack& /*pack*/, const SparseVertex& vertex) {
+    return finite(vertex.offset.position) && finite(vertex.offset.normal) ? nullptr : not_finite;
+}
+
+const char* check_sparse_stream(const Pack& pack, std::uint32_t index) {
+    const Range range = pack.sparse_streams[index].vertices;
+    if (!pack.sparse_vertices.holds(range))
+        return "its vertices do not exist";
+    const Range previous = index > 0 ? pack.sparse_streams[index - 1].vertices : Range{0, 0};
+    if (range.first < previous.first + previous.count)
+        return "its vertices do not follow those of the stream before";
+    const Table<SparseVertex> vertices = pack.sparse_vertices[range];
+    for (std::uint32_t vertex = 1; vertex < vertices.size(); ++vertex)
+        if (vertices[vertex].index <= vertices[vertex - 1].index)
+            return "its vertices' indices do not rise";
+    return nullptr;
+}
+
 const char* check_morph_streams(const Pack& pack, const Part& part) {
     if (!pack.joints.holds(part.joints) || !pack.morph_streams.holds(part.morph_streams))
         return "its joints or morph streams do not exist";
     const std::uint64_t size = (std::uint64_t{part.min_index} + part.vertex_span) * sizeof(MorphVertex);
-    for (const MorphStream& stream : pack.morph_streams[part.morph_streams])
-        if (stream.buffer >= pack.vertex_buffers.size() || stream.offset % 4 != 0 ||
-            stream.offset + size > pack.vertex_buffers[stream.buffer].size)
+    for (const MorphStream& stream : pack.morph_streams[part.morph_streams]) {
+        if (stream.is_sparse()) {
+            if (stream.offset >= pack.sparse_streams.size())
+                return "a sparse morph stream does not exist";
+        } else if (stream.buffer >= pack.vertex_buffers.size() || stream.offset % 4 != 0 ||
+                   stream.offset + size > pack.vertex_buffers[stream.buffer].size) {
             return "a morph stream is misaligned, or runs past the end of its buffer";
+        }
+    }
     return nullptr;
 }
 
@@ -420,6 +443,9 @@ Status validate_records(const Pack& pack) {
     validator.check_all("variant", pack.variants);
     validator.check_all("joint", pack.joints);
     validator.check_all("morph", pack.morphs);
+    validator.check_all("sparse vertex", pack.sparse_vertices);
+    validator.check_all("sparse stream", pack.sparse_streams,
+                        [&](std::uint32_t index) { return check_sparse_stream(pack, index); });
     validator.check_all("key", pack.keys);
     validator.check_all("track", pack.tracks);
     validator.check_all("clip", pack.clips);

@@ -40,18 +40,26 @@ bool is_from_version_1_1(const Section& section) {
            section.tag == emissive_maps_tag;
 }
 
+/// The lowest minor version that defines the section.
+std::uint16_t minor_version_of(const Section& section) {
+    if (section.tag == sparse_streams_tag || section.tag == sparse_vertices_tag)
+        return 2;
+    return is_from_version_1_1(section) ? 1 : 0;
+}
+
 /// Writes the header and the table of sections. The size and the checksum are left for `seal`.
 void write_header(const std::vector<Section>& sections, Bytes& file) {
     Header header{};
     header.magic = magic;
     header.major_version = major_version;
-    header.minor_version = std::any_of(sections.begin(), sections.end(), is_from_version_1_1) ? 1 : 0;
+    for (const Section& section : sections)
+        header.minor_version = std::max(header.minor_version, minor_version_of(section));
     header.section_count = count_of(sections);
     std::memcpy(file.data(), &header, sizeof header);
     std::memcpy(file.data() + sizeof header, sections.data(), sections.size() * sizeof(Section));
 }
 
-/// A reader of version 1.0 may skip the later sections, and still draws the pack.
+/// A reader of version 1.0 may skip the sections of version 1.1, and still draws the pack.
 Section make_section(Tag tag, std::uint32_t record_size, std::uint32_t record_count) {
     Section section{.tag = tag, .flags = 0, .offset = 0, .record_size = record_size, .record_count = record_count};
     if (!is_from_version_1_1(section))
@@ -75,16 +83,28 @@ std::uint32_t Writer::reserve_data(std::uint64_t size) {
     return offset;
 }
 
-Bytes Writer::finish(const std::function<void(unsigned char*)>& fill) {
+std::vector<Section> Writer::list_sections() {
     std::vector<Section> sections;
-    std::vector<const void*> contents;
     for_each_section([&](Tag tag, const auto& records) {
-        if (!records.empty()) {
+        if (!records.empty())
             sections.push_back(make_section(tag, sizeof records[0], count_of(records)));
-            contents.push_back(records.data());
-        }
     });
     sections.push_back(make_section(data_tag, 1, data_size_));
+    return sections;
+}
+
+std::uint32_t Writer::file_size() {
+    std::vector<Section> sections = list_sections();
+    return place_sections(sections);
+}
+
+Bytes Writer::finish(const std::function<void(unsigned char*)>& fill) {
+    std::vector<Section> sections = list_sections();
+    std::vector<const void*> contents;
+    for_each_section([&](Tag /*tag*/, const auto& records) {
+        if (!records.empty())
+            contents.push_back(records.data());
+    });
 
     // A new array is not initialised, so the gaps between sections and between buffers are zeroed here.
     Bytes file(place_sections(sections));

@@ -22,10 +22,16 @@ public:
     /// Makes room in the data section, and returns its offset. Throws an Error past the limit of a pack.
     std::uint32_t reserve_data(std::uint64_t size);
 
+    /// The size that the file would have if it were finished now.
+    std::uint32_t file_size();
+
     /// The whole file. `fill` gets the data section, and must set every byte that was reserved.
     Bytes finish(const std::function<void(unsigned char* data)>& fill);
 
 private:
+    /// The sections that have records, then the data section, all without their offsets.
+    std::vector<Section> list_sections();
+
     std::map<std::string, Name> names_;
     std::vector<Range> paddings_; ///< The bytes of the data section that alignment skipped.
     std::uint32_t data_size_ = 0;

@@ -1,9 +1,12 @@
 #include "lib/compile/clips.h"
 
+#include "formats/packing/conventions.h"
+#include "formats/packing/rest_tracks.h"
 #include "formats/scene/trs.h"
 #include "formats/support/system/parallel.h"
 
 #include <bit>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -131,7 +134,7 @@ void add_rest_tracks(Index node, const Transform& local, Clip& clip) {
     }
 }
 
-/// Makes every clip animate the same nodes.
+/// Makes every clip animate the same nodes, which release 1.0's `blend` relies on.
 void add_missing_tracks(const std::vector<Node>& nodes, std::vector<Clip>& clips) {
     std::set<Index> animated_by_any;
     for (const Clip& clip : clips)
@@ -153,18 +156,82 @@ double model_diagonal(std::span<const PlacedMesh> meshes) {
     return box.empty() ? 0 : glm::length(Vec3d(box.size()));
 }
 
-/// The change in a track's value that can move a vertex by about the model's size.
-double track_unit(const Track& track, const std::vector<Node>& nodes, std::span<const Transform> frames,
-                  double model_size) {
-    if (track.property == Property::weight || track.property == Property::rotation)
-        return 1;
-    const Node& node = nodes[track.target];
-    if (track.property == Property::scale)
-        return glm::length(node.local[0]);
-    // A translation is in the parent's units.
-    const double parent_scale = node.parent == no_index ? 1 : glm::length(frames[node.parent][0]);
-    return model_size / std::max(parent_scale, min_parent_scale);
+/// For each node, the most that it and the nodes above it can magnify a length, at rest or in any clip.
+std::vector<double> find_max_scales(const std::vector<Node>& nodes, std::span<const Clip> clips) {
+    std::vector<double> scales;
+    scales.reserve(nodes.size());
+    for (const Node& node : nodes)
+        scales.push_back(
+            std::max({glm::length(node.local[0]), glm::length(node.local[1]), glm::length(node.local[2])}));
+    for (const Clip& clip : clips) {
+        for (const Track& track : clip.tracks) {
+            if (track.property != Property::scale)
+                continue;
+            for (const pack::Key& key : track.keys)
+                for (const double factor : key.value)
+                    scales[track.target] = std::max(scales[track.target], std::abs(factor));
+        }
+    }
+    for (Index node = 0; node < nodes.size(); ++node)
+        if (nodes[node].parent != no_index)
+            scales[node] *= scales[nodes[node].parent];
+    return scales;
 }
+
+class ClipReducer {
+public:
+    ClipReducer(double tolerance, const std::vector<Node>& nodes, const Rig& rig, double model_size)
+        : tolerance_(tolerance), nodes_(nodes), morphs_(rig.morphs), max_scales_(find_max_scales(nodes, rig.clips)),
+          model_size_(model_size) {}
+
+    /// Drops the tracks of each node and morph that the clip only holds at rest.
+    void drop_rest_tracks(Clip& clip) const {
+        std::map<Index, pack::MotionKeys> keys_by_node;
+        for (const Track& track : clip.tracks)
+            if (track.property != Property::weight)
+                keys_by_node[track.target][static_cast<std::size_t>(track.property)] = pack::key_table(track.keys);
+
+        std::set<Index> resting_nodes;
+        for (const auto& [index, keys] : keys_by_node) {
+            const Node& node = nodes_[index];
+            if (pack::holds_at_rest(keys, pack::to_matrix(node.local), tolerance_, translation_unit(node)))
+                resting_nodes.insert(index);
+        }
+        std::erase_if(clip.tracks, [&](const Track& track) {
+            if (track.property != Property::weight)
+                return resting_nodes.contains(track.target);
+            return pack::holds_rest_weight(pack::key_table(track.keys), morphs_[track.target].rest_weight, tolerance_);
+        });
+    }
+
+    void drop_keys(Clip& clip) const {
+        for (Track& track : clip.tracks)
+            reduce_keys(static_cast<float>(tolerance_ * track_unit(track)), track);
+    }
+
+private:
+    /// The model's size in the units of the node's translation, which are its parent's.
+    double translation_unit(const Node& node) const {
+        const double parent_scale = node.parent == no_index ? 1 : max_scales_[node.parent];
+        return model_size_ / std::max(parent_scale, min_parent_scale);
+    }
+
+    /// The change in a track's value that can move a vertex by about the model's size.
+    double track_unit(const Track& track) const {
+        if (track.property == Property::weight || track.property == Property::rotation)
+            return 1;
+        const Node& node = nodes_[track.target];
+        if (track.property == Property::scale)
+            return glm::length(node.local[0]);
+        return translation_unit(node);
+    }
+
+    double tolerance_;
+    const std::vector<Node>& nodes_;
+    std::span<const Morph> morphs_;
+    std::vector<double> max_scales_;
+    double model_size_;
+};
 
 } // namespace
 
@@ -172,14 +239,13 @@ void reduce_clips(const Settings& settings, const std::vector<Node>& nodes, std:
                   Rig& rig) {
     if (rig.clips.empty())
         return;
-    add_missing_tracks(nodes, rig.clips);
-    const double model_size = model_diagonal(meshes);
-    const std::vector<Transform> frames = model_transforms(nodes);
+    if (settings.dense_clips)
+        add_missing_tracks(nodes, rig.clips);
+    const ClipReducer reducer(settings.clip_tolerance, nodes, rig, model_diagonal(meshes));
     parallel_tasks(rig.clips.size(), [&](Index clip) {
-        for (Track& track : rig.clips[clip].tracks) {
-            const double tolerance = settings.clip_tolerance * track_unit(track, nodes, frames, model_size);
-            reduce_keys(static_cast<float>(tolerance), track);
-        }
+        if (!settings.dense_clips)
+            reducer.drop_rest_tracks(rig.clips[clip]);
+        reducer.drop_keys(rig.clips[clip]);
     });
 }
 

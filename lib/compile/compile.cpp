@@ -240,7 +240,7 @@ private:
         model_.meshes.resize(meshes_.size());
         run_stage("order", meshes_.size(), [&](Index index) {
             CompiledMesh& mesh = model_.meshes[index];
-            mesh.batches = make_draws(settings_, model_.materials, meshes_[index]);
+            mesh.batches = make_draws(settings_, model_.layout, model_.materials, meshes_[index]);
             const LevelRange range = levels_.mesh_ranges[index];
             repeat_in_levels(range.first, std::min(range.last, levels_.count() - 1), mesh.batches);
             mesh.uses = std::move(placed_[index].uses);
@@ -261,6 +261,7 @@ private:
         model_.geomorph_layers = levels_.geomorph_layers;
         model_.min_index_size = settings_.index == IndexWidth::bits_32 ? 4 : 2;
         model_.max_buffer_vertices = settings_.device_limits().max_vertex_index + 1;
+        model_.keeps_morphs_dense = settings_.dense_morphs;
         return std::move(model_);
     }
 

@@ -129,6 +129,10 @@ struct Settings {
     /// `--material`. Of those that set one field of one material, the last wins.
     std::vector<MaterialOverride> material_overrides{};
 
+    // Characters, continued
+    bool dense_morphs = false;
+    bool dense_clips = false;
+
     bool generates_levels() const { return lod_auto || !lod_ratios.empty() || lod_error.has_value(); }
     pack::DeviceLimits device_limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }
 };

@@ -68,9 +68,23 @@ std::string describe_difference(const Fact& a, const Fact& b, float tolerance) {
     return {};
 }
 
+/// Leaves out the default facts that `others` lacks.
+std::vector<Fact> facts_to_pair(const std::vector<Fact>& facts, const std::vector<Fact>& others) {
+    std::set<std::string_view> other_names;
+    for (const Fact& other : others)
+        other_names.insert(other.name);
+    std::vector<Fact> kept;
+    for (const Fact& fact : facts)
+        if (!fact.is_default || other_names.contains(fact.name))
+            kept.push_back(fact);
+    return kept;
+}
+
 void compare_facts(const std::vector<Fact>& first, const std::vector<Fact>& second, const std::string& prefix,
                    float tolerance, Lines& lines) {
-    pair_by_name(first, second, prefix, lines, [&](const Fact& a, const Fact& b) {
+    const std::vector<Fact> from_first = facts_to_pair(first, second);
+    const std::vector<Fact> from_second = facts_to_pair(second, first);
+    pair_by_name(from_first, from_second, prefix, lines, [&](const Fact& a, const Fact& b) {
         const std::string difference = describe_difference(a, b, tolerance);
         if (!difference.empty())
             lines.push_back(prefix + difference);

@@ -13,6 +13,7 @@ struct Fact {
     std::string text{};           ///< Compared exactly.
     std::vector<float> numbers{}; ///< Compared within the tolerance.
     bool compared = true;         ///< False for what follows from other facts, or says only how things are stored.
+    bool is_default = false;      ///< A subject that lacks the fact means the same.
 };
 
 template <std::size_t count>

@@ -118,13 +118,22 @@ std::string bones_section(const pack::Pack& pack, const pack::Model& model) {
     return fmt::format("\n  {}, at most {} a draw\n", counted(bones.size(), "bone"), max_bones_per_draw);
 }
 
+bool has_sparse_morphs(const pack::Pack& pack, const pack::Model& model) {
+    for (const pack::Part& part : pack.parts[pack.levels[model.levels.first].parts])
+        for (const pack::MorphStream& stream : pack.morph_streams[part.morph_streams])
+            if (stream.is_sparse())
+                return true;
+    return false;
+}
+
 std::string morphs_section(const pack::Pack& pack, const pack::Model& model) {
     if (model.morphs.count == 0)
         return {};
     std::vector<std::string> names;
     for (const pack::Morph& morph : pack.morphs[model.morphs])
         names.push_back(printable(pack.text(morph.name)));
-    return fmt::format("\n  morphs: {}\n", join(names, ", "));
+    const char* form = has_sparse_morphs(pack, model) ? "morphs, stored sparse" : "morphs";
+    return fmt::format("\n  {}: {}\n", form, join(names, ", "));
 }
 
 std::string clips_section(const pack::Pack& pack, const pack::Model& model) {

@@ -4,6 +4,7 @@
 #include "formats/packing/conventions.h"
 #include "formats/packing/lookup.h"
 #include "formats/packing/names.h"
+#include "formats/packing/rest_tracks.h"
 #include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/system/files.h"
@@ -271,8 +272,12 @@ private:
     Subject outline_clip(const pack::Clip& clip, const std::string& name) const {
         Subject subject{.title = "clip " + name};
         subject.facts.push_back({.name = "duration", .numbers = {clip.duration}});
-        for (const pack::Track& track : pack_.tracks[clip.tracks])
-            subject.facts.push_back(track_fact(track));
+        const pack::Table<pack::Track> tracks = pack_.tracks[clip.tracks];
+        const std::vector<bool> is_at_rest = pack::find_rest_tracks(pack_, model_, clip);
+        for (Index track = 0; track < tracks.size(); ++track) {
+            subject.facts.push_back(track_fact(tracks[track]));
+            subject.facts.back().is_default = is_at_rest[track];
+        }
         return subject;
     }
 

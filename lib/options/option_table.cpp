@@ -285,6 +285,10 @@ void add_pack_options(TableBuilder& table) {
               "Split parts so that no draw has more bones (default: the profile's)");
     table.add("clip-tolerance", "SHARE", number(&Settings::clip_tolerance, 0, 1),
               "Drop keys that move less than this share of the model (default: 0.0001)");
+    table.add("dense-morphs", "", on_off(&Settings::dense_morphs),
+              "Never store morphs in the sparse form, which release 1.0 cannot read");
+    table.add("dense-clips", "", on_off(&Settings::dense_clips),
+              "Give every clip the same nodes, as release 1.0 needs to blend clips");
     table.add("ticks-per-second", "N", number(&Settings::ticks_per_second, 0.001, 1e9),
               "The rate of the clips of a .x file that states none");
 

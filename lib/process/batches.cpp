@@ -194,12 +194,12 @@ private:
     std::vector<Batch> batches_;
 };
 
-bool has_morph_positions(const Vertices& vertices) {
+} // namespace
+
+bool has_morphs(const Vertices& vertices) {
     return std::any_of(vertices.channels.begin(), vertices.channels.end(),
                        [](const Channel& channel) { return channel.kind == ChannelKind::morph_position; });
 }
-
-} // namespace
 
 std::vector<Batch> make_batches(IndexedMesh& mesh, BatchLimits limits) {
     MESHC_ASSERT(mesh.corners_per_primitive >= 1 && mesh.corners_per_primitive <= 3);
@@ -212,7 +212,7 @@ std::vector<Batch> make_batches(IndexedMesh& mesh, BatchLimits limits) {
         Block* block;
     };
     std::map<Index, std::vector<LevelBlock>> groups;
-    const bool by_material = mesh.vertices.size() > max_16_bit_vertices || has_morph_positions(mesh.vertices);
+    const bool by_material = mesh.vertices.size() > max_16_bit_vertices || has_morphs(mesh.vertices);
     for (Index level = 0; level < mesh.levels.size(); ++level) {
         for (Block& block : mesh.levels[level].blocks) {
             const Index group = by_material ? block.material : 0;

@@ -33,6 +33,8 @@ struct BatchLimits {
     Index bones = no_index;
 };
 
+bool has_morphs(const Vertices& vertices);
+
 /// Moves the blocks out of `mesh` into list draws, in batches within both limits. A mesh that has morphs, or too many
 /// vertices for 16-bit indices, gets separate batches for each material, so that small parts stay small.
 /// Throws an Error if a single primitive has too many bones.

@@ -38,6 +38,28 @@ bool maps_share_one_uv_set(const PartInputs& inputs) {
     return std::all_of(inputs.maps.begin(), inputs.maps.end(), shares);
 }
 
+/// A part's morphs that have a weight.
+struct ActiveMorphs {
+    UINT dense_count = 0;
+    bool has_sparse = false;
+
+    /// The sparse ones are added up, and take one input of the shader together.
+    UINT input_count() const { return dense_count + (has_sparse ? 1 : 0); }
+};
+
+ActiveMorphs find_active_morphs(const PartDraw& draw, const std::vector<float>& morph_weights) {
+    ActiveMorphs active;
+    for (const pack::MorphStream& stream : draw.loaded.records.morph_streams[draw.part.morph_streams]) {
+        if (morph_weights[stream.morph] == 0)
+            continue;
+        if (stream.is_sparse())
+            active.has_sparse = true;
+        else
+            ++active.dense_count;
+    }
+    return active;
+}
+
 bool fits_shader(const PartRenderer& renderer, const pack::Part& part, const PartBinding& binding, UINT morph_count) {
     if (part.joints.count > max_shader_bones || !renderer.can_bind(binding.layouts->skinned))
         return false;
@@ -62,7 +84,7 @@ void set_bone(const pack::Matrix& matrix, std::array<pack::Float4, registers_per
 }
 
 Status draw_skinned_by_shader(PartRenderer& renderer, const PartDraw& draw, const PartBinding& binding,
-                              const Deformation& deformation) {
+                              const Deformation& deformation, ActiveMorphs morphs) {
     const pack::Pack& records = draw.loaded.records;
     SkinConstants constants{};
     set_weight_constants(binding.inputs, constants);
@@ -77,11 +99,17 @@ Status draw_skinned_by_shader(PartRenderer& renderer, const PartDraw& draw, cons
     std::size_t slot = 0;
     for (const pack::MorphStream& morph : records.morph_streams[draw.part.morph_streams]) {
         const float weight = deformation.morph_weights[morph.morph];
-        if (weight == 0)
+        if (weight == 0 || morph.is_sparse())
             continue;
         constants.morph_weights[slot] = weight;
         source.extra[slot] = {draw.loaded.vertex_buffers[morph.buffer].get(), morph.offset, sizeof(pack::MorphVertex)};
         ++slot;
+    }
+    if (morphs.has_sparse) {
+        constants.morph_weights[slot] = 1;
+        Status status = sum_sparse_morphs(renderer, draw, deformation.morph_weights, source.extra[slot]);
+        if (!status.ok())
+            return status;
     }
 
     const UINT unused_bones = max_shader_bones - (std::max)(UINT{joints.size()}, 1U);
@@ -125,17 +153,17 @@ Status draw_character_part(PartRenderer& renderer, PartDraw draw, const D3DMATRI
                            const Deformation& deformation, Skinning skinning) {
     const PartBinding& binding = renderer.binding_of(draw);
     const bool shader_allowed = skinning == Skinning::shader && renderer.has_shaders() && renderer.has_stream_offsets();
-    const UINT morph_count = count_active_morphs(draw, deformation.morph_weights);
+    const ActiveMorphs morphs = find_active_morphs(draw, deformation.morph_weights);
     const bool is_skinned = draw.part.joints.count > 0;
-    if (!is_skinned && morph_count == 0) {
+    if (!is_skinned && morphs.input_count() == 0) {
         if (shader_allowed || renderer.fixed_function_reads(draw, Look(draw, binding.inputs).shading))
             return renderer.draw_from(draw, {binding});
     }
 
     if (is_skinned)
         draw.world = world; // Skinning already takes the vertices into model space.
-    if (shader_allowed && fits_shader(renderer, draw.part, binding, morph_count))
-        return draw_skinned_by_shader(renderer, draw, binding, deformation);
+    if (shader_allowed && fits_shader(renderer, draw.part, binding, morphs.input_count()))
+        return draw_skinned_by_shader(renderer, draw, binding, deformation, morphs);
     return draw_skinned_on_cpu(renderer, draw, deformation);
 }
 

@@ -180,7 +180,47 @@ Status fill_stream(DeviceStates& states, const PartDraw& draw, DWORD fvf, Vertex
     return {};
 }
 
+/// Gives the weighted sum of a part's sparse morphs at each index, in rising order. It works a block at a time, so
+/// that it needs no memory from the heap.
+class SparseMorphSums {
+public:
+    SparseMorphSums(const PartDraw& draw, const std::vector<float>& weights) : draw_(draw), weights_(weights) {}
+
+    pack::MorphVertex operator()(std::uint32_t index) {
+        if (index - block_.first >= block_.count)
+            sum_block(index);
+        return sums_[index - block_.first];
+    }
+
+private:
+    static constexpr std::uint32_t block_size = 512;
+
+    void sum_block(std::uint32_t first) {
+        const pack::Pack& records = draw_.loaded.records;
+        const std::uint32_t end_index = draw_.part.min_index + draw_.part.vertex_span;
+        block_ = {first, (std::min)(block_size, end_index - first)};
+        sums_.fill({});
+        for (const pack::MorphStream& stream : records.morph_streams[draw_.part.morph_streams]) {
+            const float weight = weights_[stream.morph];
+            if (stream.is_sparse() && weight != 0)
+                pack::add_morph(records, stream, weight, block_, sums_.data());
+        }
+    }
+
+    const PartDraw& draw_;
+    const std::vector<float>& weights_;
+    pack::Range block_{};
+    std::array<pack::MorphVertex, block_size> sums_{};
+};
+
 } // namespace
+
+Status sum_sparse_morphs(PartRenderer& renderer, const PartDraw& draw, const std::vector<float>& morph_weights,
+                         BoundStream& stream) {
+    constexpr DWORD no_fvf = 0;
+    SparseMorphSums sums(draw, morph_weights);
+    return fill_stream(renderer.states, draw, no_fvf, std::ref(sums), renderer.characters.morph_sums, stream);
+}
 
 Status draw_skinned_on_cpu(PartRenderer& renderer, const PartDraw& draw, const Deformation& deformation) {
     const pack::Pack& records = draw.loaded.records;

@@ -83,6 +83,7 @@ std::uint32_t PartRenderer::finish() {
     states.unbind(instance_buffer_.get());
     states.unbind(characters.vertices.get());
     states.unbind(characters.map_inputs.get());
+    states.unbind(characters.morph_sums.get());
     states.set_shader(nullptr);
     states.set_pixel_shader(nullptr);
     states.scale_ambient({1, 1, 1, 1});
@@ -95,6 +96,7 @@ void PartRenderer::prepare_for_reset() {
     instance_buffer_ = {};
     characters.vertices = {};
     characters.map_inputs = {};
+    characters.morph_sums = {};
 }
 
 const PartBinding& PartRenderer::binding_of(const PartDraw& draw) {

@@ -33,6 +33,7 @@ struct CharacterMemory {
     VertexBuffer map_inputs; ///< Their tangents, and the maps' UVs.
     ShaderLayouts layouts;   ///< Of the first buffer alone.
     ShaderLayouts layouts_with_maps;
+    VertexBuffer morph_sums; ///< A part's sparse morphs, added up as one dense stream for the shader.
 };
 
 /// Its caller draws a run of parts, then calls `finish`.

@@ -86,6 +86,7 @@ std::vector<OptionValues> option_choices() {
         {{"max-bones", "2"}},
         {{"max-bones", "3"}},
         {{"clip-tolerance", "0.5"}, {"ticks-per-second", "30"}},
+        {{"dense-morphs", "true"}, {"dense-clips", "true"}},
 
         {{"strict", "true"}},
         {{"max-triangles", "1000"}, {"max-vertices", "3000"}, {"max-parts", "100"}, {"max-bytes", "1000000"}},

@@ -1,11 +1,12 @@
-// A skinned vertex is a weighted mean of the positions that its joints would each give it. So it lies within the
-// convex hull of the joints' boxes, where each box contains the vertices that its joint influences and moves with it.
+// A clip follows only the nodes that it moves, and those below them. The rest of the model is bounded once for all
+// clips.
 #include "lib/compile/assemble/clip_bounds.h"
 
 #include "formats/packing/conventions.h"
 #include "formats/scene/trs.h"
 #include "formats/support/system/parallel.h"
-#include "lib/compile/assemble/bounds.h"
+#include "lib/compile/assemble/node_hulls.h"
+#include "lib/compile/assemble/node_tree.h"
 
 #include <map>
 #include <set>
@@ -17,127 +18,6 @@ namespace {
 constexpr float samples_per_second = 60;
 constexpr float min_uniform_samples = 32;
 constexpr float max_uniform_samples = 4096;
-
-/// A corner of a box that moves with a node.
-struct AttachedPoint {
-    Index node;    ///< `no_index` if it never moves.
-    Vec3 position; ///< In the node's space.
-};
-
-struct WeightRange {
-    float min;
-    float max;
-};
-
-/// For each morph, over the clip and at rest.
-std::vector<WeightRange> morph_weight_ranges(const Rig& rig, const Clip& clip) {
-    std::vector<WeightRange> ranges;
-    for (const Morph& morph : rig.morphs)
-        ranges.push_back({morph.rest_weight, morph.rest_weight});
-    for (const Track& track : clip.tracks) {
-        if (track.property != pack::Property::weight)
-            continue;
-        MESHC_ASSERT(track.target < ranges.size());
-        WeightRange& range = ranges[track.target];
-        for (const pack::Key& key : track.keys) {
-            range.min = std::min(range.min, key.value[0]);
-            range.max = std::max(range.max, key.value[0]);
-        }
-    }
-    return ranges;
-}
-
-/// Contains every position that the morphs can give the vertex.
-Box morphed_vertex_box(const Vertices& vertices, Index vertex, std::span<const WeightRange> weights) {
-    Box box{vertices.positions[vertex], vertices.positions[vertex]};
-    for (const Channel& channel : vertices.channels) {
-        if (channel.kind != ChannelKind::morph_position)
-            continue;
-        const Vec3 offset = channel.as<Vec3>()[vertex];
-        const Vec3 at_min_weight = offset * weights[channel.set].min;
-        const Vec3 at_max_weight = offset * weights[channel.set].max;
-        box.min += glm::min(at_min_weight, at_max_weight);
-        box.max += glm::max(at_min_weight, at_max_weight);
-    }
-    return box;
-}
-
-Box morphed_mesh_box(const Vertices& vertices, std::span<const WeightRange> weights) {
-    Box box;
-    for (Index vertex = 0; vertex < vertices.size(); ++vertex)
-        box.add(morphed_vertex_box(vertices, vertex, weights));
-    return box;
-}
-
-/// Adds each vertex to the box of every joint that it names.
-void grow_joint_boxes(const Vertices& vertices, const Channel& joints, std::span<const WeightRange> weights,
-                      std::span<Box> joint_boxes) {
-    for (Index vertex = 0; vertex < vertices.size(); ++vertex) {
-        const Box box = morphed_vertex_box(vertices, vertex, weights);
-        for (Index slot = 0; slot < joints.width; ++slot) {
-            const auto joint = static_cast<Index>(joints.row(vertex)[slot]);
-            joint_boxes[joint].add(box);
-        }
-    }
-}
-
-void attach_box(const Box& box, Index node, const Transform& into_node, std::vector<AttachedPoint>& points) {
-    if (box.empty())
-        return;
-    BoxCorners corners = corners_of(box);
-    apply_transform(into_node, corners);
-    for (const Vec3 corner : corners)
-        points.push_back({node, corner});
-}
-
-/// The corners of a box for each use of each rigid mesh, and of one for each joint.
-std::vector<AttachedPoint> hull_points(const CompiledModel& model, const Clip& clip) {
-    const std::vector<WeightRange> weights = morph_weight_ranges(model.rig, clip);
-    const std::vector<Transform> rest_frames = model_transforms(model.nodes);
-    std::vector<AttachedPoint> points;
-    std::vector<Box> joint_boxes(model.rig.joints.size());
-    for (const CompiledMesh& mesh : model.meshes) {
-        const Channel* joints = find_channel(mesh.vertices.channels, ChannelKind::joints);
-        if (joints != nullptr) {
-            grow_joint_boxes(mesh.vertices, *joints, weights, joint_boxes);
-            continue;
-        }
-        const Box box = morphed_mesh_box(mesh.vertices, weights);
-        for (const Use& use : mesh.uses) {
-            Transform into_node = use.transform;
-            if (use.node != no_index)
-                into_node = inverse_or_identity(rest_frames[use.node]) * use.transform;
-            attach_box(box, use.node, into_node, points);
-        }
-    }
-    for (Index index = 0; index < joint_boxes.size(); ++index) {
-        const Joint& joint = model.rig.joints[index];
-        attach_box(joint_boxes[index], joint.node, joint.inverse_bind, points);
-    }
-    return points;
-}
-
-/// From each node's space into the model's, at this time of the clip.
-std::vector<Transform> frames_at(const std::vector<Node>& nodes, const Clip& clip, float time) {
-    std::map<Index, pack::Motion> motions; // By node.
-    for (const Track& track : clip.tracks) {
-        if (track.property == pack::Property::weight)
-            continue;
-        const auto property = static_cast<std::size_t>(track.property);
-        motions[track.target][property] = sample_keys(track.keys, track.property, time);
-    }
-
-    std::vector<Transform> frames;
-    for (Index index = 0; index < nodes.size(); ++index) {
-        const Node& node = nodes[index];
-        Transform local = node.local;
-        const auto motion = motions.find(index);
-        if (motion != motions.end())
-            local = pack::to_transform(pack::to_matrix(motion->second));
-        frames.push_back(node.parent == no_index ? local : frames[node.parent] * local);
-    }
-    return frames;
-}
 
 std::set<float> sample_times(const Clip& clip) {
     std::set<float> times{0};
@@ -169,32 +49,134 @@ Box with_rounding_margin(const Box& box) {
     return {box.min - margin, box.max + margin};
 }
 
-Box clip_box(const CompiledModel& model, const Clip& clip) {
-    const std::vector<AttachedPoint> points = hull_points(model, clip);
-    Array<Vec3> previous_positions(points.size());
-    Box box;
-    for (const float time : sample_times(clip)) {
-        const std::vector<Transform> frames = frames_at(model.nodes, clip, time);
-        for (std::size_t index = 0; index < points.size(); ++index) {
-            const AttachedPoint& point = points[index];
-            Vec3 position = point.position;
-            if (point.node != no_index)
-                position = transform_point(frames[point.node], position);
-            if (time == 0)
-                box.add(position);
-            else
-                add_arc(previous_positions[index], position, box);
-            previous_positions[index] = position;
+/// A node that a clip moves, or that lies below one.
+struct FollowedNode {
+    Index node;
+    Index parent;                         ///< Among the followed nodes; `no_index` if its parent is at rest.
+    std::array<const Track*, 3> tracks{}; ///< By property; null if it only follows its parent.
+    std::vector<Vec3> points{};           ///< Of its hull.
+};
+
+class ClipBounder {
+public:
+    explicit ClipBounder(const CompiledModel& model)
+        : nodes_(model.nodes), rest_frames_(model_transforms(model.nodes)), order_(depth_first_order(model.nodes)),
+          hulls_(model, rest_frames_), rest_boxes_(rest_boxes_by_place()) {}
+
+    Box box_of_clip(const Clip& clip) const {
+        std::map<Index, std::array<const Track*, 3>> tracks_by_place;
+        for (const Track& track : clip.tracks)
+            if (track.property != pack::Property::weight)
+                tracks_by_place[order_.places[track.target]][static_cast<std::size_t>(track.property)] = &track;
+
+        Box box;
+        std::vector<FollowedNode> followed;
+        Index end_place = 0; // Of the last subtree that is followed.
+        for (const auto& [place, tracks] : tracks_by_place) {
+            if (place >= end_place) {
+                box.add(rest_boxes_.around(end_place, place));
+                end_place = follow_subtree(place, followed);
+            }
+            followed[followed.size() - (end_place - place)].tracks = tracks;
         }
+        box.add(rest_boxes_.around(end_place, nodes_.size() + 1));
+
+        HullPoints morphed = hulls_.morphed_by(clip);
+        for (FollowedNode& node : followed)
+            if (const auto entry = morphed.extract(node.node))
+                append(node.points, entry.mapped());
+        for (const auto& [node, points] : morphed)
+            box.add(rest_box(node, points));
+
+        box.add(swept_box(clip, followed));
+        return with_rounding_margin(box);
     }
-    return with_rounding_margin(box);
-}
+
+private:
+    const Transform& rest_frame(Index node) const { return node == no_index ? identity_transform : rest_frames_[node]; }
+
+    Box rest_box(Index node, std::span<const Vec3> points) const {
+        Box box;
+        for (const Vec3 point : points)
+            box.add(transform_point(rest_frame(node), point));
+        return box;
+    }
+
+    /// One more comes last, for what has no node.
+    std::vector<Box> rest_boxes_by_place() const {
+        std::vector<Box> boxes(nodes_.size() + 1);
+        for (const auto& [node, points] : hulls_.at_rest())
+            boxes[node == no_index ? nodes_.size() : order_.places[node]] = rest_box(node, points);
+        return boxes;
+    }
+
+    /// Returns the place after the subtree.
+    Index follow_subtree(Index first_place, std::vector<FollowedNode>& followed) const {
+        const Index first = count_of(followed);
+        const Index end_place = first_place + order_.subtree_sizes[order_.nodes[first_place]];
+        for (Index place = first_place; place < end_place; ++place) {
+            FollowedNode node{.node = order_.nodes[place], .parent = no_index};
+            if (place > first_place)
+                node.parent = first + order_.places[nodes_[node.node].parent] - first_place;
+            const auto points = hulls_.at_rest().find(node.node);
+            if (points != hulls_.at_rest().end())
+                node.points = points->second;
+            followed.push_back(std::move(node));
+        }
+        return end_place;
+    }
+
+    Transform local_at(const FollowedNode& node, float time) const {
+        if (node.tracks[0] == nullptr)
+            return nodes_[node.node].local;
+        pack::Motion motion{};
+        for (std::size_t property = 0; property < motion.size(); ++property) {
+            const Track* track = node.tracks[property];
+            MESHC_ASSERT(track != nullptr);
+            motion[property] = sample_keys(track->keys, track->property, time);
+        }
+        return pack::to_transform(pack::to_matrix(motion));
+    }
+
+    /// Contains the followed nodes' points throughout the clip.
+    Box swept_box(const Clip& clip, std::span<const FollowedNode> followed) const {
+        Box box;
+        std::vector<Transform> frames(followed.size());
+        Array<Vec3> positions;
+        Array<Vec3> previous_positions;
+        for (const float time : sample_times(clip)) {
+            positions.clear();
+            for (std::size_t index = 0; index < followed.size(); ++index) {
+                const FollowedNode& node = followed[index];
+                const bool parent_rests = node.parent == no_index;
+                const Transform& parent = parent_rests ? rest_frame(nodes_[node.node].parent) : frames[node.parent];
+                frames[index] = parent * local_at(node, time);
+                for (const Vec3 point : node.points)
+                    positions.push_back(transform_point(frames[index], point));
+            }
+            box.add(box_of(positions));
+            for (std::size_t index = 0; index < previous_positions.size(); ++index)
+                add_arc(previous_positions[index], positions[index], box);
+            std::swap(positions, previous_positions);
+        }
+        return box;
+    }
+
+    const std::vector<Node>& nodes_;
+    std::vector<Transform> rest_frames_;
+    NodeOrder order_;
+    NodeHulls hulls_;
+    BoxRuns rest_boxes_; ///< In model space, by place.
+};
 
 } // namespace
 
 std::vector<Box> clip_boxes(const CompiledModel& model) {
+    if (model.rig.clips.empty())
+        return {};
+    const ClipBounder bounder(model);
     std::vector<Box> boxes(model.rig.clips.size());
-    parallel_tasks(boxes.size(), [&](Index clip) { boxes[clip] = clip_box(model, model.rig.clips[clip]); });
+    parallel_tasks(boxes.size(), [&](Index clip) { boxes[clip] = bounder.box_of_clip(model.rig.clips[clip]); });
     return boxes;
 }
 

@@ -30,6 +30,7 @@ struct CompiledModel {
     Index geomorph_layers = 1;        ///< One for each level, where levels share their vertices.
     std::uint32_t min_index_size = 2; ///< Bytes.
     Index max_buffer_vertices = no_index;
+    bool keeps_morphs_dense = false;
 
     /// Whether the pack negates Z. The data here is left-handed either way.
     bool is_right_handed() const { return (layout.conventions & pack::Model::right_handed) != 0; }

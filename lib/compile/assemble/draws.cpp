@@ -1,7 +1,11 @@
 #include "lib/compile/assemble/draws.h"
 
+#include "lib/process/morph_noise.h"
+#include "lib/process/morph_split.h"
 #include "lib/process/order.h"
 #include "lib/process/primitives.h"
+
+#include <numeric>
 
 namespace meshc {
 namespace {
@@ -56,6 +60,25 @@ DrawRules draw_rules(const Settings& settings, Index corners_per_primitive) {
     return rules;
 }
 
+/// Batches within the limits, split further where that makes their morph streams much smaller.
+std::vector<Batch> make_split_batches(const Layout& layout, std::span<const CompiledMaterial> materials,
+                                      BatchLimits limits, IndexedMesh& mesh) {
+    if (!has_morphs(mesh.vertices))
+        return make_batches(mesh, limits);
+
+    drop_morph_noise(mesh);
+    const Index vertex_size = std::accumulate(layout.strides.begin(), layout.strides.end(), Index{0});
+    std::vector<Batch> batches;
+    for (Batch& batch : make_batches(mesh, limits)) {
+        // With morphs, a batch has one material. Blended triangles must be drawn in their own order.
+        if (batch.draws.empty() || is_blended(materials[batch.draws[0].material]))
+            batches.push_back(std::move(batch));
+        else
+            append(batches, split_by_morphs(mesh.vertices, mesh.corners_per_primitive, vertex_size, batch));
+    }
+    return batches;
+}
+
 void apply_winding_and_topology(const Settings& settings, std::span<const CompiledMaterial> materials, Batch& batch) {
     for (Draw& draw : batch.draws) {
         if (settings.flip_winding)
@@ -103,8 +126,8 @@ void add_moved_levels(const IndexedMesh& mesh, std::vector<Batch>& batches) {
 
 } // namespace
 
-std::vector<Batch> make_draws(const Settings& settings, std::span<const CompiledMaterial> materials,
-                              IndexedMesh& mesh) {
+std::vector<Batch> make_draws(const Settings& settings, const Layout& layout,
+                              std::span<const CompiledMaterial> materials, IndexedMesh& mesh) {
     MESHC_ASSERT(mesh.corners_per_primitive >= 1 && mesh.corners_per_primitive <= 3);
     keep_order_of_blended_blocks(materials, mesh);
     if (mesh.corners_per_primitive == 3)
@@ -112,7 +135,7 @@ std::vector<Batch> make_draws(const Settings& settings, std::span<const Compiled
 
     const DrawRules rules = draw_rules(settings, mesh.corners_per_primitive);
     std::vector<Batch> batches;
-    for (Batch& batch : make_batches(mesh, rules.batch_limits)) {
+    for (Batch& batch : make_split_batches(layout, materials, rules.batch_limits, mesh)) {
         apply_winding_and_topology(settings, materials, batch);
         split_long_draws(rules.max_primitives, mesh.vertices.positions, batch);
         if (rules.indexed)

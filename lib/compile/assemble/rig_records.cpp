@@ -28,21 +28,6 @@ Box box_with_z_negated(const Box& box) {
     return mirrored;
 }
 
-bool moves_any_vertex(const Channel& position_offsets, const Batch& batch) {
-    const std::span<const Vec3> offsets = position_offsets.as<Vec3>();
-    return std::any_of(batch.vertices.begin(), batch.vertices.end(),
-                       [&](Index vertex) { return offsets[vertex] != Vec3(0); });
-}
-
-bool turns_any_normal(const Channel* normal_offsets, const Batch& batch) {
-    constexpr float min_visible_offset = 0.01F; // Exporters leave smaller ones all over a mesh.
-    if (normal_offsets == nullptr)
-        return false;
-    const std::span<const Vec3> offsets = normal_offsets->as<Vec3>();
-    return std::any_of(batch.vertices.begin(), batch.vertices.end(),
-                       [&](Index vertex) { return glm::length(offsets[vertex]) > min_visible_offset; });
-}
-
 pack::Float3 stored_offset(Vec3 offset, bool right_handed) {
     if (right_handed)
         offset.z = -offset.z;
@@ -104,24 +89,24 @@ pack::Range RigRecords::add_palette(const std::vector<Index>& palette) {
     return range;
 }
 
+/// Adds nothing if the morph changes no vertex of the batch.
 void RigRecords::add_morph_stream(const Vertices& vertices, const Channel& position_offsets, const Batch& batch) {
-    if (morph_buffer_ == no_index) {
-        morph_buffer_ = count_of(writer_.vertex_buffers);
-        writer_.vertex_buffers.emplace_back();
-    }
     const Index morph = position_offsets.set;
-    const auto byte_offset = static_cast<Index>(morph_vertices_.size() * sizeof(pack::MorphVertex));
-    writer_.morph_streams.push_back({.morph = morph, .buffer = morph_buffer_, .offset = byte_offset});
-
     const bool right_handed = model_->is_right_handed();
     const Channel* normal_offsets = find_channel(vertices.channels, ChannelKind::morph_normal, morph);
-    for (const Index vertex : batch.vertices) {
-        pack::MorphVertex record{};
-        record.position = stored_offset(position_offsets.as<Vec3>()[vertex], right_handed);
-        if (normal_offsets != nullptr)
-            record.normal = stored_offset(normal_offsets->as<Vec3>()[vertex], right_handed);
-        morph_vertices_.push_back(record);
+    PendingStream stream{.vertex_count = count_of(batch.vertices), .may_be_sparse = !model_->keeps_morphs_dense};
+    for (Index index = 0; index < stream.vertex_count; ++index) {
+        const Index vertex = batch.vertices[index];
+        const Vec3 position = position_offsets.as<Vec3>()[vertex];
+        const Vec3 normal = normal_offsets != nullptr ? normal_offsets->as<Vec3>()[vertex] : Vec3(0);
+        if (position != Vec3(0) || normal != Vec3(0))
+            stream.moved.push_back(
+                {index, {stored_offset(position, right_handed), stored_offset(normal, right_handed)}});
     }
+    if (stream.moved.empty())
+        return;
+    writer_.morph_streams.push_back({.morph = morph, .buffer = pack::none, .offset = 0});
+    pending_streams_.push_back(std::move(stream));
 }
 
 /// One stream for each morph that moves a vertex of the batch.
@@ -131,13 +116,9 @@ pack::Range RigRecords::add_morph_streams(const Vertices& vertices, const Batch&
         return earlier->second;
 
     const Index first_stream = count_of(writer_.morph_streams);
-    for (const Channel& channel : vertices.channels) {
-        if (channel.kind != ChannelKind::morph_position)
-            continue;
-        const Channel* const normal_offsets = find_channel(vertices.channels, ChannelKind::morph_normal, channel.set);
-        if (moves_any_vertex(channel, batch) || turns_any_normal(normal_offsets, batch))
+    for (const Channel& channel : vertices.channels)
+        if (channel.kind == ChannelKind::morph_position)
             add_morph_stream(vertices, channel, batch);
-    }
     const pack::Range range{first_stream, count_of(writer_.morph_streams) - first_stream};
     morph_streams_[&batch] = range;
     return range;
@@ -151,20 +132,63 @@ void RigRecords::add_part(const Vertices& vertices, const Batch& batch, pack::Pa
         part.morph_streams = add_morph_streams(vertices, batch);
 }
 
+std::uint64_t RigRecords::PendingStream::dense_size() const {
+    return std::uint64_t{vertex_count} * sizeof(pack::MorphVertex);
+}
+
+std::uint64_t RigRecords::PendingStream::sparse_size() const {
+    return sizeof(pack::SparseStream) + std::uint64_t{moved.size()} * sizeof(pack::SparseVertex);
+}
+
+/// A dense stream is quicker to draw, so one stays dense unless the sparse form halves it.
+bool RigRecords::PendingStream::suits_sparse_form() const {
+    return may_be_sparse && 2 * sparse_size() <= dense_size();
+}
+
+bool RigRecords::sparse_form_halves_pack() {
+    constexpr std::uint64_t max_section_overhead = sizeof(pack::Section) + 2 * pack::section_alignment;
+    constexpr std::uint64_t max_new_sections = 3; // The two sparse ones, and an entry for the buffer.
+    std::uint64_t dense_pack_size = writer_.file_size();
+    std::uint64_t sparse_pack_size = dense_pack_size + max_new_sections * max_section_overhead;
+    for (const PendingStream& stream : pending_streams_) {
+        dense_pack_size += stream.dense_size();
+        sparse_pack_size += stream.suits_sparse_form() ? stream.sparse_size() : stream.dense_size();
+    }
+    return 2 * sparse_pack_size <= dense_pack_size;
+}
+
 void RigRecords::reserve() {
-    if (morph_vertices_.empty())
-        return;
-    const std::size_t size = morph_vertices_.size() * sizeof(pack::MorphVertex);
-    pack::VertexBuffer& buffer = writer_.vertex_buffers[morph_buffer_];
-    buffer.offset = writer_.reserve_data(size);
-    buffer.size = static_cast<Index>(size);
+    MESHC_ASSERT(pending_streams_.size() == writer_.morph_streams.size());
+    const bool allows_sparse = sparse_form_halves_pack();
+    std::uint64_t buffer_size = 0;
+    for (std::size_t index = 0; index < pending_streams_.size(); ++index) {
+        const PendingStream& pending = pending_streams_[index];
+        pack::MorphStream& stream = writer_.morph_streams[index];
+        if (allows_sparse && pending.suits_sparse_form()) {
+            stream.offset = count_of(writer_.sparse_streams);
+            writer_.sparse_streams.push_back({{count_of(writer_.sparse_vertices), count_of(pending.moved)}});
+            append(writer_.sparse_vertices, pending.moved);
+        } else {
+            stream.buffer = count_of(writer_.vertex_buffers);
+            stream.offset = static_cast<Index>(buffer_size); // `reserve_data` refuses a size that this cannot hold.
+            buffer_size += pending.dense_size();
+        }
+    }
+    if (buffer_size > 0)
+        writer_.vertex_buffers.push_back({writer_.reserve_data(buffer_size), static_cast<Index>(buffer_size)});
 }
 
 void RigRecords::fill(unsigned char* data) const {
-    if (morph_vertices_.empty())
-        return;
-    const pack::VertexBuffer& buffer = writer_.vertex_buffers[morph_buffer_];
-    std::memcpy(data + buffer.offset, morph_vertices_.data(), buffer.size);
+    for (std::size_t index = 0; index < pending_streams_.size(); ++index) {
+        const pack::MorphStream& stream = writer_.morph_streams[index];
+        if (stream.is_sparse())
+            continue;
+        const PendingStream& pending = pending_streams_[index];
+        unsigned char* const first = data + writer_.vertex_buffers[stream.buffer].offset + stream.offset;
+        std::fill_n(first, pending.dense_size(), 0);
+        for (const pack::SparseVertex& vertex : pending.moved)
+            std::memcpy(first + vertex.index * sizeof vertex.offset, &vertex.offset, sizeof vertex.offset);
+    }
 }
 
 } // namespace meshc

@@ -5,7 +5,7 @@
 
 namespace meshc {
 
-/// Writes the rigs of a pack's models. All morph streams go in one vertex buffer.
+/// Writes the rigs of a pack's models. All dense morph streams go in one vertex buffer.
 class RigRecords {
 public:
     explicit RigRecords(pack::Writer& writer) : writer_(writer) {}
@@ -15,11 +15,23 @@ public:
     /// Gives the part its palette and its morph streams, which the draws of one batch share.
     void add_part(const Vertices& vertices, const Batch& batch, pack::Part& part);
 
-    /// Call once everything is added: gives the morph buffer its bytes in the data section.
+    /// Call once everything else is added and reserved, since the pack's size decides the form of the morph streams.
     void reserve();
     void fill(unsigned char* data) const;
 
 private:
+    /// A morph stream whose form is not decided yet.
+    struct PendingStream {
+        Array<pack::SparseVertex> moved{};
+        Index vertex_count = 0; ///< Of its batch.
+        bool may_be_sparse = false;
+
+        std::uint64_t dense_size() const;
+        std::uint64_t sparse_size() const;
+        bool suits_sparse_form() const;
+    };
+
+    bool sparse_form_halves_pack();
     void add_clip(const Clip& clip, const Box& box);
     void add_track(const Track& track);
     pack::Range add_palette(const std::vector<Index>& palette);
@@ -30,8 +42,7 @@ private:
     const CompiledModel* model_ = nullptr;
     std::map<std::vector<Index>, pack::Range> palettes_; ///< Of the model being added.
     std::map<const Batch*, pack::Range> morph_streams_;
-    Index morph_buffer_ = no_index;
-    Array<pack::MorphVertex> morph_vertices_;
+    std::vector<PendingStream> pending_streams_; ///< One for each of the writer's morph streams.
 };
 
 } // namespace meshc
