@@ -98,3 +98,48 @@ def tentacle(bones=6, keys=9, uvs=False):
     gltf.json |= dict(nodes=[*chain, dict(name="tube", mesh=0, skin=0)], meshes=[dict(primitives=[tube])], animations=[clip])
     gltf.json["skins"] = [dict(joints=list(range(bones)), inverseBindMatrices=binds)]
     return gltf.text()
+
+
+def add_clip(gltf, name, tracks):
+    """`tracks` is {(node, path): {time: value}}. The value of "weights" has one for each morph."""
+    clip = dict(name=name, samplers=[], channels=[])
+    for (node, path), keys in tracks.items():
+        values = [[weight] for weight in flat(keys.values())] if path == "weights" else list(keys.values())
+        clip["channels"].append(dict(sampler=len(clip["samplers"]), target=dict(node=node, path=path)))
+        clip["samplers"].append(dict(input=gltf.add([[time] for time in keys]), output=gltf.add(values)))
+    gltf.json.setdefault("animations", []).append(clip)
+
+
+def bumpy_sheet(side, bumps, skinned=False, material=None, noise=0):
+    """glTF of `side` by `side` points from -1 to 1 that face +Z, with a morph for each bump: (column, row, radius).
+
+    Clip "all" takes each weight from 0 to a value of its own, and "first" only the first. A bump leans, and turns its
+    normals. `noise` is added to every offset of a position, and a thousand times as much to those of normals.
+    """
+    gltf = Gltf()
+    places = [(column, row) for row in range(side) for column in range(side)]
+    cells = [at for at in range(side * (side - 1)) if (at + 1) % side]
+    triangles = [corners for at in cells for corners in ((at, at + 1, at + side), (at + 1, at + side + 1, at + side))]
+    points = [(2 * column / (side - 1) - 1, 2 * row / (side - 1) - 1, 0) for column, row in places]
+    columns, nodes = dict(NORMAL=[(0, 0, 1)] * len(points)), [dict(name="sheet", mesh=0)]
+    if skinned:
+        columns |= dict(JOINTS_0=[(int(x > 0), 0, 0, 0) for x, _, _ in points], WEIGHTS_0=[(1, 0, 0, 0)] * len(points))
+        nodes = [nodes[0] | dict(skin=0), dict(name="left", children=[2]), dict(name="right")]
+        gltf.json["skins"] = [dict(joints=[1, 2], inverseBindMatrices=gltf.add([[float(at % 5 == 0) for at in range(16)]] * 2))]
+    sheet = gltf.primitive(points, triangles, **columns) | dict(material=0, targets=[])
+    for *middle, radius in bumps:
+        heights = [max(0, 1 - math.dist(place, middle) / radius) for place in places]
+        positions = [(height / 8, 0, height / 2 + noise) for height in heights]
+        normals = [(1000 * noise, height, -height / 2) for height in heights]
+        sheet["targets"].append(dict(POSITION=gltf.add(positions), NORMAL=gltf.add(normals)))
+    gltf.json |= dict(nodes=nodes, meshes=[dict(primitives=[sheet])], materials=[material or {}])
+
+    rest = [0] * len(bumps)
+    fold = {(2, "rotation"): {0: (0, 0, 0, 1), 1: (0, 0.28, 0, 0.96)}} if skinned else {}
+    add_clip(gltf, "all", {(0, "weights"): {0: rest, 1: [(1, 0.5, -0.75)[morph % 3] for morph in range(len(bumps))]}} | fold)
+    add_clip(gltf, "first", {(0, "weights"): {0: rest, 1: [1, *rest[1:]]}})
+    return gltf.text()
+
+
+def scattered_bumps(side, count, radius):
+    return [(7 * bump % side, 11 * bump // 3 % side, radius) for bump in range(count)]

@@ -60,7 +60,7 @@ bool holds_rest_weight(const Table<Key>& keys, float rest_weight, double toleran
                        [&](const Key& key) { return std::abs(double{key.value[0]} - rest_weight) <= max_error; });
 }
 
-std::vector<bool> find_rest_tracks(const Pack& pack, const Model& model, const Clip& clip) {
+std::vector<bool> find_rest_tracks(const Pack& pack, const Model& model, const Clip& clip, double tolerance) {
     const Table<Track> tracks = pack.tracks[clip.tracks];
     std::map<Index, MotionKeys> keys_by_node;
     for (const Track& track : tracks)
@@ -68,7 +68,7 @@ std::vector<bool> find_rest_tracks(const Pack& pack, const Model& model, const C
             keys_by_node[track.target][static_cast<std::size_t>(track.property)] = pack.keys[track.keys];
     std::map<Index, bool> node_rests;
     for (const auto& [node, keys] : keys_by_node)
-        node_rests[node] = holds_at_rest(keys, pack.nodes[model.nodes][node].local, 0, 0);
+        node_rests[node] = holds_at_rest(keys, pack.nodes[model.nodes][node].local, tolerance, /*model_size=*/1);
 
     std::vector<bool> rests;
     for (const Track& track : tracks) {
@@ -77,7 +77,7 @@ std::vector<bool> find_rest_tracks(const Pack& pack, const Model& model, const C
             continue;
         }
         const float rest_weight = pack.morphs[model.morphs][track.target].rest_weight;
-        rests.push_back(holds_rest_weight(pack.keys[track.keys], rest_weight, 0));
+        rests.push_back(holds_rest_weight(pack.keys[track.keys], rest_weight, tolerance));
     }
     return rests;
 }

@@ -20,7 +20,8 @@ bool holds_at_rest(const MotionKeys& keys, const Matrix& rest, double tolerance,
 
 bool holds_rest_weight(const Table<Key>& keys, float rest_weight, double tolerance);
 
-/// For each track of one of the model's clips, whether it holds its target at rest but for rounding.
-std::vector<bool> find_rest_tracks(const Pack& pack, const Model& model, const Clip& clip);
+/// For each track of one of the model's clips, whether it holds its target at rest, to within `tolerance`.
+/// That is a distance for a translation.
+std::vector<bool> find_rest_tracks(const Pack& pack, const Model& model, const Clip& clip, double tolerance);
 
 } // namespace meshc::pack

@@ -130,8 +130,8 @@ Lines diff_files(const Path& a, const Path& b, float tolerance) {
 } // namespace
 
 Lines diff_packs(const pack::Pack& a, const pack::Pack& b, float tolerance) {
-    const std::vector<Subject> first = outline_of(a);
-    std::vector<Subject> second = outline_of(b);
+    const std::vector<Subject> first = outline_of(a, tolerance);
+    std::vector<Subject> second = outline_of(b, tolerance);
     if (a.models.size() == 1 && b.models.size() == 1)
         second.back().title = first.back().title; // Models come last in an outline.
 

@@ -159,8 +159,10 @@ const char* part_noun(pack::Primitive primitive) {
 
 class ModelOutliner {
 public:
-    ModelOutliner(const pack::Pack& pack, const pack::Model& model, const std::vector<std::string>& material_names)
-        : pack_(pack), model_(model), material_names_(material_names), rig_names_(rig_names_of(pack, model)) {}
+    ModelOutliner(const pack::Pack& pack, const pack::Model& model, const std::vector<std::string>& material_names,
+                  float tolerance)
+        : pack_(pack), model_(model), material_names_(material_names), tolerance_(tolerance),
+          rig_names_(rig_names_of(pack, model)) {}
 
     Subject outline(const std::string& name) const {
         Subject subject{.title = "model " + name, .facts = model_facts()};
@@ -273,7 +275,7 @@ private:
         Subject subject{.title = "clip " + name};
         subject.facts.push_back({.name = "duration", .numbers = {clip.duration}});
         const pack::Table<pack::Track> tracks = pack_.tracks[clip.tracks];
-        const std::vector<bool> is_at_rest = pack::find_rest_tracks(pack_, model_, clip);
+        const std::vector<bool> is_at_rest = pack::find_rest_tracks(pack_, model_, clip, tolerance_);
         for (Index track = 0; track < tracks.size(); ++track) {
             subject.facts.push_back(track_fact(tracks[track]));
             subject.facts.back().is_default = is_at_rest[track];
@@ -284,12 +286,13 @@ private:
     const pack::Pack& pack_;
     const pack::Model& model_;
     const std::vector<std::string>& material_names_;
+    float tolerance_;
     std::shared_ptr<const RigNames> rig_names_;
 };
 
 } // namespace
 
-std::vector<Subject> outline_of(const pack::Pack& pack) {
+std::vector<Subject> outline_of(const pack::Pack& pack, float tolerance) {
     const std::vector<std::string> material_names = distinct_material_titles(pack);
     const std::vector<std::string> model_names = distinct_names(pack, pack.models);
 
@@ -297,7 +300,7 @@ std::vector<Subject> outline_of(const pack::Pack& pack) {
     for (Index material = 0; material < pack.materials.size(); ++material)
         subjects.push_back(outline_material(pack, material, material_names[material]));
     for (Index model = 0; model < pack.models.size(); ++model) {
-        const ModelOutliner outliner(pack, pack.models[model], material_names);
+        const ModelOutliner outliner(pack, pack.models[model], material_names, tolerance);
         subjects.push_back(outliner.outline(model_names[model]));
     }
     return subjects;

@@ -22,6 +22,7 @@ struct Subject {
 
 /// The materials, then the models. Draws that share a node, a material and a kind of primitive are one part here,
 /// however they were split.
-std::vector<Subject> outline_of(const pack::Pack& pack);
+/// A track within `tolerance` of its target's rest is marked as a default.
+std::vector<Subject> outline_of(const pack::Pack& pack, float tolerance = 0);
 
 } // namespace meshc

@@ -4,8 +4,8 @@
 
 namespace meshc {
 
-/// Exporters leave tiny offsets all over a mesh, so that each morph seems to change every vertex. This sets them to 0:
-/// those of positions that are no more than rounding errors, and faint ones of normals away from any moved face.
+/// Exporters leave tiny offsets all over a mesh, so that each morph seems to change every vertex. Away from the faces
+/// that a morph really moves, this sets such offsets of positions and of normals to 0.
 void drop_morph_noise(IndexedMesh& mesh);
 
 } // namespace meshc
