@@ -13,7 +13,8 @@ namespace {
 using pack::Property;
 
 /// The diagonal of the meshes' box, or of the skeleton's in a file that has no mesh.
-double scene_diagonal(const Scene& scene, const Hierarchy& hierarchy, std::span<const Transform> frames) {
+double scene_diagonal(const Scene& scene, const Hierarchy& hierarchy) {
+    const std::vector<Transform> frames = model_transforms(scene.nodes);
     Box mesh_box;
     Box node_box;
     std::vector<bool> is_counted(scene.objects.size());
@@ -35,11 +36,18 @@ double scene_diagonal(const Scene& scene, const Hierarchy& hierarchy, std::span<
     return glm::length(Vec3d((mesh_box.empty() ? node_box : mesh_box).size()));
 }
 
+TrackUnits find_track_units(const Scene& scene, const Hierarchy& hierarchy) {
+    std::vector<double> max_scales(scene.nodes.size());
+    for (const Model& model : std::span(hierarchy.models).subspan(1))
+        max_scales[model.node] = model.max_scale;
+    return {scene.nodes, std::move(max_scales), scene_diagonal(scene, hierarchy)};
+}
+
 class ClipMaker {
 public:
     ClipMaker(const Document& document, const ClipTargets& targets, double tolerance, const Scene& scene)
-        : document_(document), targets_(targets), nodes_(scene.nodes), frames_(model_transforms(scene.nodes)),
-          model_size_(scene_diagonal(scene, targets.hierarchy, frames_)), tolerance_(tolerance) {
+        : document_(document), targets_(targets), units_(find_track_units(scene, targets.hierarchy)),
+          tolerance_(tolerance) {
         for (Index index = 0; index < targets.hierarchy.models.size(); ++index) {
             const Model& model = targets.hierarchy.models[index];
             for (const ScaleProduct* product : {&model.inherited_scale, &model.offset_scale}) {
@@ -81,8 +89,7 @@ public:
 
 private:
     void add_track(Property property, Index target, TrackGroup& group) const {
-        const double unit = track_unit(property, target, nodes_, frames_, model_size_);
-        group.tracks.push_back({property, target, tolerance_ * unit});
+        group.tracks.push_back({property, target, tolerance_ * units_.of(property, target)});
     }
 
     TrackGroup model_group(const Model& model, const Take& take) const {
@@ -132,9 +139,7 @@ private:
 
     const Document& document_;
     const ClipTargets& targets_;
-    const std::vector<Node>& nodes_;
-    std::vector<Transform> frames_;
-    double model_size_;
+    TrackUnits units_;
     double tolerance_;
     std::map<const Element*, std::vector<Index>> scale_heirs_; ///< The models whose nodes follow a model's scale.
     std::map<PropertyKey, std::vector<Index>> channels_by_property_;

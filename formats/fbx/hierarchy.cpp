@@ -42,6 +42,8 @@ struct ScaleFacts {
         max = std::max(max, largest);
     }
 
+    double largest() const { return std::max(std::abs(min), std::abs(max)); }
+
     /// Dividing by a scale near 0 would magnify the error of its keys.
     bool is_safe_divisor() const {
         constexpr double min_ratio = 0.1;
@@ -144,6 +146,16 @@ public:
     }
 
 private:
+    double largest_of(const ScaleProduct& product) const {
+        double largest = 1;
+        for (const Element* factor : product.factors)
+            largest *= scales_[factor->number].largest();
+        if (product.divisor == nullptr)
+            return largest;
+        const ScaleFacts& divisor = scales_[product.divisor->number];
+        return largest / std::min(std::abs(divisor.min), std::abs(divisor.max));
+    }
+
     bool needs_unscaled_node(const Element& element, bool is_scale_uniform) const {
         const auto needs_it = [&](const Element* child) {
             const Inheritance inheritance = inheritance_of(*child);
@@ -187,6 +199,8 @@ private:
                                                  .offset_scale = inherited.offset_scale});
         ScaleFacts& scale = scales_[element.number];
         scale.add(read_vector(document_, element, rest_, scaling_property).saved);
+
+        model.max_scale = scale.largest() * largest_of(inherited.scale);
 
         Trs local = NodeMotion(document_, model, rest_).at(0);
         if (!is_within_limit(local.translation) || !is_within_limit(local.scale))

@@ -25,6 +25,7 @@ struct Model {
     Vec3d parent_pivot{0};
     ScaleProduct inherited_scale{}; ///< Multiplies its own.
     ScaleProduct offset_scale{};    ///< Multiplies its distance from its parent's pivot.
+    double max_scale = 1;           ///< No take scales its node by more.
 
     /// From the model's space, as the file has it, into its node's. Both are left-handed.
     Transform to_node_space() const;

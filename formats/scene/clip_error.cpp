@@ -13,17 +13,25 @@ float key_distance(pack::Property property, const pack::Float4& first, const pac
     return 2 * std::min(glm::distance(a, b), glm::distance(a, -b));
 }
 
-double track_unit(pack::Property property, Index target, const std::vector<Node>& nodes,
-                  std::span<const Transform> frames, double model_size) {
-    if (property == pack::Property::weight || property == pack::Property::rotation)
-        return 1;
-    const Node& node = nodes[target];
-    if (property == pack::Property::scale)
-        return glm::length(node.local[0]);
-    // A translation is in the parent's units.
+TrackUnits::TrackUnits(const std::vector<Node>& nodes, std::vector<double> clip_scales, double model_size)
+    : scale_units_(std::move(clip_scales)) {
+    MESHC_ASSERT(scale_units_.size() == nodes.size());
     constexpr double min_parent_scale = 1e-30; // Avoids dividing by 0.
-    const double parent_scale = node.parent == no_index ? 1 : glm::length(frames[node.parent][0]);
-    return model_size / std::max(parent_scale, min_parent_scale);
+    std::vector<double> total_scales;          // The most that a node and those above it can magnify a length.
+    for (Index index = 0; index < nodes.size(); ++index) {
+        const Node& node = nodes[index];
+        for (int axis = 0; axis < 3; ++axis)
+            scale_units_[index] = std::max(scale_units_[index], glm::length(node.local[axis]));
+        const double parent_scale = node.parent == no_index ? 1 : total_scales[node.parent];
+        total_scales.push_back(parent_scale * scale_units_[index]);
+        translation_units_.push_back(model_size / std::max(parent_scale, min_parent_scale));
+    }
+}
+
+double TrackUnits::of(pack::Property property, Index target) const {
+    if (property == pack::Property::translation)
+        return translation_units_[target];
+    return property == pack::Property::scale ? scale_units_[target] : 1;
 }
 
 } // namespace meshc

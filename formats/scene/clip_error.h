@@ -11,9 +11,17 @@ inline constexpr double sampling_share = 0.25;
 /// For rotations, about the angle in radians.
 float key_distance(pack::Property property, const pack::Float4& first, const pack::Float4& second);
 
-/// The change in a track's value that can move a vertex by about the model's size. `frames` take each node into the
-/// model.
-double track_unit(pack::Property property, Index target, const std::vector<Node>& nodes,
-                  std::span<const Transform> frames, double model_size);
+/// The change in each track's value that can move a vertex by about the model's size.
+class TrackUnits {
+public:
+    /// `clip_scales` has for each node the largest scale that any clip gives it, or 0.
+    TrackUnits(const std::vector<Node>& nodes, std::vector<double> clip_scales, double model_size);
+
+    double of(pack::Property property, Index target) const;
+
+private:
+    std::vector<double> scale_units_;
+    std::vector<double> translation_units_;
+};
 
 } // namespace meshc

@@ -1,9 +1,13 @@
 #include "lib/compile/clips.h"
 
+#include "formats/packing/conventions.h"
+#include "formats/packing/rest_tracks.h"
+#include "formats/scene/clip_error.h"
 #include "formats/scene/trs.h"
 #include "formats/support/system/parallel.h"
 
 #include <bit>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -19,24 +23,11 @@ constexpr std::size_t max_keys_to_split_at_worst = 256;
 /// keys never leaves a step of more than 120 degrees. This is the cosine of half of that.
 constexpr float min_rotation_step_cosine = 0.5F;
 
-/// Avoids dividing by 0.
-constexpr double min_parent_scale = 1e-30;
-
 /// Indices of keys. Both ends are included.
 struct KeyRange {
     std::size_t first;
     std::size_t last;
 };
-
-/// For rotations, about the angle in radians.
-float key_distance(Property property, const pack::Float4& first, const pack::Float4& second) {
-    const auto a = std::bit_cast<Vec4>(first);
-    const auto b = std::bit_cast<Vec4>(second);
-    if (property != Property::rotation)
-        return glm::distance(a, b);
-    // A quaternion and its negation are the same rotation. Between near ones, the angle is twice the distance.
-    return 2 * std::min(glm::distance(a, b), glm::distance(a, -b));
-}
 
 /// The key that interpolation between the range's ends reproduces worst, or nothing if all are within the tolerance.
 std::optional<std::size_t> find_worst_key(const Track& track, KeyRange range, float tolerance) {
@@ -131,7 +122,7 @@ void add_rest_tracks(Index node, const Transform& local, Clip& clip) {
     }
 }
 
-/// Makes every clip animate the same nodes.
+/// Makes every clip animate the same nodes, which release 1.0's `blend` relies on.
 void add_missing_tracks(const std::vector<Node>& nodes, std::vector<Clip>& clips) {
     std::set<Index> animated_by_any;
     for (const Clip& clip : clips)
@@ -153,18 +144,64 @@ double model_diagonal(std::span<const PlacedMesh> meshes) {
     return box.empty() ? 0 : glm::length(Vec3d(box.size()));
 }
 
-/// The change in a track's value that can move a vertex by about the model's size.
-double track_unit(const Track& track, const std::vector<Node>& nodes, std::span<const Transform> frames,
-                  double model_size) {
-    if (track.property == Property::weight || track.property == Property::rotation)
-        return 1;
-    const Node& node = nodes[track.target];
-    if (track.property == Property::scale)
-        return glm::length(node.local[0]);
-    // A translation is in the parent's units.
-    const double parent_scale = node.parent == no_index ? 1 : glm::length(frames[node.parent][0]);
-    return model_size / std::max(parent_scale, min_parent_scale);
+/// For each node, the largest scale that any clip gives it.
+std::vector<double> find_clip_scales(std::size_t node_count, std::span<const Clip> clips) {
+    std::vector<double> scales(node_count);
+    for (const Clip& clip : clips) {
+        for (const Track& track : clip.tracks) {
+            if (track.property != Property::scale)
+                continue;
+            for (const pack::Key& key : track.keys)
+                for (const double factor : key.value)
+                    scales[track.target] = std::max(scales[track.target], std::abs(factor));
+        }
+    }
+    return scales;
 }
+
+class ClipReducer {
+public:
+    ClipReducer(double tolerance, const std::vector<Node>& nodes, const Rig& rig, double model_size)
+        : tolerance_(tolerance), nodes_(nodes), morphs_(rig.morphs),
+          units_(nodes, find_clip_scales(nodes.size(), rig.clips), model_size) {}
+
+    /// Drops the tracks of each node and morph that the clip only holds at rest.
+    void drop_rest_tracks(Clip& clip) const {
+        std::map<Index, pack::MotionKeys> keys_by_node;
+        for (const Track& track : clip.tracks)
+            if (track.property != Property::weight)
+                keys_by_node[track.target][static_cast<std::size_t>(track.property)] = pack::key_table(track.keys);
+
+        std::set<Index> resting_nodes;
+        for (const auto& [index, keys] : keys_by_node) {
+            const pack::Matrix rest = pack::to_matrix(nodes_[index].local);
+            if (pack::holds_at_rest(keys, rest, tolerance_of(clip), units_.of(Property::translation, index)))
+                resting_nodes.insert(index);
+        }
+        std::erase_if(clip.tracks, [&](const Track& track) {
+            if (track.property != Property::weight)
+                return resting_nodes.contains(track.target);
+            return pack::holds_rest_weight(pack::key_table(track.keys), morphs_[track.target].rest_weight,
+                                           tolerance_of(clip));
+        });
+    }
+
+    void drop_keys(Clip& clip) const {
+        for (Track& track : clip.tracks)
+            reduce_keys(static_cast<float>(tolerance_of(clip) * units_.of(track.property, track.target)), track);
+    }
+
+private:
+    /// What sampling has left of it.
+    double tolerance_of(const Clip& clip) const {
+        return clip.is_sampled ? (1 - sampling_share) * tolerance_ : tolerance_;
+    }
+
+    double tolerance_;
+    const std::vector<Node>& nodes_;
+    std::span<const Morph> morphs_;
+    TrackUnits units_;
+};
 
 } // namespace
 
@@ -172,14 +209,13 @@ void reduce_clips(const Settings& settings, const std::vector<Node>& nodes, std:
                   Rig& rig) {
     if (rig.clips.empty())
         return;
-    add_missing_tracks(nodes, rig.clips);
-    const double model_size = model_diagonal(meshes);
-    const std::vector<Transform> frames = model_transforms(nodes);
+    if (settings.dense_clips)
+        add_missing_tracks(nodes, rig.clips);
+    const ClipReducer reducer(settings.clip_tolerance, nodes, rig, model_diagonal(meshes));
     parallel_tasks(rig.clips.size(), [&](Index clip) {
-        for (Track& track : rig.clips[clip].tracks) {
-            const double tolerance = settings.clip_tolerance * track_unit(track, nodes, frames, model_size);
-            reduce_keys(static_cast<float>(tolerance), track);
-        }
+        if (!settings.dense_clips)
+            reducer.drop_rest_tracks(rig.clips[clip]);
+        reducer.drop_keys(rig.clips[clip]);
     });
 }
 

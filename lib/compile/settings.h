@@ -151,6 +151,8 @@ struct Settings {
     // Characters, continued
     std::vector<ClipFiles> clip_files{}; ///< `--clips`.
     std::vector<ClipEdit> clip_edits{};  ///< `--clip`.
+    bool dense_morphs = false;
+    bool dense_clips = false;
 
     bool generates_levels() const { return lod_auto || !lod_ratios.empty() || lod_error.has_value(); }
     pack::DeviceLimits device_limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }

@@ -12,8 +12,6 @@ from fbx_writer import (
 )  # fmt: skip
 from posing import Rotation, Slerp
 
-# How many times --clip-tolerance a track may be from its curve.
-ALLOWED_ERROR = 1.25
 DEFAULT_TOLERANCE = 1e-4
 WEDGE_SIZE = np.linalg.norm(np.ptp(WEDGE_POINTS, axis=0))
 UNEVEN_KEYS = [(0, 0), (0.5, 1), (0.75, 1.125), (1.5, 1.125), (2, -1), (3, 0.5)]
@@ -67,7 +65,7 @@ class CurveTest(FbxTest):
             for name in curves:
                 with self.subTest(name, version=version):
                     error = np.abs(x_values(character, name, times - span[0]) - expected[name]).max()
-                    self.assertLessEqual(error, ALLOWED_ERROR * tolerance * WEDGE_SIZE)
+                    self.assertLessEqual(error, tolerance * WEDGE_SIZE)
         return pack
 
     def test_values_that_can_be_worked_out_on_paper(self):
@@ -162,8 +160,8 @@ class MotionTest(FbxTest):
         for tolerance in (1e-2, 1e-4):
             character = posing.from_pack(self.compile(scene, "--clip-tolerance", tolerance))
             for name, matrices in expected.items():
-                self.assertLessEqual(angles_between(turns(character, name, times), matrices).max(), ALLOWED_ERROR * tolerance, name)
-            self.assert_near(x_values(character, "swell", times, "scale"), curve_values(swell, times), ALLOWED_ERROR * tolerance)
+                self.assertLessEqual(angles_between(turns(character, name, times), matrices).max(), tolerance, name)
+            self.assert_near(x_values(character, "swell", times, "scale"), curve_values(swell, times), tolerance)
 
     def test_child_keeps_its_motion_under_a_parent_that_was_saved_small(self):
         scene, channels = Scene(), {}
@@ -177,7 +175,7 @@ class MotionTest(FbxTest):
         for name in ("zero", "tiny"):
             with self.subTest(name):
                 error = np.abs(x_values(character, name, times) - curve_values(eased, times)).max()
-                self.assertLessEqual(error, ALLOWED_ERROR * DEFAULT_TOLERANCE * WEDGE_SIZE)
+                self.assertLessEqual(error, DEFAULT_TOLERANCE * WEDGE_SIZE)
 
     def test_scale_that_was_saved_at_zero_needs_no_more_keys(self):
         scene = Scene()

@@ -87,6 +87,7 @@ std::vector<OptionValues> option_choices() {
         {{"max-bones", "3"}},
         {{"clip-tolerance", "0.5"}, {"ticks-per-second", "30"}},
         {{"clips", "coarse"}, {"clip", "rise:name=start,seconds=0..0.25"}},
+        {{"dense-morphs", "true"}, {"dense-clips", "true"}},
 
         {{"strict", "true"}},
         {{"max-triangles", "1000"}, {"max-vertices", "3000"}, {"max-parts", "100"}, {"max-bytes", "1000000"}},
