@@ -40,7 +40,7 @@ TrackUnits find_track_units(const Scene& scene, const Hierarchy& hierarchy) {
     std::vector<double> max_scales(scene.nodes.size());
     for (const Model& model : std::span(hierarchy.models).subspan(1))
         max_scales[model.node] = model.max_scale;
-    return {scene.nodes, std::move(max_scales), scene_diagonal(scene, hierarchy)};
+    return {scene.nodes, max_scales, scene_diagonal(scene, hierarchy)};
 }
 
 class ClipMaker {

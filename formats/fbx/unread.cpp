@@ -19,9 +19,10 @@ std::optional<Omission> omission_of_subtype(std::string_view subtype) {
 void check_geometry(const Container& file, const Element& model, const Element& geometry, Omissions& omissions) {
     if (const std::optional<Omission> omission = omission_of_subtype(geometry.subtype))
         omissions.add(*omission, model);
-    // Maya and Blender write 1 or 2 for a subdivided mesh. ZBrush writes 3 for every mesh, as it shows it.
-    const std::int64_t smoothness = file.value(*geometry.record, "Smoothness").integer;
-    if ((smoothness == 1 || smoothness == 2) && file.value(*geometry.record, "PreviewDivisionLevels").integer > 0)
+    // ZBrush says this of every mesh, but shows it as it is. Its meshes have polygon groups.
+    const bool is_subdivided = file.value(*geometry.record, "Smoothness").integer > 0 &&
+                               file.value(*geometry.record, "PreviewDivisionLevels").integer > 0;
+    if (is_subdivided && geometry.record->child("LayerElementPolygonGroup") == nullptr)
         omissions.add(Omission::subdivision, model);
     if (geometry.source("Deformer", "VertexCacheDeformer") != nullptr)
         omissions.add(Omission::geometry_cache, model);

@@ -13,17 +13,19 @@ float key_distance(pack::Property property, const pack::Float4& first, const pac
     return 2 * std::min(glm::distance(a, b), glm::distance(a, -b));
 }
 
-TrackUnits::TrackUnits(const std::vector<Node>& nodes, std::vector<double> clip_scales, double model_size)
-    : scale_units_(std::move(clip_scales)) {
-    MESHC_ASSERT(scale_units_.size() == nodes.size());
+TrackUnits::TrackUnits(const std::vector<Node>& nodes, std::span<const double> clip_scales, double model_size) {
+    MESHC_ASSERT(clip_scales.size() == nodes.size());
+    constexpr double shrunken_share = 0.1;     // A node that rests smaller is out of sight until a clip grows it.
     constexpr double min_parent_scale = 1e-30; // Avoids dividing by 0.
     std::vector<double> total_scales;          // The most that a node and those above it can magnify a length.
     for (Index index = 0; index < nodes.size(); ++index) {
         const Node& node = nodes[index];
-        for (int axis = 0; axis < 3; ++axis)
-            scale_units_[index] = std::max(scale_units_[index], glm::length(node.local[axis]));
+        const double rest =
+            std::max({glm::length(node.local[0]), glm::length(node.local[1]), glm::length(node.local[2])});
+        const double largest = std::max(rest, clip_scales[index]);
+        scale_units_.push_back(rest < shrunken_share * largest ? largest : rest);
         const double parent_scale = node.parent == no_index ? 1 : total_scales[node.parent];
-        total_scales.push_back(parent_scale * scale_units_[index]);
+        total_scales.push_back(parent_scale * largest);
         translation_units_.push_back(model_size / std::max(parent_scale, min_parent_scale));
     }
 }

@@ -15,7 +15,7 @@ float key_distance(pack::Property property, const pack::Float4& first, const pac
 class TrackUnits {
 public:
     /// `clip_scales` has for each node the largest scale that any clip gives it, or 0.
-    TrackUnits(const std::vector<Node>& nodes, std::vector<double> clip_scales, double model_size);
+    TrackUnits(const std::vector<Node>& nodes, std::span<const double> clip_scales, double model_size);
 
     double of(pack::Property property, Index target) const;
 

@@ -73,6 +73,12 @@ class MaterialCase(FbxTest):
                     self.assert_near(actual[:3] if isinstance(actual, tuple) else actual, expected)
             self.assertEqual(material.blend == BLENDED, material.diffuse[3] < 1)
 
+    def assert_lookup(self, pack, part, role, lookup):
+        """`lookup` takes a corner's X and Y to where it is in the image, with V upwards."""
+        corners = corner_values(pack, part, Semantic.UV, slots_of(pack, part)[role].uv_set)
+        with self.subTest(node=pack.nodes[part.node].name, role=role):
+            self.assert_near([(u, 1 - v) for _, (u, v) in corners], [lookup(x, y) for (x, y, _), _ in corners])
+
 
 class ShaderTest(MaterialCase):
     def test_lambert_and_phong(self):
@@ -218,12 +224,6 @@ class MapTest(MaterialCase):
 
 
 class LookupTest(MaterialCase):
-    def assert_lookup(self, pack, part, role, lookup):
-        """`lookup` takes a corner's X and Y to where it is in the image, with V upwards."""
-        corners = corner_values(pack, part, Semantic.UV, slots_of(pack, part)[role].uv_set)
-        with self.subTest(node=pack.nodes[part.node].name, role=role):
-            self.assert_near([(u, 1 - v) for _, (u, v) in corners], [lookup(x, y) for (x, y, _), _ in corners])
-
     def test_uv_set_by_name_on_meshes_whose_sets_differ(self):
         shared = self.scene.material("shared")
         self.scene.texture("a.png", shared, properties=dict(UVSet="detail"))

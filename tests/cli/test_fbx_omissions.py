@@ -121,4 +121,4 @@ class OmissionTest(FbxTest):
         scene.mesh("wedge")
         for name in "abcde":
             scene.model(name, subtype="Nurb")
-        self.assertRegex(self.refused(scene.text(6100), "--strict", name="a.fbx"), r'NURBS.* "a", "b", "c" and 2 more.*\[fbx-left-out\]')
+        self.assertRegex(self.refused(scene.text(6100), "--strict", name="a.fbx"), r'NURBS.* "a", "b", "c", "d", "e"; .*\[fbx-left-out\]')

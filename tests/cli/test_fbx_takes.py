@@ -137,11 +137,18 @@ class CurveTest(FbxTest):
         self.assert_near(x_values(character, "step", [0.9998, 1, 1.9998, 2]), [0, 5, 5, 2])
         self.assertEqual(track_of(character, "straight", "translation")[0], (0, 2))
 
-    def test_keys_a_frame_apart_are_joined_directly(self):
-        values = [frame % 3 for frame in range(25)]
-        scene = sliding_scene(dict(baked=line(*values, step=1 / 24, flags=USER)), (0, 1), TimeMode=11)
-        times = times_in(0, 1)
-        self.assert_near(x_values(posing.from_pack(self.compile(scene)), "baked", times), np.interp(24 * times, range(25), values), 1e-3)
+    def test_cubic_keys_a_frame_apart_keep_their_curve(self):
+        baked = line(*(frame % 3 for frame in range(25)), step=1 / 30, flags=USER)
+        self.assert_follows(dict(baked=baked), span=(0, 0.8))
+
+    def test_flip_of_euler_angles_between_two_frames_does_not_spin(self):
+        for flags in (LINEAR, AUTO):
+            scene = Scene()
+            flip = line(170, 174, 178, -178, -174, -170, step=1 / 30, flags=flags)
+            scene.take("turn", {(scene.mesh("baked"), R): [None, None, flip]}, (0, 5 / 30))
+            times = times_in(0, 5 / 30, 50)
+            steady = [rotation((0, 0, 170 + 120 * time)) for time in times]
+            self.assertLess(angles_between(turns(posing.from_pack(self.compile(scene)), "baked", times), steady).max(), 1e-3)
 
 
 class MotionTest(FbxTest):

@@ -82,7 +82,7 @@ class SparseTest(MorphCase):
             self.assertEqual((dense.minor_version, dense.sparse_streams), (0, []))
             # Each morph has 24 bytes for each of 144 points, or 36 bytes for its one.
             halves = 2 * (self.size("dense.meshpack") - count * (24 * 144 - 36)) <= self.size("dense.meshpack")
-            self.assertEqual((pack.minor_version, len(pack.sparse_vertices)), (2, count) if halves else (0, 0))
+            self.assertEqual((pack.minor_version, len(pack.sparse_vertices)), (1, count) if halves else (0, 0))
             forms.add(halves)
         self.assertEqual(forms, {False, True})
 
@@ -129,5 +129,5 @@ class SparseTest(MorphCase):
             record = bytearray(sections[tag][1][index])
             struct.pack_into("<I", record, offset, value)
             sections[tag][1][index] = bytes(record)
-            self.write("bad.meshpack", pack_file([(name, flags, len(records[0]), b"".join(records)) for name, (flags, records) in sections.items()], 2))
+            self.write("bad.meshpack", pack_file([(name, flags, len(records[0]), b"".join(records)) for name, (flags, records) in sections.items()], 1))
             self.assertIn(words, self.meshc("verify", "bad.meshpack", status=1).stderr)
