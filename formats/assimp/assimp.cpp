@@ -149,8 +149,10 @@ Scene import_model(const ImportRequest& request) {
     Scene scene;
     convert_materials(source, scene);
     const SourceNodes origins = convert_nodes(source, scene);
-    if (extension == ".dae" && !scene.nodes.empty()) // Assimp puts its unit into the root.
+    if (extension == ".dae" && !scene.nodes.empty()) { // Assimp puts its unit and its up axis into the root.
         scene.unit_scale = glm::length(scene.nodes[0].local[0]);
+        scene.nodes[0].converts_space = scene.nodes[0].local != identity_transform;
+    }
     RigConverter rig(source, origins, scene);
     convert_objects(source, find_users(source, origins), rig, scene);
     if (document && collada::has_clips(*document))

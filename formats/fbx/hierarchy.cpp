@@ -128,7 +128,8 @@ public:
     Hierarchy build() {
         hierarchy_.models_by_element.assign(document_.elements.size(), no_index);
         hierarchy_.models.push_back({.element = document_.elements.data()});
-        scene_.nodes.push_back({.name = "RootNode", .local = with_z_negated(to_metres_y_up(document_.settings))});
+        scene_.nodes.push_back(
+            {.name = "RootNode", .local = with_z_negated(to_metres_y_up(document_.settings)), .converts_space = true});
 
         // Depth first, without recursion: a file may nest its models to any depth.
         for (auto child = children_[0].rbegin(); child != children_[0].rend(); ++child)

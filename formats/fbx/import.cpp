@@ -27,6 +27,28 @@ void warn_of_invisible_materials(const Scene& scene, Diagnostics& diagnostics) {
                                          scene.materials[index].name));
 }
 
+/// An export of only the animation turns a mesh into a null, whose properties are the percentages of its shapes.
+/// `target` has the nodes of the model that the clips are for.
+void add_channels_of_absent_meshes(const Document& document, const Animation& animation,
+                                   const std::vector<Node>& target, Shapes& shapes) {
+    std::set<std::string> mesh_names;
+    for (const Node& node : target)
+        if (!node.objects.empty())
+            mesh_names.insert(node.name);
+
+    std::set<PropertyKey> added;
+    for (const Take& take : animation.takes) {
+        for (const auto& [key, layers] : take.properties) {
+            const auto& [number, property] = key;
+            const Element& owner = document.elements[number];
+            const bool is_null = owner.type == "Model" && owner.subtype == "Null";
+            const bool is_own_property = !is_transform_property(property) && property != "Visibility";
+            if (is_null && is_own_property && mesh_names.contains(document.name_of(owner)) && added.insert(key).second)
+                shapes.add_property_channel(owner, property);
+        }
+    }
+}
+
 } // namespace
 
 Scene import_model(const ImportRequest& request) {
@@ -38,8 +60,13 @@ Scene import_model(const ImportRequest& request) {
     Scene scene;
     scene.unit_scale = metres_per_unit(document.settings);
     const Hierarchy hierarchy = add_nodes(document, animation, sampler, scene);
-    const std::vector<ShapeChannel> shape_channels = add_objects(document, hierarchy, omissions, scene);
-    add_clips(document, animation, {hierarchy, shape_channels}, request.clip_tolerance, sampler, scene);
+    Shapes shapes(document, scene.rig);
+    add_objects(document, hierarchy, shapes, omissions, scene);
+    if (request.clip_target != nullptr) {
+        shapes.add_bare_channels();
+        add_channels_of_absent_meshes(document, animation, *request.clip_target, shapes);
+    }
+    add_clips(document, animation, {hierarchy, shapes.channels()}, request.clip_tolerance, sampler, scene);
 
     find_unread_features(document, hierarchy, animation, scene, omissions);
     omissions.report(request.clip_target != nullptr);

@@ -34,17 +34,17 @@ bool have_equal_meshes(const Element& a, const Element& b) {
 
 class ObjectReader {
 public:
-    ObjectReader(const Document& document, const Hierarchy& hierarchy, Omissions& omissions, Scene& scene)
+    ObjectReader(const Document& document, const Hierarchy& hierarchy, Shapes& shapes, Omissions& omissions,
+                 Scene& scene)
         : document_(document), hierarchy_(hierarchy), scene_(scene), materials_(document, omissions, scene),
-          shapes_(document, scene.rig), skins_(document, hierarchy, omissions, scene) {}
+          shapes_(shapes), skins_(document, hierarchy, omissions, scene) {}
 
-    std::vector<ShapeChannel> read() {
+    void read() {
         for (const Model& model : std::span(hierarchy_.models).subspan(1))
             for (const Element* geometry : geometries_of(*model.element))
                 scene_.nodes[model.node].objects.push_back(find_or_read(model, *geometry));
         materials_.finish();
         show_vertex_colors(scene_);
-        return shapes_.channels();
     }
 
 private:
@@ -88,7 +88,7 @@ private:
     const Hierarchy& hierarchy_;
     Scene& scene_;
     MaterialTable materials_;
-    Shapes shapes_;
+    Shapes& shapes_;
     Skins skins_;
     std::map<std::string_view, const Element*> first_instances_;
     std::map<std::vector<Index>, Index> objects_;
@@ -97,9 +97,9 @@ private:
 
 } // namespace
 
-std::vector<ShapeChannel> add_objects(const Document& document, const Hierarchy& hierarchy, Omissions& omissions,
-                                      Scene& scene) {
-    return ObjectReader(document, hierarchy, omissions, scene).read();
+void add_objects(const Document& document, const Hierarchy& hierarchy, Shapes& shapes, Omissions& omissions,
+                 Scene& scene) {
+    ObjectReader(document, hierarchy, shapes, omissions, scene).read();
 }
 
 } // namespace meshc::fbx

@@ -5,8 +5,8 @@
 
 namespace meshc::fbx {
 
-/// Gives the nodes their objects, and the scene its materials, joints and morphs. Returns what drives those morphs.
-std::vector<ShapeChannel> add_objects(const Document& document, const Hierarchy& hierarchy, Omissions& omissions,
-                                      Scene& scene);
+/// Gives the nodes their objects, and the scene its materials, joints and morphs.
+void add_objects(const Document& document, const Hierarchy& hierarchy, Shapes& shapes, Omissions& omissions,
+                 Scene& scene);
 
 } // namespace meshc::fbx

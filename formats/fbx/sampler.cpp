@@ -14,6 +14,11 @@ constexpr double max_clip_keys = 50'000'000;
 /// Reading a curve's key costs less than making a clip's, so this many count as one against the limit.
 constexpr double curve_keys_per_clip_key = 10;
 
+/// The times that one group may be sampled at: this many, and more for each key of its curves. So a few keys that spin
+/// or repeat without end are refused quickly.
+constexpr double base_sample_limit = 200'000;
+constexpr double sample_limit_per_key = 2'000;
+
 /// How long a jump takes, in seconds. No step is divided further than this either.
 constexpr double jump_seconds = 5e-5;
 
@@ -69,6 +74,8 @@ public:
     Run(Sampler& sampler, const Take& take, const TrackGroup& group) : sampler_(sampler), take_(take), group_(group) {
         for (const SampledTrack& track : group.tracks)
             tracks_.push_back({.property = track.property, .target = track.target, .keys = {}});
+        for (const Curve* curve : group.curves)
+            sample_limit_ += sample_limit_per_key * static_cast<double>(curve->keys.size());
     }
 
     std::vector<Track> sample() {
@@ -86,26 +93,26 @@ private:
         std::vector<Vec4> values{};
     };
 
-    [[noreturn]] void fail_past_limit() const {
-        throw Error("fbx-limit", "the takes need more than the limit of 50 million keys; export fewer or shorter "
-                                 "takes, or raise --clip-tolerance");
-    }
-
-    void check_count(double count) const {
-        if (!(count <= max_clip_keys)) // Negated, to catch NaN.
-            fail_past_limit();
+    void check_sample_count(double count) const {
+        if (!(count <= std::min(sample_limit_, max_clip_keys))) // Negated, to catch NaN.
+            sampler_.document_.fail(
+                *group_.owner, "fbx-limit",
+                fmt::format("turns or repeats so often in take \"{}\" that it needs more keys than the "
+                            "limit; shorten the take, or raise --clip-tolerance",
+                            take_.name));
     }
 
     void count_keys(double count) const {
-        check_count(count);
-        check_count(static_cast<double>(sampler_.key_count_ += static_cast<std::uint64_t>(count)));
+        if (static_cast<double>(sampler_.key_count_ += static_cast<std::uint64_t>(count)) > max_clip_keys)
+            throw Error("fbx-limit", "the takes need more than the limit of 50 million keys; export fewer or shorter "
+                                     "takes, or raise --clip-tolerance");
     }
 
     std::vector<Break> find_breaks() const {
         double max_count = 0;
         for (const Curve* curve : group_.curves)
             max_count += curve->max_breaks(take_.start, take_.stop);
-        check_count(max_count);
+        check_sample_count(max_count);
         count_keys(max_count / curve_keys_per_clip_key);
 
         std::vector<Break> breaks = {{.time = take_.start}, {.time = take_.stop}};
@@ -123,6 +130,7 @@ private:
     }
 
     void add_keys(const Sample& sample) {
+        check_sample_count(static_cast<double>(tracks_[0].keys.size()));
         count_keys(static_cast<double>(tracks_.size()));
         const auto time = static_cast<float>(sample.time - take_.start);
         // Late in a long clip, floats are too coarse to tell the ends of a jump apart.
@@ -181,7 +189,7 @@ private:
         double step_count = 1;
         for (const Curve* curve : group_.angle_curves)
             step_count = std::max(step_count, std::ceil(travel(*curve, start, end) / max_step_degrees));
-        check_count(step_count * static_cast<double>(tracks_.size()));
+        check_sample_count(step_count);
         for (std::int64_t left = static_cast<std::int64_t>(step_count) - 1; left >= 0; --left) {
             const double time = end - (end - start) * static_cast<double>(left) / step_count;
             refine(sample_at((last_.time + time) / 2), sample_at(time));
@@ -222,6 +230,7 @@ private:
     const Take& take_;
     const TrackGroup& group_;
     std::vector<Track> tracks_;
+    double sample_limit_ = base_sample_limit;
     Sample last_; ///< That of the newest keys.
 };
 

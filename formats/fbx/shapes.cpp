@@ -21,6 +21,16 @@ double usable_percent(double percent) {
     return std::isfinite(percent) ? std::clamp(percent, -max_percent, max_percent) : 0;
 }
 
+Array<double> full_percents(const Container& file, const Element& channel) {
+    Array<double> percents = file.numbers<double>(*channel.record, "FullWeights");
+    std::transform(percents.begin(), percents.end(), percents.begin(), usable_percent);
+    return percents;
+}
+
+std::size_t place_of_largest(std::span<const double> numbers) {
+    return static_cast<std::size_t>(std::max_element(numbers.begin(), numbers.end()) - numbers.begin());
+}
+
 } // namespace
 
 std::vector<double> ShapeChannel::weights_at(double percent) const {
@@ -55,16 +65,33 @@ void Shapes::add_channel(ShapeChannel channel) {
     channels_.push_back(std::move(channel));
 }
 
+/// Adds a morph for each percentage, of which there must be one, and returns the first.
+Index Shapes::add_morphs(const Element& channel, const std::string& name, std::span<const double> percents) {
+    const double saved = channel.properties.states("DeformPercent")
+                             ? channel.properties.number("DeformPercent", 0)
+                             : document_.file.value(*channel.record, "DeformPercent").real;
+    ShapeChannel added{&channel, "DeformPercent", usable_percent(saved), {}};
+    const Index first = count_of(rig_.morphs);
+    const std::size_t last = place_of_largest(percents);
+    for (std::size_t place = 0; place < percents.size(); ++place) {
+        added.stops.push_back({percents[place], count_of(rig_.morphs)});
+        rig_.morphs.push_back({.name = place == last ? name : fmt::format("{}@{:g}", name, percents[place])});
+    }
+    add_channel(std::move(added));
+    return first;
+}
+
 const std::vector<Shapes::Shape>& Shapes::find_or_read_channel(const Element& channel, const std::string& mesh_name) {
+    const std::vector<const Element*> elements = channel.sources("Geometry", "Shape");
+    static const std::vector<Shape> no_shapes;
+    if (elements.empty())
+        return no_shapes;
     const auto [entry, is_new] = shapes_.try_emplace(channel.record);
     std::vector<Shape>& shapes = entry->second;
-    const std::vector<const Element*> elements = channel.sources("Geometry", "Shape");
-    if (!is_new || elements.empty())
+    if (!is_new)
         return shapes;
 
-    const Container& file = document_.file;
-    Array<double> percents = file.numbers<double>(*channel.record, "FullWeights");
-    std::transform(percents.begin(), percents.end(), percents.begin(), usable_percent);
+    Array<double> percents = full_percents(document_.file, channel);
     Array<double> point_percents;
     if (elements.size() == 1 && (percents.size() != 1 || percents[0] == 0))
         point_percents = std::exchange(percents, {});
@@ -73,22 +100,32 @@ const std::vector<Shapes::Shape>& Shapes::find_or_read_channel(const Element& ch
         percents.push_back(full_percent * static_cast<double>(place + 1) / static_cast<double>(elements.size()));
     percents.resize(elements.size());
 
-    const auto last = static_cast<std::size_t>(std::max_element(percents.begin(), percents.end()) - percents.begin());
-    std::string name = document_.name_of(channel.raw_name.empty() ? *elements[last] : channel);
+    std::string name = document_.name_of(channel.raw_name.empty() ? *elements[place_of_largest(percents)] : channel);
     if (name.empty())
         name = fmt::format("{}.{}", mesh_name, rig_.morphs.size());
-    const double saved = channel.properties.states("DeformPercent") ? channel.properties.number("DeformPercent", 0)
-                                                                    : file.value(*channel.record, "DeformPercent").real;
-    ShapeChannel added{&channel, "DeformPercent", usable_percent(saved), {}};
-    for (std::size_t place = 0; place < elements.size(); ++place) {
-        const double percent = percents[place];
-        const Index morph = count_of(rig_.morphs);
-        rig_.morphs.push_back({.name = place == last ? name : fmt::format("{}@{:g}", name, percent)});
-        added.stops.push_back({percent, morph});
-        shapes.push_back({elements[place]->record, morph, point_percents});
-    }
-    add_channel(std::move(added));
+    Index morph = add_morphs(channel, name, percents);
+    for (const Element* element : elements)
+        shapes.push_back({element->record, morph++, point_percents});
     return shapes;
+}
+
+void Shapes::add_bare_channels() {
+    for (const Element& channel : document_.elements) {
+        if (channel.subtype != "BlendShapeChannel" || shapes_.contains(channel.record))
+            continue;
+        Array<double> percents = full_percents(document_.file, channel);
+        // In-between shapes have rising percentages, and Blender's masks have not.
+        if (percents.empty() ||
+            std::adjacent_find(percents.begin(), percents.end(), std::greater_equal()) != percents.end())
+            percents = {full_percent};
+        add_morphs(channel, document_.name_of(channel), percents);
+    }
+}
+
+void Shapes::add_property_channel(const Element& owner, std::string_view property) {
+    const Index morph = count_of(rig_.morphs);
+    rig_.morphs.push_back({.name = document_.decode(property)});
+    add_channel({&owner, property, usable_percent(owner.properties.number(property, 0)), {{full_percent, morph}}});
 }
 
 /// Up to version 7100 a shape is a record of its mesh, whose property of the same name drives it.
@@ -97,11 +134,8 @@ const std::vector<Shapes::Shape>& Shapes::find_or_read_inner_shape(const Element
     if (!is_new)
         return entry->second;
     const Values values = document_.file.values(record);
-    const std::string_view name = values.empty() ? std::string_view() : values[0].bytes;
-    const Index morph = count_of(rig_.morphs);
-    rig_.morphs.push_back({.name = document_.decode(name)});
-    add_channel({&geometry, name, usable_percent(geometry.properties.number(name, 0)), {{full_percent, morph}}});
-    entry->second.push_back({&record, morph});
+    entry->second.push_back({&record, count_of(rig_.morphs)});
+    add_property_channel(geometry, values.empty() ? std::string_view() : values[0].bytes);
     return entry->second;
 }
 

@@ -30,6 +30,13 @@ public:
     /// Adds the morph channels of a geometry to its mesh, and their morphs to the rig unless it has them.
     void add_to(const Element& geometry, const std::string& mesh_name, Mesh& mesh);
 
+    /// For a file that is read only for its clips, and that may lack the shapes: adds a morph for each channel that no
+    /// mesh has.
+    void add_bare_channels();
+
+    /// Adds a morph with no shape yet, which an element's property of the same name drives.
+    void add_property_channel(const Element& owner, std::string_view property);
+
     const std::vector<ShapeChannel>& channels() const { return channels_; }
 
 private:
@@ -41,6 +48,7 @@ private:
 
     const std::vector<Shape>& find_or_read_channel(const Element& channel, const std::string& mesh_name);
     const std::vector<Shape>& find_or_read_inner_shape(const Element& geometry, const Record& record);
+    Index add_morphs(const Element& channel, const std::string& name, std::span<const double> percents);
     void add_channel(ShapeChannel channel);
     void add_offsets(const Shape& shape, Mesh& mesh);
 

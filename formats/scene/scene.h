@@ -87,6 +87,7 @@ struct Node {
     Transform geometry = identity_transform; ///< From its objects' space into its own. Children do not inherit it.
     LevelRange levels{};                     ///< For a format that states them. Otherwise names may give levels.
     bool has_generated_name = false;         ///< The source gives it none, so its name means nothing in another file.
+    bool converts_space = false; ///< It only converts the file's unit and axes, so no other file's clip moves it.
 };
 
 /// One of the files that a scene was read from.

@@ -92,6 +92,8 @@ private:
     void select() {
         source_has_faces_ = has_faces(scene_);
         why_empty_ = select_objects(settings_, scene_, diagnostics_);
+        if (has_only_clips() && settings_.is_static)
+            why_empty_ = "the file has only clips, which --static drops";
         set_lod_importance(settings_, scene_);
         drop_rig_unless_kept(settings_, scene_, diagnostics_);
         count_source(scene_, statistics_);

@@ -83,3 +83,49 @@ class ClipFileTest(FbxTest):
         self.assertAlmostEqual(character.duration(), 4 / 24, 6)
         for frame, x in ((0, 10), (0.9, 10), (1, 11), (3.9, 13), (4, 14)):
             self.assert_same_points(character.points(0, frame / 24), np.add(WEDGE_POINTS, (x, 0, 0)), note=frame)
+
+    def test_another_up_axis_moves_only_the_matched_nodes(self):
+        scene, bones, wedges = arm()
+        wedges.append(scene.mesh("prop", {T: (0, 0, 5)}))
+        clip = Scene(UpAxis=2, FrontAxis=1, FrontAxisSign=-1)
+        # The same skeleton, under a node that takes Y up to Z up.
+        parents = [clip.model("turn", {R: (90, 0, 0)})]
+        for bone in bones:
+            parents.append(clip.model(bone.name, bone.properties, parents[-1], "LimbNode"))
+        clip.take("swing", swing(parents[1:]))
+        self.write("swing.fbx", clip.binary())
+        pack = self.compile(scene, "--clips", "swing.fbx", "--strict")
+        self.assert_plays(posing.from_pack(pack), 0, swing(bones), wedges)
+        self.assertEqual({pack.nodes[track.target].name for track in pack.tracks}, {"upper", "hand"})
+
+    def test_bone_with_another_name_is_a_warning(self):
+        scene = Scene()
+        scene.mesh("hand", {}, scene.mesh("arm", {}, scene.model("hips")))
+        clip = Scene()
+        clip.model("hand", {}, renamed := clip.model("upper_arm", {}, clip.model("hips")))
+        clip.take("wave", {(renamed, R): [line(0, 50), None, None]})
+        self.write("wave.fbx", clip.binary())
+        self.compile(scene, "--clips", "wave.fbx")
+        self.assertRegex(self.messages, r'warning: .*"upper_arm".*\[unmatched-nodes\]')
+
+    def test_morph_weights_of_a_file_that_lacks_the_shapes(self):
+        scene = Scene()
+        shapes = scene.blend_shape(scene.mesh("face"))
+        scene.channel(shapes, "smile", [{0: (-1, 0, 0)}, {0: (0, -1, 0)}], (50, 100))
+        scene.channel(shapes, "blink", [{0: (0, 0, -1)}])
+
+        channels = Scene()
+        smile = channels.channel(channels.add("Deformer", "shapes", "BlendShape"), "smile", [], (50, 100))
+        channels.take("smile", {(smile, "DeformPercent"): line(0, 100)})
+        null = Scene()
+        null.take("blink", {(null.model("face", dict(blink=0)), "blink"): line(0, 100)})
+        self.write("clip1.fbx", channels.binary())
+        self.write("clip2.fbx", null.binary(6100))
+        character = posing.from_pack(self.compile(scene, "--clips", "clip?.fbx", "--strict"))
+        for clip, time, moved in ((0, 0.5, (-1, 0, 0)), (0, 1, (0, -1, 0)), (1, 0.5, (0, 0, -0.5))):
+            self.assert_same_points(character.points(clip, time), [moved, *WEDGE_POINTS[1:]], 1e-3)
+
+    def test_static_says_that_it_drops_the_only_content(self):
+        self.write_clip("swing.fbx", swing)
+        self.build((self.folder / "swing.fbx").read_bytes(), "--static", name="a.fbx")
+        self.assertIn("only clips, which --static drops", self.messages)

@@ -253,7 +253,7 @@ class ErrorTest(FbxTest):
         endless = wedge_scene()
         endless.take("hum", {(endless.objects[0], T): [line(0, 1, 0, step=0.001, after="R"), None, None]}, (0, 1e8))
         spinning = wedge_scene()
-        spinning.take("spin", {(spinning.objects[0], R): [line(0, 1e15), None, None]})
+        spinning.take("spin", {(spinning.objects[0], R): [line(0, 1e8), None, None]})
 
         self.assert_errors([
             (text(deep, 7400), "too-deep", ".*64"),

@@ -171,8 +171,11 @@ void run_gltf(std::string_view input) {
     compile_file("model.gltf", input);
 }
 
+/// At the usual tolerance, a few changed digits ask for more keys than a fuzzer has time for.
 void run_fbx(std::string_view input) {
-    compile_file("model.fbx", input);
+    Settings settings = settings_for(input);
+    settings.clip_tolerance = 0.1;
+    compile_files({{"model.fbx", input}}, "model.fbx", settings);
 }
 
 /// Only what is read without Assimp.

@@ -98,6 +98,9 @@ public:
         pair_exported_names();
         pair_unnamed_parents();
         pair_by_place(model_.unnamed_keys(), source_.unnamed_keys());
+        for (Index node = 0; node < model_.nodes.size(); ++node)
+            if (model_.nodes[node].converts_space)
+                model_.partners[node] = no_index;
         return std::move(model_.partners);
     }
 

@@ -50,6 +50,12 @@ struct Attachment {
     Transform between = identity_transform; ///< The product of the nodes between the two.
 };
 
+/// One of the source's nodes, as a factor of a product.
+struct PathStep {
+    Index node;
+    bool is_inverted;
+};
+
 /// By the source's node or morph: whether one of the model's follows it.
 std::vector<bool> mark_counterparts(std::span<const Index> counterparts, std::size_t count) {
     std::vector<bool> is_followed(count);
@@ -76,7 +82,10 @@ public:
           is_followed_(mark_counterparts(counterparts_, source.nodes.size())),
           moves_model_(mark_ancestors(source.nodes, is_followed_)),
           is_morph_followed_(mark_counterparts(morph_counterparts_, source.rig.morphs.size())),
-          is_spare_(find_spare_stretch_nodes(model, counterparts_)), attachments_(find_attachments()) {}
+          is_spare_(find_spare_stretch_nodes(model, counterparts_)), attachments_(find_attachments()) {
+        find_renamed_bones();
+        find_dependents();
+    }
 
     /// Nothing if none of the clip's tracks reaches the model.
     std::optional<Clip> transfer(const Clip& from) {
@@ -94,12 +103,17 @@ public:
                   .is_sampled = from.is_sampled};
         const SourceTracks tracks(from);
         ProductBudget budget;
-        for (Index node = 0; node < model_.nodes.size(); ++node)
-            if (counterparts_[node] != no_index || is_spare_[node])
-                add_node_tracks(node, local_motion(node, tracks, budget), budget, clip);
-        for (Index morph = 0; morph < morph_counterparts_.size(); ++morph)
-            if (morph_counterparts_[morph] != no_index)
-                add_morph_track(morph, tracks, clip);
+        std::set<Index> nodes = reposed_nodes_;
+        for (const auto& [node, keys] : tracks.nodes)
+            nodes.insert(node_dependents_[node].begin(), node_dependents_[node].end());
+        for (const Index node : nodes)
+            add_node_tracks(node, local_motion(node, tracks, budget), budget, clip);
+
+        std::set<Index> morphs = reposed_morphs_;
+        for (const auto& [morph, keys] : tracks.morphs)
+            morphs.insert(morph_dependents_[morph].begin(), morph_dependents_[morph].end());
+        for (const Index morph : morphs)
+            add_morph_track(morph, tracks, clip);
         return clip;
     }
 
@@ -146,6 +160,48 @@ private:
         return attachments;
     }
 
+    /// Where both files have a node of their own above a pair, and the model's moves vertices, the two are one bone.
+    /// The nodes below cannot take over its motion.
+    void find_renamed_bones() {
+        std::vector<bool> is_joint(model_.nodes.size());
+        for (const Joint& joint : model_.rig.joints)
+            is_joint[joint.node] = true;
+        is_renamed_.resize(source_.nodes.size());
+        for (Index node = 0; node < counterparts_.size(); ++node) {
+            const Index parent = model_.nodes[node].parent;
+            if (counterparts_[node] == no_index || parent == no_index || counterparts_[parent] != no_index)
+                continue;
+            const Index source_parent = source_.nodes[counterparts_[node]].parent;
+            if (source_parent != no_index && (is_joint[parent] || !model_.nodes[parent].objects.empty()))
+                is_renamed_[source_parent] = true;
+        }
+    }
+
+    /// So that a clip need only visit what it moves, and what the source poses in another way than the model.
+    void find_dependents() {
+        const SourceTracks no_tracks{Clip()};
+        ProductBudget budget;
+        node_dependents_.resize(source_.nodes.size());
+        for (Index node = 0; node < model_.nodes.size(); ++node) {
+            if (counterparts_[node] == no_index && !is_spare_[node])
+                continue;
+            if (!is_same_pose(model_.nodes[node].local,
+                              local_motion(node, no_tracks, budget).constant().value_or(identity_transform)))
+                reposed_nodes_.insert(node);
+            for (const PathStep& step : path_of(node, budget))
+                node_dependents_[step.node].push_back(node);
+        }
+        morph_dependents_.resize(source_.rig.morphs.size());
+        for (Index morph = 0; morph < morph_counterparts_.size(); ++morph) {
+            const Index counterpart = morph_counterparts_[morph];
+            if (counterpart == no_index)
+                continue;
+            morph_dependents_[counterpart].push_back(morph);
+            if (source_.rig.morphs[counterpart].rest_weight != model_.rig.morphs[morph].rest_weight)
+                reposed_morphs_.insert(morph);
+        }
+    }
+
     /// Whether the track reaches the model. Remembers its target if that moves and has no counterpart.
     bool follow_track(const Track& track) {
         const Index target = track.target;
@@ -155,7 +211,8 @@ private:
             return is_morph_followed_[target];
         }
         if (!is_followed_[target] && is_varying(track.property, track.keys))
-            (moves_model_[target] ? folded_nodes_ : lost_nodes_).insert(source_.nodes[target].name);
+            (moves_model_[target] && !is_renamed_[target] ? folded_nodes_ : lost_nodes_)
+                .insert(source_.nodes[target].name);
         return moves_model_[target];
     }
 
@@ -167,25 +224,31 @@ private:
             product.multiply(is_inverted ? inverse_or_identity(rest) : rest);
     }
 
-    /// Multiplies by the transform from the space of the source's node `from` into that of `to`, which is the file's
-    /// own for `no_index`. The way leads through the nearest node that is above both.
-    void multiply_by_path(Index from, Index to, const SourceTracks& tracks, ProductBudget& budget,
-                          MotionProduct& product) const {
-        std::vector<Index> way_down;
+    /// The source's nodes whose product leads from the counterpart of a model's node to that of its anchor, or to the
+    /// file's own space. The way leads through the nearest node that is above both. Empty for a node with no
+    /// counterpart.
+    std::vector<PathStep> path_of(Index node, ProductBudget& budget) const {
+        if (counterparts_[node] == no_index)
+            return {};
+        const Index anchor = attachments_[node].anchor;
+        Index from = counterparts_[node];
+        Index to = anchor != no_index ? counterparts_[anchor] : no_index;
+        std::vector<PathStep> path;
+        std::vector<PathStep> way_down;
         while (from != to) {
             budget.spend(1);
             // A parent is an earlier node, so the later of the two is not above the other.
             const bool is_from_later = to == no_index || (from != no_index && from > to);
             if (is_from_later) {
-                way_down.push_back(from);
+                way_down.push_back({from, false});
                 from = source_.nodes[from].parent;
             } else {
-                multiply_by_node(to, true, tracks, product);
+                path.push_back({to, true});
                 to = source_.nodes[to].parent;
             }
         }
-        for (auto node = way_down.rbegin(); node != way_down.rend(); ++node)
-            multiply_by_node(*node, false, tracks, product);
+        path.insert(path.end(), way_down.rbegin(), way_down.rend());
+        return path;
     }
 
     /// From the space of the model's node into its parent's.
@@ -197,7 +260,8 @@ private:
         const bool has_anchor = anchor != no_index;
         product.multiply(inverse_or_identity(between));
         product.multiply(uniform_scale(has_anchor ? 1 / units_.bone : units_.world));
-        multiply_by_path(counterparts_[node], has_anchor ? counterparts_[anchor] : no_index, tracks, budget, product);
+        for (const PathStep& step : path_of(node, budget))
+            multiply_by_node(step.node, step.is_inverted, tracks, product);
         product.multiply(uniform_scale(units_.bone));
         return product;
     }
@@ -224,7 +288,7 @@ private:
         const float rest_weight = source_.rig.morphs[counterpart].rest_weight;
         if (const auto keys = tracks.morphs.find(counterpart); keys != tracks.morphs.end())
             clip.tracks.push_back({Property::weight, morph, {keys->second.begin(), keys->second.end()}});
-        else if (rest_weight != model_.rig.morphs[morph].rest_weight)
+        else
             clip.tracks.push_back({Property::weight, morph, {pack::Key{0, {rest_weight, 0, 0, 0}}}});
     }
 
@@ -239,10 +303,17 @@ private:
     std::vector<bool> is_followed_;
     std::vector<bool> moves_model_;
     std::vector<bool> is_morph_followed_;
+    std::vector<bool> is_renamed_;
+    std::vector<std::vector<Index>> node_dependents_; ///< The model's nodes whose local transforms it enters.
+    std::vector<std::vector<Index>> morph_dependents_;
 
     // By the model's node.
     std::vector<bool> is_spare_;
     std::vector<Attachment> attachments_;
+
+    // Those of the model that the source leaves in another pose than their own rest.
+    std::set<Index> reposed_nodes_;
+    std::set<Index> reposed_morphs_;
 
     std::set<std::string> lost_nodes_;
     std::set<std::string> lost_morphs_;
