@@ -4,7 +4,7 @@
 
 namespace meshc::fbx {
 
-/// Reads a binary or text FBX file of version 6100 or 7000 to 7700.
+/// Reads a binary or text FBX file of version 6100 to 7700.
 Scene import_model(const ImportRequest& request);
 
 } // namespace meshc::fbx

@@ -11,6 +11,7 @@ namespace {
 
 /// As many as Direct3D 9 has.
 constexpr std::size_t max_layer_sets = 8;
+constexpr std::size_t max_texture_layers = 64;
 
 /// The layers of version 6100 for one input of a material, each after "LayerElement".
 struct TextureLayerNames {
@@ -38,14 +39,6 @@ constexpr auto texture_layer_names = std::to_array<TextureLayerNames>({
 
 bool is_all_white(const Channel& colors) {
     return std::all_of(colors.values.begin(), colors.values.end(), [](float value) { return value == 1; });
-}
-
-bool lacks_normals(const Mesh& mesh) {
-    const Channel* const channel = find_channel(mesh.corner_channels, ChannelKind::normal);
-    if (channel == nullptr)
-        return true;
-    const std::span<const Vec3> normals = channel->as<Vec3>();
-    return std::find(normals.begin(), normals.end(), Vec3(0)) != normals.end();
 }
 
 class GeometryReader {
@@ -206,7 +199,7 @@ private:
         return no_index;
     }
 
-    /// They are for the faces that `drop_faces_at_bad_points` keeps.
+    /// Their lists leave out the faces that `drop_faces_at_bad_points` will remove.
     void read_texture_layers(std::span<const Vec3d> points) {
         const auto is_good = [&](Index point) { return is_within_limit(points[point]); };
         for (const TextureLayerNames& names : texture_layer_names) {
@@ -225,8 +218,6 @@ private:
             }
         }
     }
-
-    static constexpr std::size_t max_texture_layers = 64;
 
     const Document& document_;
     const Container& file_;

@@ -18,6 +18,9 @@ using ShaderInputs = std::span<const ShaderInput>;
 constexpr float default_diffuse = 0.8F;
 constexpr float default_specular = 0.2F;
 
+/// Keeps the product of a colour and a weight finite.
+constexpr double max_color = 1e9;
+
 pack::Float4 to_opaque(Vec3 color) {
     return {color.r, color.g, color.b, 1};
 }
@@ -268,9 +271,6 @@ private:
                 note_left_out(fmt::format("the texture on \"{}\"", document_.decode(connected.property)),
                               "a pack has no slot for it");
     }
-
-    /// Keeps the product of a colour and a weight finite.
-    static constexpr double max_color = 1e9;
 
     const Document& document_;
     const Element& element_;

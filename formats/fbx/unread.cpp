@@ -33,31 +33,37 @@ void check_geometry(const Container& file, const Element& model, const Element& 
     }
 }
 
-/// Whether a limit that is turned on cuts off the saved value, or that of a key.
-bool passes_limits(const Properties& properties, std::string_view kind, const AnimatedProperty& value) {
-    if (!properties.flag(fmt::format("{}Active", kind), false))
+/// The least and the greatest of one component: of its keys in the bottom layer, or else its saved value.
+std::pair<double, double> key_range(const AnimatedProperty& property, int axis) {
+    const Curve* const curve =
+        property.layers.empty() ? nullptr : property.layers[0].curves[static_cast<std::size_t>(axis)];
+    if (curve == nullptr)
+        return {property.saved[axis], property.saved[axis]};
+    const auto [least, greatest] = std::ranges::minmax_element(curve->keys, {}, &CurveKey::value);
+    return {least->value, greatest->value};
+}
+
+/// Whether a limit that is turned on would cut off a value. `kind` is Translation, Rotation or Scaling.
+bool passes_limits(const Properties& properties, const std::string& kind, const AnimatedProperty& property) {
+    if (!properties.flag(kind + "Active", false))
         return false;
     constexpr double rounding = 1e-3;
+    const Vec3d min = properties.vector(kind + "Min", Vec3d(0));
+    const Vec3d max = properties.vector(kind + "Max", Vec3d(0));
     for (int axis = 0; axis < 3; ++axis) {
-        for (const auto& [end, sign] : {std::pair("Min", -1.0), std::pair("Max", 1.0)}) {
-            if (!properties.flag(fmt::format("{}{}{}", kind, end, "XYZ"[axis]), false))
-                continue;
-            const double limit = properties.vector(fmt::format("{}{}", kind, end), Vec3d(0))[axis];
-            const auto is_past = [&, side = sign](double number) { return side * (number - limit) > rounding; };
-            const Curve* const curve =
-                value.layers.empty() ? nullptr : value.layers[0].curves[static_cast<std::size_t>(axis)];
-            if (curve == nullptr ? is_past(value.saved[axis])
-                                 : std::any_of(curve->keys.begin(), curve->keys.end(),
-                                               [&](const CurveKey& key) { return is_past(key.value); }))
-                return true;
-        }
+        const char letter = "XYZ"[axis];
+        const auto [least, greatest] = key_range(property, axis);
+        if (properties.flag(kind + "Min" + letter, false) && least < min[axis] - rounding)
+            return true;
+        if (properties.flag(kind + "Max" + letter, false) && greatest > max[axis] + rounding)
+            return true;
     }
     return false;
 }
 
 void check_limits(const Document& document, const Element& model, std::string_view property, const Take& take,
                   Omissions& omissions) {
-    const std::string_view kind = property.substr(std::string_view("Lcl ").size());
+    const std::string kind(property.substr(std::string_view("Lcl ").size()));
     if (passes_limits(model.properties, kind, read_vector(document, model, take, property)))
         omissions.add(Omission::transform_limit, model);
 }

@@ -10,14 +10,6 @@ namespace {
 /// Below this share of their weights, the normals of a group have cancelled, as those of back-to-back faces do.
 constexpr double min_mean_length = 1e-3;
 
-bool lacks_normals(const Mesh& mesh) {
-    const Channel* const channel = find_channel(mesh.corner_channels, ChannelKind::normal);
-    if (channel == nullptr)
-        return true;
-    const std::span<const Vec3> normals = channel->as<Vec3>();
-    return std::find(normals.begin(), normals.end(), Vec3(0)) != normals.end();
-}
-
 /// Its angle. Of corners that repeat a position, the first has the whole angle.
 double corner_weight(const Mesh& mesh, Index face, Index corner, Vec3d normal) {
     const Vec3 here = mesh.position(corner);

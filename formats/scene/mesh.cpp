@@ -56,6 +56,14 @@ Array<Index> faces_of_corners(const Mesh& mesh) {
     return faces;
 }
 
+bool lacks_normals(const Mesh& mesh) {
+    const Channel* const channel = find_channel(mesh.corner_channels, ChannelKind::normal);
+    if (channel == nullptr)
+        return true;
+    const std::span<const Vec3> normals = channel->as<Vec3>();
+    return std::find(normals.begin(), normals.end(), Vec3(0)) != normals.end();
+}
+
 void append_faces(Mesh& mesh, const Mesh& more) {
     MESHC_ASSERT(has_complete_faces(mesh) && has_complete_faces(more));
     const Index first_corner = mesh.corner_count();

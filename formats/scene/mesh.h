@@ -64,6 +64,9 @@ void add_face_values(ChannelKind kind, const Array<Value>& values, Mesh& mesh) {
         std::fill_n(rows.begin() + mesh.face_starts[face], mesh.face_size(face), Row(values[face]));
 }
 
+/// Whether any corner has a normal still to be computed.
+bool lacks_normals(const Mesh& mesh);
+
 /// Adds the faces of `more`, which use the points that `mesh` already has.
 void append_faces(Mesh& mesh, const Mesh& more);
 
