@@ -3,6 +3,7 @@
 #include "formats/gltf/meshopt.h"
 
 #include "formats/scene/geometry.h"
+#include "formats/support/rounding.h"
 
 #include <meshoptimizer.h>
 
@@ -20,7 +21,7 @@ constexpr Index max_attribute_stride = 256;
 /// The nearest signed normalised integer.
 template <class Integer>
 Integer to_snorm(double value) {
-    return static_cast<Integer>(std::lround(std::clamp(value, -1.0, 1.0) * std::numeric_limits<Integer>::max()));
+    return static_cast<Integer>(portable_round(std::clamp(value, -1.0, 1.0) * std::numeric_limits<Integer>::max()));
 }
 
 /// X and Y are on an unfolded octahedron, and the third number is what stands for 1. The fourth is not filtered.

@@ -3,6 +3,7 @@
 #include "formats/image/normal_map.h"
 #include "formats/image/texel_formats.h"
 #include "formats/pack/d3d9_rules.h"
+#include "formats/support/rounding.h"
 
 #include <algorithm>
 #include <cmath>
@@ -64,7 +65,7 @@ std::uint8_t float_to_level(float value, bool& is_clamped) {
         is_clamped = true;
     if (!(level > 0))
         return 0;
-    return static_cast<std::uint8_t>(std::lround(std::min(level, 255.0F)));
+    return static_cast<std::uint8_t>(portable_round(std::min(level, 255.0F)));
 }
 
 std::uint8_t wide_channel_level(DdsCoding coding, std::uint32_t bits, bool& is_clamped) {

@@ -1,5 +1,7 @@
 #include "formats/support/trigonometry.h"
 
+#include "formats/support/rounding.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -43,7 +45,7 @@ double first_octant_atan(double y, double x) {
 SineCosine sine_cosine_of_degrees(double degrees) {
     // These steps do not round, so only what is left after the right angles has any error.
     const double in_one_turn = std::fmod(degrees, 360);
-    const double right_angles = std::round(in_one_turn / 90);
+    const double right_angles = portable_round(in_one_turn / 90);
     const auto [sine, cosine] = small_sine_cosine((in_one_turn - 90 * right_angles) * (std::numbers::pi / 180));
     switch (std::lround(right_angles) & 3) {
     case 0: return {sine, cosine};

@@ -56,7 +56,7 @@ class SparseMorphTest(ScriptTest):
         blended = dict(alphaMode="BLEND", pbrMetallicRoughness=dict(baseColorFactor=[1, 1, 1, 0.9], metallicFactor=0))
         model = scenes.bumpy_sheet(30, scenes.scattered_bumps(30, 20, 4), material=blended)
         sparse, dense = self.add_pack(model), self.add_pack(model, "--dense-morphs")
-        self.assertEqual([pack.minor_version for pack in self.packs], [2, 0])
+        self.assertEqual([pack.minor_version for pack in self.packs], [1, 0])
         for pack, way in ((dense, "cpu"), (sparse, "cpu"), (sparse, "character"), (sparse, "character-list")):
             for x, time in ((-2.5, 1), (0, 0), (2.5, 0.5)):
                 self.actor(pack, world=placed(x), time=time)

@@ -1,5 +1,6 @@
 #include "formats/mqo/scanner.h"
 #include "formats/support/diagnostics.h"
+#include "formats/support/rounding.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/trigonometry.h"
 #include "tests/unit/shapes.h"
@@ -22,6 +23,17 @@ TEST_CASE("trigonometry: it agrees with the C library, and is exact at right ang
     CHECK(sine_cosine_of_degrees(180).sine == 0);
     CHECK(sine_cosine_of_degrees(-270).sine == 1);
     CHECK(sine_cosine_of_degrees(9e17).cosine == 1);
+}
+
+TEST_CASE("rounding: halves go away from zero, and nothing below a half does") {
+    for (const double sign : {1.0, -1.0}) {
+        for (const double whole : {0.0, 1.0, 2.0, 1e15}) {
+            const double half = whole + 0.5;
+            CHECK(portable_round(sign * whole) == sign * whole);
+            CHECK(portable_round(sign * std::nextafter(half, 0.0)) == sign * whole);
+            CHECK(portable_round(sign * half) == sign * (whole + 1));
+        }
+    }
 }
 
 TEST_CASE("scanner: numbers are those of strtod") {
