@@ -114,6 +114,15 @@ class ClipTest(ColladaTest):
     def assert_pose(self, pack, number, time, points, tolerance=1e-3):
         self.assertLess(posing.distance(posing.from_pack(pack).points(number, time), np.array(points)), tolerance, (number, time))
 
+    def test_clip_file_in_another_unit_moves_only_its_own_nodes(self):
+        slide = animation("a", "n/move.Z", {0: 0, 1: 300})
+        self.write("rise.dae", animated([slide], [clip('id="rise"', "a")], asset='<unit meter="0.01"/><up_axis>Z_UP</up_axis>'))
+        nodes = f'<node id="n">{STEPS}{INSTANCE}</node><node id="prop"><translate>4 0 0</translate>{INSTANCE}</node>'
+        model = document(nodes=nodes, asset='<unit meter="0.5"/><up_axis>Z_UP</up_axis>')
+        pack = self.build(model, "--clips", "rise.dae", "--strict")
+        lying = np.array([(0, 0, 0), (0.5, 0, 0), (0, 0, -0.5)])
+        self.assert_pose(pack, 0, 1, [*(lying + (0, 3, 0)), *(lying + (2, 0, 0))])
+
     def test_clips_that_move_one_node(self):
         animations = [animation("a", "n/move.X", {0: 0, 1: 1}), animation("b", "n/move.Z", {0: 0, 2: 5})]
         pack = self.build(animated(animations, [clip('id="c1" name="歩く &amp; run" end="1"', "a"), clip('id="jump"', "b"), clip("", "a", "b")]))

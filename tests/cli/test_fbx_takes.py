@@ -114,6 +114,13 @@ class CurveTest(FbxTest):
             "all three": uneven(TCB, (-0.25, -0.5, 0.75)),
         })  # fmt: skip
 
+    def test_bias_turns_an_automatic_tangent_towards_one_chord(self):
+        slopes = {-100: 1, -50: 1.5, 0: 2, 50: 2.5, 100: 3}  # The chords' slopes are 1 and 3.
+        curves = {str(bias): Curve([Key(0, 0, USER), Key(1, 1, AUTO, (bias, 0)), Key(2, 4, USER)]) for bias in slopes}
+        character = posing.from_pack(self.compile(sliding_scene(curves, (0, 2))))
+        # Halfway along, a cubic that ends flat is an eighth of its first slope above its chord.
+        self.assert_near([x_values(character, name, 1.5) for name in curves], [2.5 + slope / 8 for slope in slopes.values()], 1e-3)
+
     def test_extrapolation(self):
         keys = [Key(0, 0.5), Key(0.25, 1, USER, (0, 1)), Key(1, 1.5)]
         curves = {f"{before}{after}": Curve(keys, before, after) for before, after in ("RR", "AA", "MM", "KK", "CR", "MC")}
@@ -220,6 +227,12 @@ class MotionTest(FbxTest):
         )  # fmt: skip
         character = self.layered(T, [line(0, 4), None, None], cases)
         self.assert_near([x_values(character, name, 0.5) for name in cases], [8, 5, 6, 3, 3.5, 2], 1e-3)
+
+    def test_solo_layer_silences_the_others_but_not_the_base(self):
+        six = {T: [line(6, 6), None, None]}
+        cases = dict(solo=(dict(Solo=1), six), other=({}, six))
+        character = self.layered(T, [line(0, 4), None, None], cases)
+        self.assert_near([x_values(character, name, 0.5) for name in cases], [8, 2], 1e-3)
 
     def test_layers_of_scales(self):
         four = {S: [line(4, 4)] * 3}
