@@ -51,7 +51,8 @@ def point_normals(shape: Shape) -> NDArray[np.float64]:
     first, second, third = (shape.positions[shape.faces[:, corner]] for corner in range(3))
     normals = np.zeros_like(shape.positions)
     np.add.at(normals, shape.faces, np.cross(second - first, third - first)[:, None])
-    return normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    return normals
 
 
 def write_fbx(shapes: list[Shape], path: Path) -> None:
