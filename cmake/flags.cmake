@@ -31,9 +31,15 @@ endif()
 
 if(MESHC_SANITIZE)
   # The standard library's assertions catch an index that is past a vector's size but inside its capacity.
-  add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS
+  add_compile_options(-gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS
                       -fsanitize=${MESHC_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${MESHC_SANITIZE})
+  # Optimising instrumented code takes more time than it saves in the tests. A fuzzer runs for much longer.
+  if(MESHC_SANITIZE MATCHES fuzzer)
+    add_compile_options(-O1)
+  else()
+    add_compile_options(-O0)
+  endif()
   # The checks take locks, which would hide races from the thread sanitizer, and they would slow a fuzzer.
   if(NOT MESHC_SANITIZE MATCHES "thread|fuzzer")
     add_compile_options(-D_GLIBCXX_DEBUG -include ${CMAKE_CURRENT_LIST_DIR}/checked-containers.inc)

@@ -43,7 +43,7 @@ endfunction()
 
 # For code that does no work for each vertex or texel.
 function(meshc_optimize_for_build_time target)
-  if(NOT MSVC)
+  if(NOT MSVC AND NOT MESHC_SANITIZE)
     target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
   endif()
 endfunction()

@@ -15,6 +15,13 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(meshc_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(meshc_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 
+# A sanitized build optimises only the mesh algorithms, where the tests spend their time. Their objects are linked
+# first, since the linker keeps the first copy of each inline function.
+if(MESHC_SANITIZE)
+  target_compile_options(meshc_process PRIVATE -O1)
+  target_sources(meshc_tests PRIVATE $<TARGET_OBJECTS:meshc_process>)
+endif()
+
 # Listing the cases runs the program during the build. A cross-compiled program cannot run there, and a sanitized one
 # may need the address layout that `./dev sanitize` sets up. So those builds have one entry for all cases.
 if(CMAKE_CROSSCOMPILING OR MESHC_SANITIZE)
