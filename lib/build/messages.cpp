@@ -135,7 +135,8 @@ MESHC_TRANSFER_FIELDS(Settings, scale, up, encoding, include_hidden, smooth_angl
                       flip_winding, flip_v, primitive, index, indexed, keep_lines, overdraw, lod_auto, lod_ratios,
                       lod_kind, lod_error, lod_keep, lod_weights, lod_models, geomorph, is_static, max_bones,
                       clip_tolerance, strict, budget, keep_materials, ticks_per_second, texture_tree, rotate, center,
-                      ground, move, material_overrides, clip_files, clip_edits, dense_morphs, dense_clips)
+                      ground, move, material_overrides, clip_files, clip_edits, dense_morphs, dense_clips,
+                      lod_lock_borders, lod_keep_hidden)
 MESHC_TRANSFER_FIELDS(Input, path, name, settings)
 MESHC_TRANSFER_FIELDS(WorkerLimits, seconds, mebibytes)
 MESHC_TRANSFER_FIELDS(Job, inputs, output, texture_folder, budget, limits, with_fingerprints)

@@ -154,6 +154,10 @@ struct Settings {
     bool dense_morphs = false;
     bool dense_clips = false;
 
+    // Levels of detail, continued
+    bool lod_lock_borders = false; ///< Open edges do not move, so that tiles from separate files still meet.
+    bool lod_keep_hidden = false;  ///< Hidden surfaces count as much as visible ones.
+
     bool generates_levels() const { return lod_auto || !lod_ratios.empty() || lod_error.has_value(); }
     pack::DeviceLimits device_limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }
 };

@@ -305,6 +305,10 @@ void add_pack_options(TableBuilder& table) {
               "No level may be farther than this from the model, in its units");
     table.add("lod-keep", "NAME", text(&Settings::lod_keep), "Leave the objects and materials of this name whole");
     table.add("lod-weights", "", on_off(&Settings::lod_weights), "Protect the vertices that have painted MQO weights");
+    table.add("lod-lock-borders", "", on_off(&Settings::lod_lock_borders),
+              "Keep open edges in place, so that tiles from separate files still meet");
+    table.add("lod-keep-hidden", "", on_off(&Settings::lod_keep_hidden),
+              "Treat hidden surfaces as visible, instead of reducing them first");
     table.add("lod-model", "FILE", path(&Settings::lod_models), "Take the next level from this model");
     table.add("geomorph", "", on_off(&Settings::geomorph), "Add a stream with each vertex's place in the next level");
 

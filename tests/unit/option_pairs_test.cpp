@@ -79,6 +79,7 @@ std::vector<OptionValues> option_choices() {
         {{"lod-error", "0.05"}},
         {{"lod", "0.5"}, {"lod-keep", "rock"}},
         {{"lod", "0.5"}, {"lod-weights", "true"}},
+        {{"lod", "0.5"}, {"lod-lock-borders", "true"}, {"lod-keep-hidden", "true"}},
         {{"lod-model", "coarse"}},
         {{"lod", "0.5,0.25"}, {"geomorph", "true"}},
 

@@ -12,6 +12,10 @@ struct Levels {
     std::vector<float> errors{0};        ///< Each level's distance from level 0, in model units.
     std::vector<LevelRange> mesh_ranges; ///< For each mesh, the levels that draw its finest form.
     Index geomorph_layers = 1;           ///< One for each level, where levels share their vertices.
+    /// For each level, how large a change a viewer outside the model sees, in model units. It never falls from level to
+    /// level. It is usually below the level's entry in `errors`, but may be above it, as when shading changes. A level
+    /// with no entry here has its entry in `errors`.
+    std::vector<float> visible_errors{0};
 
     Index count() const { return count_of(errors); }
 };
