@@ -13,6 +13,20 @@ float key_distance(pack::Property property, const pack::Float4& first, const pac
     return 2 * std::min(glm::distance(a, b), glm::distance(a, -b));
 }
 
+std::vector<double> find_clip_scales(std::size_t node_count, std::span<const Clip> clips) {
+    std::vector<double> scales(node_count);
+    for (const Clip& clip : clips) {
+        for (const Track& track : clip.tracks) {
+            if (track.property != pack::Property::scale)
+                continue;
+            for (const pack::Key& key : track.keys)
+                for (const double factor : key.value)
+                    scales[track.target] = std::max(scales[track.target], std::abs(factor));
+        }
+    }
+    return scales;
+}
+
 TrackUnits::TrackUnits(const std::vector<Node>& nodes, std::span<const double> clip_scales, double model_size) {
     MESHC_ASSERT(clip_scales.size() == nodes.size());
     constexpr double shrunken_share = 0.1;     // A node that rests smaller is out of sight until a clip grows it.

@@ -11,6 +11,9 @@ inline constexpr double sampling_share = 0.25;
 /// For rotations, about the angle in radians.
 float key_distance(pack::Property property, const pack::Float4& first, const pack::Float4& second);
 
+/// For each node, the largest scale that any clip gives it, or 0.
+std::vector<double> find_clip_scales(std::size_t node_count, std::span<const Clip> clips);
+
 /// The change in each track's value that can move a vertex by about the model's size.
 class TrackUnits {
 public:

@@ -144,21 +144,6 @@ double model_diagonal(std::span<const PlacedMesh> meshes) {
     return box.empty() ? 0 : glm::length(Vec3d(box.size()));
 }
 
-/// For each node, the largest scale that any clip gives it.
-std::vector<double> find_clip_scales(std::size_t node_count, std::span<const Clip> clips) {
-    std::vector<double> scales(node_count);
-    for (const Clip& clip : clips) {
-        for (const Track& track : clip.tracks) {
-            if (track.property != Property::scale)
-                continue;
-            for (const pack::Key& key : track.keys)
-                for (const double factor : key.value)
-                    scales[track.target] = std::max(scales[track.target], std::abs(factor));
-        }
-    }
-    return scales;
-}
-
 class ClipReducer {
 public:
     ClipReducer(double tolerance, const std::vector<Node>& nodes, const Rig& rig, double model_size)
