@@ -61,6 +61,7 @@ SECTIONS = {
     "EMIS": ("emissive_maps", "factor:3f"),
     "SPMS": ("sparse_streams", "vertices:range"),
     "SPMV": ("sparse_vertices", "vertex position:3f normal:3f"),
+    "VERR": ("visible_errors", "error:f"),
 }  # fmt: skip
 FIELD_FORMATS = {"": "I", "name": "I", "range": "2I", "matrix": "12f", "bounds": "10f"}
 
@@ -124,6 +125,9 @@ class Pack:
 
     def emissive_map_factor(self, material: int) -> Vector:
         return tuple(self.emissive_maps[material].factor) if self.emissive_maps else (1.0, 1.0, 1.0)
+
+    def visible_error(self, model: Record, level: int) -> float:
+        return float((self.visible_errors or self.levels)[model.levels[level]].error)
 
     def _records(self, tag: str, section: bytes, record_size: int) -> Iterator[Record]:
         fields = record_fields(tag)

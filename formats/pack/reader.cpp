@@ -4,6 +4,7 @@
 #include "formats/pack/validate.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstdio>
 #include <cstring>
 #include <type_traits>
@@ -154,6 +155,12 @@ Filter Pack::filter_of(const Material& material, TextureRole role) const {
 
 Float3 Pack::emissive_map_factor(std::uint32_t material) const {
     return emissive_maps.empty() ? unscaled_emissive_map.factor : emissive_maps[material].factor;
+}
+
+float Pack::visible_error(const Model& model, std::uint32_t level) const {
+    assert(level < model.levels.count);
+    const std::uint32_t index = model.levels.first + level;
+    return visible_errors.empty() ? levels[index].error : visible_errors[index].error;
 }
 
 std::uint32_t Pack::original_material(std::uint32_t material) const {

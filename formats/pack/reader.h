@@ -41,6 +41,10 @@ struct Pack : Sections<Table> {
     /// What the material's emissive map is multiplied by. The product is added to the lit and textured colour.
     Float3 emissive_map_factor(std::uint32_t material) const;
 
+    /// How large a change from level 0 a viewer outside the model sees, in model units. `level` counts from the
+    /// model's first. In a pack that stores no visible errors, it is the level's `error`.
+    float visible_error(const Model& model, std::uint32_t level) const;
+
     /// The material that this one is a copy of, in another blend class; otherwise `material` itself.
     std::uint32_t original_material(std::uint32_t material) const;
 

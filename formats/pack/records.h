@@ -364,6 +364,13 @@ struct Level {
     std::uint32_t vertex_count;   ///< Stored vertices that the parts use.
 };
 
+/// Goes with the level of the same index.
+struct VisibleError {
+    /// How large a change from level 0 a viewer outside the model sees, in model units. Hidden surfaces do not count
+    /// and shading does, so it may be below or above `Level::error`.
+    float error;
+};
+
 struct BufferSwap {
     std::uint32_t from;
     std::uint32_t to;
@@ -409,7 +416,7 @@ static_assert(sizeof(BufferSwap) == 8 && sizeof(Variant) == 12 && sizeof(Model) 
 static_assert(sizeof(Joint) == 52 && sizeof(Morph) == 8 && sizeof(MorphVertex) == 24 && sizeof(MorphStream) == 12);
 static_assert(sizeof(Key) == 20 && sizeof(Track) == 16 && sizeof(Clip) == 56);
 static_assert(sizeof(SlotSampler) == 4 && sizeof(MaterialSplit) == 8 && sizeof(EmissiveMap) == 12 &&
-              sizeof(ModelSubsets) == 8);
+              sizeof(ModelSubsets) == 8 && sizeof(VisibleError) == 4);
 static_assert(sizeof(SparseStream) == 8 && sizeof(SparseVertex) == 28);
 
 // The optional sections of version 1.1.
@@ -417,6 +424,7 @@ inline constexpr Tag samplers_tag = {'S', 'M', 'P', 'L'};
 inline constexpr Tag splits_tag = {'S', 'P', 'L', 'T'};
 inline constexpr Tag subsets_tag = {'S', 'U', 'B', 'S'};
 inline constexpr Tag emissive_maps_tag = {'E', 'M', 'I', 'S'};
+inline constexpr Tag visible_errors_tag = {'V', 'E', 'R', 'R'};
 
 // Its required ones.
 inline constexpr Tag sparse_streams_tag = {'S', 'P', 'M', 'S'};
@@ -454,6 +462,7 @@ struct Sections {
     List<EmissiveMap> emissive_maps; ///< Empty, or one for each material.
     List<SparseStream> sparse_streams;
     List<SparseVertex> sparse_vertices;
+    List<VisibleError> visible_errors; ///< Empty, or one for each level.
 
     /// Calls `visit(tag, list)` for each, in file order. The data section comes after them all.
     template <class Visitor>
@@ -487,6 +496,7 @@ struct Sections {
         visit(emissive_maps_tag, emissive_maps);
         visit(sparse_streams_tag, sparse_streams);
         visit(sparse_vertices_tag, sparse_vertices);
+        visit(visible_errors_tag, visible_errors);
     }
 };
 inline constexpr Tag data_tag = {'D', 'A', 'T', 'A'};

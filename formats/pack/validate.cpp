@@ -340,6 +340,12 @@ const char* check(const Pack& pack, const Level& level) {
     return pack.parts.holds(level.parts) ? nullptr : "its parts do not exist";
 }
 
+const char* check(const Pack& pack, const VisibleError& visible) {
+    if (pack.visible_errors.size() != pack.levels.size())
+        return "there must be one for each level, or none";
+    return finite(visible.error) && visible.error >= 0 ? nullptr : "it is negative or not finite";
+}
+
 const char* check_levels(const Pack& pack, const Model& model) {
     const Attribute* position = pack.find_attribute(model, Semantic::position);
     float error = 0;
@@ -360,6 +366,13 @@ const char* check_levels(const Pack& pack, const Model& model) {
                     return "a part's morph does not exist";
         }
     }
+    return nullptr;
+}
+
+const char* check_visible_errors(const Pack& pack, const Model& model) {
+    for (std::uint32_t level = 1; level < model.levels.count; ++level)
+        if (pack.visible_error(model, level) < pack.visible_error(model, level - 1))
+            return "its levels' visible errors fall";
     return nullptr;
 }
 
@@ -385,7 +398,9 @@ const char* check(const Pack& pack, const Model& model) {
                 return "a track's target does not exist";
         }
     }
-    return check_levels(pack, model);
+    if (const char* rule = check_levels(pack, model))
+        return rule;
+    return check_visible_errors(pack, model);
 }
 
 /// Keeps the first failure. After one it checks nothing more, since later checks rely on earlier ones.
@@ -455,6 +470,7 @@ Status validate_records(const Pack& pack) {
         return check_indices(pack, pack.parts[index], previous);
     });
     validator.check_all("level", pack.levels);
+    validator.check_all("visible error", pack.visible_errors);
     validator.check_all("model", pack.models);
     return validator.status;
 }

@@ -37,7 +37,7 @@ std::uint32_t place_sections(std::vector<Section>& sections) {
 
 bool is_optional(const Section& section) {
     return section.tag == samplers_tag || section.tag == splits_tag || section.tag == subsets_tag ||
-           section.tag == emissive_maps_tag;
+           section.tag == emissive_maps_tag || section.tag == visible_errors_tag;
 }
 
 bool is_from_version_1_1(const Section& section) {

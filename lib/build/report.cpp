@@ -45,11 +45,14 @@ void describe_pack(const pack::Pack& pack, Json& file) {
     const PackTotals totals = totals_of(pack);
     Json levels = Json::array(), errors = Json::object();
     for (const pack::Model& model : pack.models) {
-        for (const pack::Level& level : pack.levels[model.levels])
+        for (Index index = 0; index < model.levels.count; ++index) {
+            const pack::Level& level = pack.levels[model.levels][index];
             levels.push_back({{"model", pack.text(model.name)},
                               {"triangles", level.triangle_count},
                               {"vertices", level.vertex_count},
-                              {"error", json_of(level.error)}});
+                              {"error", json_of(level.error)},
+                              {"visible_error", json_of(pack.visible_error(model, index))}});
+        }
         for (const pack::Attribute& attribute : pack.attributes[model.attributes]) {
             Json& error = errors[pack::name_of(attribute.semantic, attribute.set)];
             error = std::max(error, json_of(attribute.error));

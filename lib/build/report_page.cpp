@@ -124,11 +124,20 @@ std::string table_row(const std::string& picture, const std::string& name, const
                        paragraphs(diagnostics, name));
 }
 
+std::string describe_level(const pack::Pack& pack, const pack::Model& model, Index index) {
+    const pack::Level& level = pack.levels[model.levels][index];
+    const float visible_error = pack.visible_error(model, index);
+    std::string errors = fmt::format("&plusmn;{:.3g}", level.error);
+    if (visible_error != level.error)
+        errors += fmt::format(", visible &plusmn;{:.3g}", visible_error);
+    return fmt::format("{} ({})", with_commas(level.triangle_count), errors);
+}
+
 std::string model_numbers(const pack::Pack& pack, const pack::Model& model) {
     const pack::Level& full = pack.levels[model.levels.first];
     std::vector<std::string> levels;
-    for (const pack::Level& level : pack.levels[pack::Range{model.levels.first + 1, model.levels.count - 1}])
-        levels.push_back(fmt::format("{} (&plusmn;{:.3g})", with_commas(level.triangle_count), level.error));
+    for (Index level = 1; level < model.levels.count; ++level)
+        levels.push_back(describe_level(pack, model, level));
     std::string cells;
     for (const std::uint32_t count : {full.triangle_count, full.vertex_count, full.parts.count})
         cells += number_cell(count, with_commas(count));

@@ -274,7 +274,9 @@ private:
         model_.keeps_material_numbers = settings_.keep_materials;
         model_.ambient = scene_.ambient;
         model_.variant_names = std::move(scene_.variant_names);
-        model_.level_errors = std::move(levels_.errors);
+        model_.level_errors = levels_.errors;
+        const bool has_visible_errors = levels_.visible_errors.size() >= levels_.errors.size();
+        model_.visible_errors = has_visible_errors ? levels_.visible_errors : levels_.errors;
         model_.geomorph_layers = levels_.geomorph_layers;
         model_.min_index_size = settings_.index == IndexWidth::bits_32 ? 4 : 2;
         model_.max_buffer_vertices = settings_.device_limits().max_vertex_index + 1;

@@ -94,13 +94,19 @@ Json node_json(const pack::Pack& pack, const pack::Node& node) {
     return json;
 }
 
-Json level_json(const pack::Pack& /*pack*/, const pack::Level& level) {
-    Json json;
-    json["triangles"] = level.triangle_count;
-    json["vertices"] = level.vertex_count;
-    json["parts"] = level.parts.count;
-    json["error"] = json_of(level.error);
-    return json;
+Json levels_json(const pack::Pack& pack, const pack::Model& model) {
+    Json levels = Json::array();
+    for (Index index = 0; index < model.levels.count; ++index) {
+        const pack::Level& level = pack.levels[model.levels][index];
+        Json json;
+        json["triangles"] = level.triangle_count;
+        json["vertices"] = level.vertex_count;
+        json["parts"] = level.parts.count;
+        json["error"] = json_of(level.error);
+        json["visible_error"] = json_of(pack.visible_error(model, index));
+        levels.push_back(std::move(json));
+    }
+    return levels;
 }
 
 Json attribute_json(const pack::Pack& /*pack*/, const pack::Attribute& attribute) {
@@ -134,7 +140,7 @@ Json model_json(const pack::Pack& pack, const pack::Model& model) {
     json["flipped_winding"] = (model.flags & pack::Model::flipped_winding) != 0;
     json["flipped_v"] = (model.flags & pack::Model::flipped_v) != 0;
     json["nodes"] = list_of(pack, pack.nodes[model.nodes], node_json);
-    json["levels"] = list_of(pack, pack.levels[model.levels], level_json);
+    json["levels"] = levels_json(pack, model);
     json["attributes"] = list_of(pack, pack.attributes[model.attributes], attribute_json);
     json["morphs"] = list_of(pack, pack.morphs[model.morphs], name_json<pack::Morph>);
     json["clips"] = list_of(pack, pack.clips[model.clips], clip_json);

@@ -39,13 +39,14 @@ std::string traits_section(const pack::Pack& pack, const pack::Model& model) {
 
 std::string levels_section(const pack::Pack& pack, const pack::Model& model) {
     const pack::Table<pack::Level> levels = pack.levels[model.levels];
-    std::vector<Row> rows{{"level", "triangles", "vertices", "parts", "error"}};
+    std::vector<Row> rows{{"level", "triangles", "vertices", "parts", "error", "visible error"}};
     for (Index index = 0; index < levels.size(); ++index) {
         const pack::Level& level = levels[index];
         rows.push_back({std::to_string(index), with_commas(level.triangle_count), with_commas(level.vertex_count),
-                        with_commas(level.parts.count), fmt::format("{:.3g}", level.error)});
+                        with_commas(level.parts.count), fmt::format("{:.3g}", level.error),
+                        fmt::format("{:.3g}", pack.visible_error(model, index))});
     }
-    return format_table(rows, ">>>>>");
+    return format_table(rows, ">>>>>>");
 }
 
 /// The copies of a split material have its name, so their blend class tells them apart.

@@ -12,6 +12,7 @@
 #include "lib/inspect/labels.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <memory>
 
@@ -232,6 +233,11 @@ private:
 
         Subject subject{.title = fmt::format("level {}", index)};
         subject.facts.push_back({.name = "error", .numbers = {level.error}});
+        const float visible_error = pack_.visible_error(model_, index);
+        if (visible_error != level.error) {
+            const bool is_default = std::abs(visible_error - level.error) <= tolerance_;
+            subject.facts.push_back({.name = "visible error", .numbers = {visible_error}, .is_default = is_default});
+        }
         for (const auto& [title, draws] : draws_by_title)
             subject.children.push_back(outline_part(title, draws, variant));
         return subject;

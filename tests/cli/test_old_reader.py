@@ -9,6 +9,8 @@ import numpy as np
 import posing
 from cli.test_clip_storage import boxes_with_a_clip_each
 from cli.test_morph_storage import CORNER, SCATTERED
+from cli.test_versions import sections_of
+from d3d9.pack_builder import pack_file
 from support import ROOT, MeshcTest
 
 RELEASE_1_0 = "ec2d148"
@@ -71,6 +73,14 @@ class OldReaderTest(MeshcTest):
     def test_it_refuses_sparse_morphs_by_name(self):
         self.build(SCATTERED, name="model.gltf")
         self.assertIn("section SPMS is required but unknown", self.tool(self.reader, "out.meshpack"))
+
+    def test_it_skips_visible_errors(self):
+        self.build(CORNER, name="model.gltf")
+        path = self.folder / "out.meshpack"
+        sections = [(tag, flags, len(records[0]), b"".join(records)) for tag, flags, records in sections_of(path.read_bytes())]
+        self.write("visible.meshpack", pack_file([*sections, (b"VERR", 0, 4, bytes(4))], minor_version=1))
+        self.meshc("verify", "visible.meshpack")
+        self.assertEqual(self.tool(self.reader, "visible.meshpack"), self.tool(self.reader, path))
 
     def test_it_blends_dense_clips(self):
         points = self.points(boxes_with_a_clip_each(2), "--dense-clips", blend=["0.25"])

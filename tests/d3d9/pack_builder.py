@@ -9,7 +9,7 @@ from packfile import NONE, Primitive, Semantic
 
 REQUIRED = 1
 POINT, LINEAR = 1, 2
-OPTIONAL_SECTIONS = ("SMPL", "SPLT", "SUBS", "EMIS")  # Those of version 1.1.
+OPTIONAL_SECTIONS = ("SMPL", "SPLT", "SUBS", "EMIS", "VERR")  # Those of version 1.1.
 FLOAT2, FLOAT3, FLOAT4, D3DCOLOR = 1, 2, 3, 4
 POSITION, NORMAL, TEXCOORD, COLOR = 0, 3, 5, 10
 # What `part` takes: the element's type, usage and usage index, and the semantic and set of each attribute in it.
@@ -127,11 +127,12 @@ class PackBuilder:
             fields |= dict(min_index=min(used), vertex_span=max(used) - min(used) + 1)
         return self.add("PART", material=material, primitive=primitive, primitive_count=count, **fields)
 
-    def write(self, path, low, high, **model):
-        """Ends the pack with a last level of all the parts, in a model with this box."""
+    def write(self, path, low, high, adds_level=True, **model):
+        """Ends the pack with a model that has this box, and unless told otherwise a last level of all the parts."""
         for (semantic, number), place in self.attributes.items():
             self.add("ATTR", semantic=semantic, set=number, component_count=COMPONENTS[semantic], scale=[1] * 4, **place)
-        self.add("LEVL", parts=(0, len(self.sections["PART"])))
+        if adds_level:
+            self.add("LEVL", parts=(0, len(self.sections["PART"])))
         bounds = (*low, *high, *((a + b) / 2 for a, b in zip(low, high)), math.dist(low, high) / 2)
         whole = dict(attributes=(0, len(self.attributes)), variants=(0, len(self.sections["VARI"])))
         self.add("MODL", levels=(0, len(self.sections["LEVL"])), bounds=bounds, **whole, **model)

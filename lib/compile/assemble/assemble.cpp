@@ -79,6 +79,8 @@ class Assembler {
 public:
     void add_model(const CompiledModel& model) {
         MESHC_ASSERT(!model.level_errors.empty());
+        MESHC_ASSERT(model.visible_errors.size() == model.level_errors.size());
+        MESHC_ASSERT(std::is_sorted(model.visible_errors.begin(), model.visible_errors.end()));
         model_ = &model;
         part_bounds_.clear();
 
@@ -99,6 +101,7 @@ public:
 
     Bytes finish() {
         materials_.drop_default_sections();
+        drop_default_visible_errors();
         buffers_.reserve();
         rigs_.reserve();
         return writer_.finish([&](unsigned char* data) {
@@ -190,8 +193,18 @@ private:
                                .parts = {first_part, count_of(writer_.parts) - first_part},
                                .triangle_count = count_drawn_triangles(draws),
                                .vertex_count = count_stored_vertices(draws)});
+            writer_.visible_errors.push_back({model_->visible_errors[level]});
         }
         return pack::add_records(writer_.levels, records);
+    }
+
+    /// Without the section a reader takes each level's `error`, and the pack may stay at version 1.0.
+    void drop_default_visible_errors() {
+        const auto is_default = [](const pack::Level& level, pack::VisibleError visible) {
+            return visible.error == level.error;
+        };
+        if (std::equal(writer_.levels.begin(), writer_.levels.end(), writer_.visible_errors.begin(), is_default))
+            writer_.visible_errors.clear();
     }
 
     /// Fills in all that the uses of the draw's mesh have in common, and stores the draw's indices.

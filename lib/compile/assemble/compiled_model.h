@@ -26,6 +26,7 @@ struct CompiledModel {
     Layout layout;
     std::vector<CompiledMesh> meshes;
     std::vector<float> level_errors{0};
+    std::vector<float> visible_errors{0}; ///< One for each of `level_errors`.
     std::vector<std::string> variant_names;
     Index geomorph_layers = 1;        ///< One for each level, where levels share their vertices.
     std::uint32_t min_index_size = 2; ///< Bytes.

@@ -13,8 +13,8 @@ struct Levels {
     std::vector<LevelRange> mesh_ranges; ///< For each mesh, the levels that draw its finest form.
     Index geomorph_layers = 1;           ///< One for each level, where levels share their vertices.
     /// For each level, how large a change a viewer outside the model sees, in model units. It never falls from level to
-    /// level. It is usually below the level's entry in `errors`, but may be above it, as when shading changes. A level
-    /// with no entry here has its entry in `errors`.
+    /// level. It is usually below the level's entry in `errors`, but may be above it, as when shading changes. If this
+    /// list is shorter than `errors`, those take its place.
     std::vector<float> visible_errors{0};
 
     Index count() const { return count_of(errors); }
