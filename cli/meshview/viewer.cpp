@@ -254,7 +254,8 @@ std::uint64_t Viewer::draw_field(const runtime::Scene& scene, float viewport_hei
             runtime::Instance instance = instance_;
             instance.world.m[3][0] = static_cast<float>(column) * field_spacing * radius;
             instance.world.m[3][2] = static_cast<float>(row) * field_spacing * radius;
-            runtime::choose_level(loaded_, scene, viewport_height, field_pixel_tolerance, instance);
+            runtime::choose_level(loaded_, scene, viewport_height, field_pixel_tolerance, instance,
+                                  pack::ErrorMeasure::visible);
             triangles += triangle_count(instance.level);
             instances.push_back(std::move(instance));
         }

@@ -185,7 +185,7 @@ void DrawList::add_visible_parts(detail::PartRenderer& renderer, std::uint32_t e
 
     // `only_part` counts within the level that the caller chose.
     if (tolerance > 0 && instance.only_part == pack::none) {
-        choose_level(*entry.loaded, renderer.scene(), viewport_height, tolerance, instance);
+        choose_level(*entry.loaded, renderer.scene(), viewport_height, tolerance, instance, error_measure);
         if (!instance.always_fade && !detail::geomorphs(records, instance, renderer.has_shaders()))
             instance.blend = 0;
     }

@@ -32,6 +32,8 @@ public:
     /// The error in pixels by which `submit` picks each instance's level. At 0 it keeps the instance's level and blend.
     /// A pack with geomorph targets morphs between levels. Any other cross-fades only with `Instance::always_fade`.
     float tolerance = 1;
+    /// Which error `tolerance` limits. The worst distance suits a model that is seen from inside, or made see-through.
+    pack::ErrorMeasure error_measure = pack::ErrorMeasure::visible;
 
 private:
     /// The list reaches character.cpp only through these, so that a program without characters need not link it.

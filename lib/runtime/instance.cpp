@@ -111,14 +111,19 @@ float projected_pixels_per_unit(const pack::Bounds& bounds, const D3DMATRIX& wor
 } // namespace
 
 void choose_level(const DevicePack& loaded, const Scene& scene, float viewport_height, float tolerance,
-                  Instance& instance) {
+                  Instance& instance, pack::ErrorMeasure measure) {
     if (instance.model >= loaded.records.models.size())
         return;
     const pack::Model& model = loaded.records.models[instance.model];
     const float pixels_per_unit = projected_pixels_per_unit(model.bounds, instance.world, scene, viewport_height);
-    const pack::LevelChoice choice = pack::choose_level(loaded.records, model, pixels_per_unit, tolerance);
+    const pack::LevelChoice choice = pack::choose_level(loaded.records, model, pixels_per_unit, tolerance, measure);
     instance.level = choice.level;
     instance.blend = choice.blend;
+}
+
+void choose_level(const DevicePack& loaded, const Scene& scene, float viewport_height, float tolerance,
+                  Instance& instance) {
+    choose_level(loaded, scene, viewport_height, tolerance, instance, pack::ErrorMeasure::worst_distance);
 }
 
 namespace detail {

@@ -35,6 +35,10 @@ struct Instance {
 
 /// Sets the instance's level and blend so that its error is at most `tolerance` pixels in a viewport this high.
 void choose_level(const DevicePack& loaded, const Scene& scene, float viewport_height, float tolerance,
+                  Instance& instance, pack::ErrorMeasure measure);
+
+/// The same, by the worst distance.
+void choose_level(const DevicePack& loaded, const Scene& scene, float viewport_height, float tolerance,
                   Instance& instance);
 
 /// One part of one instance, with everything looked up.

@@ -89,6 +89,8 @@ private:
                           read<bool>(words)};
         } else if (command == "tolerance") {
             list_.tolerance = read<float>(words);
+        } else if (command == "error-measure") {
+            list_.error_measure = static_cast<pack::ErrorMeasure>(read<int>(words));
         } else {
             return false;
         }

@@ -20,6 +20,7 @@ PERSPECTIVE = [(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1.001, 1), (0, 0, -1.001, 0)]
 AMBIENT = (0.2, 0.2, 0.2)
 EVERY_MATERIAL = 0xFFFFFFFE
 CULL_BACK, CULL_FRONT, CULL_NONE = 1, 2, 3
+WORST_DISTANCE, VISIBLE = 0, 1
 POINT, SPOT, DIRECTIONAL = 1, 2, 3
 
 
@@ -161,6 +162,10 @@ class ScriptTest(MeshcTest):
         """Its number in the script, which is its index in `packs`."""
         path = self.folder / f"{len(self.packs)}.meshpack"
         self.meshc("build", self.write(name, model), "-o", path, *options)
+        return self.load_pack(path)
+
+    def load_pack(self, path):
+        """The same for a pack that is in the test's folder already."""
         self.packs.append(packfile.read(path))
         self.lines.append(f"pack {path.name}")
         return len(self.packs) - 1

@@ -66,7 +66,8 @@ class DrawListTest(ScriptTest):
     def test_levels_are_picked_by_their_error_in_pixels(self):
         self.camera(projection=PERSPECTIVE)
         pack = self.add_mqo(ball(), materials=['"m"'], options=["--lod", "0.05"])
-        error, radius = self.packs[pack].levels[1].error, self.packs[pack].models[0].bounds.radius
+        model = self.packs[pack].models[0]
+        error, radius = self.packs[pack].visible_error(model, 1), model.bounds.radius
         pixels = error * 2 * SIZE / 2 / (5 - 2 * radius)
         world, levels = placed(scale=(2, 2, 2)), []
         for level in (0, 1):
