@@ -9,6 +9,16 @@
 namespace meshc {
 namespace {
 
+/// A node is crowded if its items' boxes have this many times the area of its own. In an even mesh, they have two to
+/// six times as much.
+constexpr double min_crowded_overlap = 16;
+
+/// Of three of its six sides.
+double area_of_box(const Box& box) {
+    const Vec3d size = box.size();
+    return size.x * size.y + size.y * size.z + size.z * size.x;
+}
+
 float median_of_three(float a, float b, float c) {
     return std::max(std::min(a, b), std::min(std::max(a, b), c));
 }
@@ -51,32 +61,91 @@ void select_lowest(std::span<Item> items, std::size_t count, const Key& key) {
 } // namespace
 
 BoxTree::BoxTree(std::span<const Box> boxes) : items_(boxes.size()) {
-    const std::size_t max_leaves = std::bit_ceil(boxes.size() / max_leaf_size + 1);
-    node_boxes_.resize(2 * max_leaves);
     for (Index item = 0; item < boxes.size(); ++item)
         items_[item] = {.center = boxes[item].center(), .number = item};
+    build_nodes(boxes);
+}
+
+BoxTree::BoxTree(std::span<const Vec3> points, std::span<const Index> corners) : items_(corners.size() / 3) {
+    MESHC_ASSERT(corners.size() % 3 == 0);
+    std::vector<Box> boxes(items_.size());
+    parallel_for(items_.size(), [&](Index triangle) {
+        Vec3 sum(0);
+        for (const Index point : corners.subspan(3 * triangle, 3)) {
+            boxes[triangle].add(points[point]);
+            sum += points[point];
+        }
+        // Triangles on one slanted edge can all have the same box, so only their centroids tell them apart.
+        items_[triangle] = {.center = sum / 3.0F, .number = triangle};
+    });
+    build_nodes(boxes);
+    add_oriented_boxes(points, corners);
+}
+
+void BoxTree::build_nodes(std::span<const Box> boxes) {
+    const std::size_t max_leaves = std::bit_ceil(boxes.size() / max_leaf_size + 1);
+    node_boxes_.resize(2 * max_leaves);
+    is_crowded_.assign(node_boxes_.size(), 0);
     build(root(), boxes);
 }
 
-void BoxTree::build(Node node, std::span<const Box> boxes) {
+void BoxTree::add_oriented_boxes(std::span<const Vec3> points, std::span<const Index> corners) {
+    if (std::ranges::find(is_crowded_, 1) == is_crowded_.end())
+        return;
+    first_oriented_.assign(node_boxes_.size(), no_index);
+    std::vector<Node> nodes;
+    list_nodes_to_orient(root(), nodes);
+
+    Array<Index> triangles(items_.size());
+    for (Index item = 0; item < items_.size(); ++item)
+        triangles[item] = items_[item].number;
+    oriented_boxes_.resize(nodes.size());
+    parallel_for(nodes.size(), [&](Index index) {
+        const Node node = nodes[index];
+        oriented_boxes_[index] = OrientedBox(points, corners, std::span(triangles).subspan(node.begin, node.size()));
+    });
+}
+
+void BoxTree::list_nodes_to_orient(Node node, std::vector<Node>& listed) {
+    if (node.is_leaf())
+        return;
+    if (is_crowded_[node.number] != 0) {
+        first_oriented_[node.number] = count_of(listed);
+        listed.push_back(node.left());
+        listed.push_back(node.right());
+    }
+    list_nodes_to_orient(node.left(), listed);
+    list_nodes_to_orient(node.right(), listed);
+}
+
+double BoxTree::build(Node node, std::span<const Box> boxes) {
     MESHC_ASSERT(node.number < node_boxes_.size());
     Box& box = node_boxes_[node.number];
     if (node.is_leaf()) {
-        for (Index item = node.begin; item < node.end; ++item)
-            box.add(boxes[items_[item].number]);
-        return;
+        double area = 0;
+        for (Index item = node.begin; item < node.end; ++item) {
+            const Box& item_box = boxes[items_[item].number];
+            box.add(item_box);
+            area += area_of_box(item_box);
+        }
+        return area;
     }
 
     split_at_median(node);
     const Node children[] = {node.left(), node.right()};
+    double areas[2] = {};
     if (node.size() > items_per_task) {
-        parallel_tasks(2, [&](Index side) { build(children[side], boxes); });
+        parallel_tasks(2, [&](Index side) { areas[side] = build(children[side], boxes); });
     } else {
-        build(children[0], boxes);
-        build(children[1], boxes);
+        areas[0] = build(children[0], boxes);
+        areas[1] = build(children[1], boxes);
     }
     box = node_boxes_[children[0].number];
     box.add(node_boxes_[children[1].number]);
+
+    const double area = areas[0] + areas[1];
+    is_crowded_[node.number] = area > min_crowded_overlap * area_of_box(box) ? 1 : 0;
+    return area;
 }
 
 /// Orders a node's items so that its left child gets the lower half, along the axis on which they spread most.

@@ -15,20 +15,10 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr std::size_t max_corners_for_dense_sampling = 600'000;
 
 /// Widens the squared radius of a search, so that rounding cannot prune the nearest triangle.
-constexpr float search_margin = 1.001F;
+constexpr float search_margin = 1.00001F;
 
 /// A squared radius that ends a `BoxTree` search.
 constexpr float stop_search = -1;
-
-std::vector<Box> triangle_boxes(const Array<Vec3>& points, const Array<Index>& corners) {
-    MESHC_ASSERT(corners.size() % 3 == 0);
-    std::vector<Box> boxes(corners.size() / 3);
-    parallel_for(boxes.size(), [&](Index triangle) {
-        for (Index corner = 3 * triangle; corner < 3 * triangle + 3; ++corner)
-            boxes[triangle].add(points[corners[corner]]);
-    });
-    return boxes;
-}
 
 /// The point nearest to the origin on the segment from `start` to `start + edge`.
 Vec3d nearest_on_segment(Vec3d start, Vec3d edge) {
@@ -60,7 +50,7 @@ void raise_atomically(std::atomic<float>& maximum, float value) {
 
 NearSurface::NearSurface(Array<Vec3> points, Array<Index> corners)
     : points_(std::move(points)), corners_(std::move(corners)), corners_by_point_(group_by(corners_, points_.size())),
-      tree_(triangle_boxes(points_, corners_)) {}
+      tree_(points_, corners_) {}
 
 Vec3 NearSurface::nearest_on_triangle(Index triangle, Vec3 position) const {
     // The work is relative to `position`, which is therefore the origin.
@@ -99,7 +89,8 @@ Vec3 NearSurface::nearest(Vec3 position) const {
             best_squared = squared;
             best_triangle = triangle;
         }
-        return best_squared * search_margin;
+        // At a hub, very many triangles can contain the position, and they all give the same result.
+        return best_squared == 0 ? stop_search : best_squared * search_margin;
     });
     return nearest_on_triangle(best_triangle, position);
 }
@@ -111,7 +102,8 @@ public:
 
     /// The squared distance to the surface. It stops at the first triangle within `squared_tolerance`, so a result that
     /// small is only an upper bound. `hint` is a point of the surface near the position, or `no_index`.
-    float squared_distance(Vec3 position, Index hint, float squared_tolerance) {
+    /// It looks no farther than `squared_limit`, so a result beyond that is only an upper bound too.
+    float squared_distance(Vec3 position, Index hint, float squared_tolerance, float squared_limit = infinity) {
         position_ = position;
         squared_tolerance_ = squared_tolerance;
         best_squared_ = infinity;
@@ -121,9 +113,10 @@ public:
             return best_squared_;
         if (hint != no_index && walk_from(hint))
             return best_squared_;
-        surface_.tree_.search(position, best_squared_ * search_margin, [&](Index triangle) {
+        const auto squared_radius = [&] { return std::min(best_squared_, squared_limit) * search_margin; };
+        surface_.tree_.search(position, squared_radius(), [&](Index triangle) {
             const bool is_near_enough = try_triangle(triangle);
-            return is_near_enough ? stop_search : best_squared_ * search_margin;
+            return is_near_enough ? stop_search : squared_radius();
         });
         return best_squared_;
     }
@@ -189,6 +182,13 @@ private:
     Index best_triangle_ = 0;
 };
 
+float NearSurface::distance_to(Vec3 position, float enough) const {
+    MESHC_ASSERT(enough >= 0);
+    if (empty())
+        return infinity;
+    return std::sqrt(DistanceQuery(*this).squared_distance(position, no_index, enough * enough));
+}
+
 NearSurface::SamplingPlan NearSurface::plan_sampling(const NearSurface& full, const NearSurface& reduced) {
     const bool is_dense = std::max(full.corners_.size(), reduced.corners_.size()) <= max_corners_for_dense_sampling;
     return {.full = {.triangle_centers = is_dense, .edge_midpoints = is_dense},
@@ -234,7 +234,7 @@ float NearSurface::max_distance_to(const NearSurface& other, std::span<const Ind
         for (Index point = begin; point < end; ++point)
             for_each_sample(point, other, remap, sampling, measure);
     });
-    return std::sqrt(max_squared.load());
+    return std::max(std::sqrt(max_squared.load()), lower_bound);
 }
 
 void NearSurface::flag_far_points(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
@@ -245,7 +245,8 @@ void NearSurface::flag_far_points(const NearSurface& other, std::span<const Inde
         DistanceQuery query(other);
         for (Index point = begin; point < end; ++point) {
             for_each_sample(point, other, remap, sampling, [&](Vec3 position, Index hint) {
-                if (query.squared_distance(position, hint, max_squared) > max_squared)
+                if (is_far[point] == 0 &&
+                    query.squared_distance(position, hint, max_squared, max_squared) > max_squared)
                     is_far[point] = 1;
             });
         }
@@ -259,13 +260,15 @@ void NearSurface::flag_far_points(const NearSurface& other, std::span<const Inde
     }
 }
 
-float NearSurface::distance_between(const NearSurface& full, const NearSurface& reduced, std::span<const Index> remap) {
+float NearSurface::distance_between(const NearSurface& full, const NearSurface& reduced, std::span<const Index> remap,
+                                    float lower_bound) {
+    MESHC_ASSERT(lower_bound >= 0);
     MESHC_ASSERT(remap.empty() || remap.size() == full.points_.size());
     MESHC_ASSERT(remap.empty() || remap.size() == reduced.points_.size());
     if (full.empty() || reduced.empty())
-        return 0;
+        return lower_bound;
     const SamplingPlan plan = plan_sampling(full, reduced);
-    const float from_full = full.max_distance_to(reduced, remap, plan.full, 0);
+    const float from_full = full.max_distance_to(reduced, remap, plan.full, lower_bound);
     return reduced.max_distance_to(full, remap, plan.reduced, from_full);
 }
 

@@ -15,13 +15,19 @@ public:
     /// The position on the surface that is nearest to `position`. The surface must not be empty.
     Vec3 nearest(Vec3 position) const;
 
+    /// The distance from `position` to the surface, or infinity if that is empty. The search stops at the first
+    /// triangle within `enough`, so a result of `enough` or less is only an upper bound, and must not reach a pack.
+    float distance_to(Vec3 position, float enough) const;
+
     /// The symmetric Hausdorff distance, sampled at points, triangle centres and edge midpoints. For very large
     /// surfaces it leaves out the edges, and the centres of `full`. It is 0 if either surface is empty.
+    ///
+    /// The result is raised to `lower_bound`. When taking a maximum, passing the largest so far saves time.
     ///
     /// `remap` is optional and only saves time. It needs surfaces that number their points alike, and gives for each
     /// point a nearby one that `reduced` uses.
     static float distance_between(const NearSurface& full, const NearSurface& reduced,
-                                  std::span<const Index> remap = {});
+                                  std::span<const Index> remap = {}, float lower_bound = 0);
 
     /// For each point of `reduced`, 1 if `distance_between` finds more than `max_distance` around it, else 0. Here
     /// `remap` is required.
