@@ -1,6 +1,7 @@
 #include "lib/compile/levels/level_nodes.h"
 
 #include "formats/support/text.h"
+#include "lib/compile/levels/namesakes.h"
 
 #include <algorithm>
 #include <map>
@@ -74,13 +75,20 @@ void inherit_ranges(const Scene& scene, const std::map<std::string, Family>& fam
     }
 }
 
-/// The first of `items` with each name.
-template <class Item>
-std::map<std::string, Index> index_by_name(const std::vector<Item>& items) {
-    std::map<std::string, Index> indices;
-    for (Index index = 0; index < items.size(); ++index)
-        indices.emplace(items[index].name, index);
-    return indices;
+/// The nodes, without the levels' numbers in their names.
+std::vector<Node> with_base_names(std::vector<Node> nodes) {
+    for (Node& node : nodes)
+        node.name = split_level_name(node.name).base;
+    return nodes;
+}
+
+/// For each node of a level's own file, the node of the scene that it moves with, or `no_index`.
+std::vector<Index> find_originals(const Scene& level, const Scene& scene, std::span<const LevelNode> nodes) {
+    std::vector<Index> originals = find_namesake_nodes(with_base_names(level.nodes), with_base_names(scene.nodes));
+    for (Index& original : originals)
+        if (original != no_index)
+            original = nodes[original].original; // The namesake may itself belong to a coarser level.
+    return originals;
 }
 
 /// Moves the level's images into the scene, and those of its materials that the scene lacks.
@@ -117,21 +125,20 @@ void renumber_rig_channels(Index first_joint, std::span<const Index> morph_remap
 }
 
 /// Has the level's meshes use the scene's bones and morphs of the same names. Its nodes must not be added yet.
-void adopt_rig(const std::map<std::string, Index>& scene_nodes, Scene& level, Scene& scene) {
+void adopt_rig(std::span<const Index> originals, Scene& level, Scene& scene) {
     const Index first_joint = count_of(scene.rig.joints);
     for (const Joint& joint : level.rig.joints) {
-        const auto namesake = scene_nodes.find(level.nodes[joint.node].name);
-        const Index node = namesake != scene_nodes.end() ? namesake->second : count_of(scene.nodes) + joint.node;
+        const Index original = originals[joint.node];
+        const Index node = original != no_index ? original : count_of(scene.nodes) + joint.node;
         scene.rig.joints.push_back({node, joint.inverse_bind});
     }
 
-    std::map<std::string, Index> morphs = index_by_name(scene.rig.morphs);
-    std::vector<Index> morph_remap;
-    for (const Morph& morph : level.rig.morphs) {
-        const auto [entry, is_new] = morphs.try_emplace(morph.name, count_of(scene.rig.morphs));
-        if (is_new)
-            scene.rig.morphs.push_back(morph);
-        morph_remap.push_back(entry->second);
+    std::vector<Index> morph_remap = find_namesake_morphs(level, scene, originals);
+    for (Index morph = 0; morph < morph_remap.size(); ++morph) {
+        if (morph_remap[morph] != no_index)
+            continue;
+        morph_remap[morph] = count_of(scene.rig.morphs);
+        scene.rig.morphs.push_back(level.rig.morphs[morph]);
     }
 
     for (Object& object : level.objects) {
@@ -180,9 +187,9 @@ std::vector<LevelNode> find_named_levels(Scene& scene) {
 void add_level_model(Scene level, Scene& scene, std::vector<LevelNode>& nodes) {
     MESHC_ASSERT(nodes.size() == scene.nodes.size());
     const LevelRange range{start_next_level(scene, nodes), no_index};
-    const std::map<std::string, Index> scene_nodes = index_by_name(scene.nodes);
+    const std::vector<Index> originals = find_originals(level, scene, nodes);
     adopt_materials(level, scene);
-    adopt_rig(scene_nodes, level, scene);
+    adopt_rig(originals, level, scene);
 
     const Index first_object = count_of(scene.objects);
     for (Object& object : level.objects)
@@ -194,8 +201,8 @@ void add_level_model(Scene level, Scene& scene, std::vector<LevelNode>& nodes) {
             node.parent += first_node;
         for (Index& object : node.objects)
             object += first_object;
-        const auto namesake = scene_nodes.find(split_level_name(node.name).base);
-        nodes.push_back({range, namesake != scene_nodes.end() ? namesake->second : count_of(scene.nodes)});
+        const Index original = originals[count_of(scene.nodes) - first_node];
+        nodes.push_back({range, original != no_index ? original : count_of(scene.nodes)});
         scene.nodes.push_back(std::move(node));
     }
 }
