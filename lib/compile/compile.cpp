@@ -204,7 +204,7 @@ private:
 
     void build_authored_levels() {
         statistics_.time("lod", [&] {
-            levels_ = authored_levels_.build(placed_, std::move(corner_vertices_), settings_.geomorph, meshes_);
+            levels_ = authored_levels_.build(scene_, placed_, std::move(corner_vertices_), settings_.geomorph, meshes_);
         });
         has_authored_levels_ = levels_.count() > 1;
     }

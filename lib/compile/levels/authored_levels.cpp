@@ -3,30 +3,30 @@
 #include "formats/support/system/parallel.h"
 #include "lib/compile/levels/geomorph.h"
 #include "lib/compile/levels/level_nodes.h"
-#include "lib/compile/levels/model_surface.h"
-#include "lib/process/surface_distance.h"
+#include "lib/compile/levels/level_surfaces.h"
+#include "lib/process/weld.h"
 
 #include <algorithm>
 
 namespace meshc {
 namespace {
 
-/// All the triangles that one level draws, in model space.
-NearSurface surface_at(Index level, const Levels& levels, std::span<const PlacedMesh> placed,
-                       std::span<const IndexedMesh> meshes) {
-    Array<Vec3> points;
-    Array<Index> corners;
-    for (Index mesh = 0; mesh < meshes.size(); ++mesh) {
-        if (!levels.mesh_ranges[mesh].holds(level) || meshes[mesh].corners_per_primitive != 3)
-            continue;
-        const Index first_point = count_of(points);
-        append(points, meshes[mesh].vertices.positions);
-        apply_transform(largest_use(placed[mesh]), std::span(points).subspan(first_point));
-        for (const Block& block : meshes[mesh].levels[0].blocks)
-            for (const Index vertex : block.indices)
-                corners.push_back(first_point + vertex);
+/// For each level, the largest distance from level 0 at rest or in any of the poses. It never falls from one level to
+/// the next.
+std::vector<float> measure_levels(const LevelSurfaces& surfaces, std::span<const NearSurface> at_rest,
+                                  const ClipPoses& poses) {
+    std::vector<float> errors(at_rest.size(), 0);
+    const auto raise_error = [&](Index level, const NearSurface& full, const NearSurface& reduced) {
+        errors[level] = NearSurface::distance_between(full, reduced, {}, std::max(errors[level - 1], errors[level]));
+    };
+    for (Index level = 1; level < errors.size(); ++level)
+        raise_error(level, at_rest[0], at_rest[level]);
+    for (Index pose = 0; pose < poses.count(); ++pose) {
+        const NearSurface full = surfaces.in_pose(0, poses, pose);
+        for (Index level = 1; level < errors.size(); ++level)
+            raise_error(level, full, surfaces.in_pose(level, poses, pose));
     }
-    return {std::move(points), std::move(corners)};
+    return errors;
 }
 
 /// Sets each vertex's target to the nearest place on the next level.
@@ -35,8 +35,14 @@ void aim_at_surface(const NearSurface& next_level, Index layer, Vertices& vertic
     if (next_level.empty())
         return;
     const std::span<Vec3> targets = find_channel(vertices.channels, ChannelKind::next_position, layer)->as<Vec3>();
-    parallel_for(targets.size(),
-                 [&](Index vertex) { targets[vertex] = next_level.nearest(vertices.positions[vertex]); });
+    // A hub can have a vertex for each of its faces, and a search there must try all the faces of the next level's hub.
+    const Array<Index> first_equals = first_equal_points(vertices.positions);
+    parallel_for(targets.size(), [&](Index vertex) {
+        if (first_equals[vertex] == vertex)
+            targets[vertex] = next_level.nearest(vertices.positions[vertex]);
+    });
+    for (Index vertex = 0; vertex < targets.size(); ++vertex)
+        targets[vertex] = targets[first_equals[vertex]];
 }
 
 bool is_moved_level(const IndexedMesh& mesh, Index level) {
@@ -92,8 +98,9 @@ void AuthoredLevels::match_meshes(std::vector<PlacedMesh>& placed) {
     moved_meshes_ = find_moved_meshes(ranges_of(placed), placed);
 }
 
-Levels AuthoredLevels::build(std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices,
-                             bool geomorph, std::vector<IndexedMesh>& meshes) const {
+Levels AuthoredLevels::build(const Scene& scene, std::span<const PlacedMesh> placed,
+                             std::vector<Array<Index>> corner_vertices, bool geomorph,
+                             std::vector<IndexedMesh>& meshes) const {
     MESHC_ASSERT(placed.size() == meshes.size() && corner_vertices.size() == meshes.size());
     Levels levels(meshes.size());
     levels.mesh_ranges = ranges_of(placed);
@@ -101,13 +108,11 @@ Levels AuthoredLevels::build(std::span<const PlacedMesh> placed, std::vector<Arr
     if (level_count == 1)
         return Levels(meshes.size());
 
-    std::vector<NearSurface> surfaces;
+    const LevelSurfaces surfaces(levels.mesh_ranges, placed, meshes);
+    std::vector<NearSurface> at_rest;
     for (Index level = 0; level < level_count; ++level)
-        surfaces.push_back(surface_at(level, levels, placed, meshes));
-    for (Index level = 1; level < level_count; ++level) {
-        const float distance = NearSurface::distance_between(surfaces[0], surfaces[level]);
-        levels.errors.push_back(std::max(levels.errors.back(), distance));
-    }
+        at_rest.push_back(surfaces.at_rest(level));
+    levels.errors = measure_levels(surfaces, at_rest, ClipPoses(scene.nodes, scene.rig));
 
     for (const MovedMeshes& moved : moved_meshes_)
         share_indices(moved, levels, corner_vertices, meshes);
@@ -117,7 +122,7 @@ Levels AuthoredLevels::build(std::span<const PlacedMesh> placed, std::vector<Arr
         for (Index mesh = 0; mesh < meshes.size(); ++mesh) {
             if (placed[mesh].uses.size() > 1 || meshes[mesh].levels.empty())
                 continue;
-            aim_at_surfaces(surfaces, levels.mesh_ranges[mesh].last, meshes[mesh]);
+            aim_at_surfaces(at_rest, levels.mesh_ranges[mesh].last, meshes[mesh]);
             aim_at_moved_vertices(levels.mesh_ranges[mesh].last, meshes[mesh]);
         }
     }

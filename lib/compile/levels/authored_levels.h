@@ -25,10 +25,11 @@ public:
     /// Finds the meshes that are an original with its points moved, and cuts both into the same triangles.
     void match_meshes(std::vector<PlacedMesh>& placed);
 
-    /// Measures the levels, lets moved meshes share their originals' indices, and with `geomorph` gives each vertex
-    /// its target. `corner_vertices` is what dedup gave for each mesh. Gives one level if no coarser one is drawn.
-    Levels build(std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices, bool geomorph,
-                 std::vector<IndexedMesh>& meshes) const;
+    /// Measures the levels at rest and in the poses of the scene's clips, lets moved meshes share their originals'
+    /// indices, and with `geomorph` gives each vertex its target. `corner_vertices` is what dedup gave for each mesh.
+    /// Gives one level if no coarser one is drawn.
+    Levels build(const Scene& scene, std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices,
+                 bool geomorph, std::vector<IndexedMesh>& meshes) const;
 
 private:
     std::vector<LevelRange> ranges_of(std::span<const PlacedMesh> placed) const;
