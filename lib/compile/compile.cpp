@@ -204,7 +204,7 @@ private:
 
     void build_authored_levels() {
         statistics_.time("lod", [&] {
-            levels_ = authored_levels_.build(scene_, placed_, std::move(corner_vertices_), settings_.geomorph, meshes_);
+            levels_ = authored_levels_.build(placed_, std::move(corner_vertices_), settings_.geomorph, meshes_);
         });
         has_authored_levels_ = levels_.count() > 1;
     }
@@ -220,12 +220,18 @@ private:
     void make_levels() {
         if (has_only_clips())
             return;
+        if (has_authored_levels_) {
+            statistics_.time("lod", [&] {
+                const ClipPoses poses(scene_.nodes, scene_.rig);
+                measure_authored_levels(settings_, materials_, poses, placed_, meshes_, levels_);
+            });
+        }
         if (simplifies()) {
             run_stage("blend", meshes_.size(),
                       [&](Index index) { separate_blended(materials_.blend_rules, meshes_[index]); });
             statistics_.time("lod", [&] {
-                levels_ =
-                    generate_levels(settings_, model_.layout, materials_.materials, placed_, meshes_, diagnostics_);
+                const ClipPoses poses(scene_.nodes, scene_.rig);
+                levels_ = generate_levels(settings_, model_.layout, materials_, poses, placed_, meshes_, diagnostics_);
             });
         } else if (settings_.generates_levels()) {
             diagnostics_.note("authored-levels", "the model has levels of its own, so none are generated");
@@ -274,9 +280,8 @@ private:
         model_.keeps_material_numbers = settings_.keep_materials;
         model_.ambient = scene_.ambient;
         model_.variant_names = std::move(scene_.variant_names);
-        model_.level_errors = levels_.errors;
-        const bool has_visible_errors = levels_.visible_errors.size() >= levels_.errors.size();
-        model_.visible_errors = has_visible_errors ? levels_.visible_errors : levels_.errors;
+        model_.level_errors = std::move(levels_.errors);
+        model_.visible_errors = std::move(levels_.visible_errors);
         model_.geomorph_layers = levels_.geomorph_layers;
         model_.min_index_size = settings_.index == IndexWidth::bits_32 ? 4 : 2;
         model_.max_buffer_vertices = settings_.device_limits().max_vertex_index + 1;

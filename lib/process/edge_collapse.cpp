@@ -13,13 +13,18 @@ namespace {
 // measures that docs/lod.md describes.
 
 /// The squared distance that equals an attribute error of 1, as a fraction of the mean triangle area at the target.
-constexpr float attribute_weight = 0.005F;
+constexpr float attribute_weight = 0.1F;
 /// The same for giving a wedge the values of another UV island or material.
 constexpr float tear_weight = 0.6F;
 /// The same for flipping a triangle.
 constexpr float flip_weight = 0.6F;
+/// The same for thinning a pole away.
+constexpr float area_loss_weight = 0.05F;
 /// Multiplies the squared length of the edge, so that flat areas are thinned evenly.
 constexpr float edge_length_weight = 5e-6F;
+
+/// Multiplies the cost at a hidden point, beside 1 at an exposed one.
+constexpr float hidden_weight = 0.01F;
 
 /// Past this attribute error, the cost grows linearly rather than quadratically.
 constexpr float linear_attribute_error = 0.2F;
@@ -74,7 +79,7 @@ void PointCollapser::select(Index point, std::span<const Index> corners) {
 Collapse PointCollapser::cheapest_collapse(float max_error) {
     Collapse best{.cost = infinite_cost, .target = no_index};
     const float importance = surface_.importance[point_];
-    const bool is_locked = importance >= 1 || max_error < 0;
+    const bool is_locked = importance >= 1 || max_error < 0 || state_.cards->card_of(point_) != no_index;
     if (is_locked || corners_.empty())
         return best;
 
@@ -101,15 +106,36 @@ Collapse PointCollapser::cheapest_collapse(float max_error) {
         }
 
         const float flip_cost = flip_weight * triangle_area_ * flipped_area(cheapest.point);
-        const float cost = cheapest.cost + cheapest.per_triangle(flip_cost);
+        const float loss_cost = area_loss_weight * triangle_area_ * lost_extent(cheapest.point);
+        const float cost = cheapest.cost + cheapest.per_triangle(flip_cost + loss_cost);
         if (cost < best.cost)
             best = {.cost = cost, .target = cheapest.point};
         cheapest.cost = infinite_cost; // Takes it out of the search.
     }
 
-    const float mobility = 1 - importance;
-    best.cost /= mobility * mobility * mobility;
+    best.cost = weigh_by_importance(best.cost, importance) * (state_.point_exposures[point_] + hidden_weight);
     return best;
+}
+
+void PointCollapser::list_collapses(std::vector<Collapse>& collapses) {
+    find_neighbours();
+    collapses.clear();
+    for (const Neighbour& neighbour : neighbours_) {
+        float cost = position_cost(neighbour, infinite_cost);
+        for (const Index wedge : wedges_)
+            cost += neighbour.per_triangle(cheapest_wedge_collapse(wedge, neighbour.point, neighbour.wedge).cost);
+        collapses.push_back({.cost = cost < infinite_cost ? cost : infinite_cost, .target = neighbour.point});
+    }
+    std::sort(collapses.begin(), collapses.end(), [](const Collapse& a, const Collapse& b) {
+        return std::pair(a.cost, a.target) < std::pair(b.cost, b.target);
+    });
+}
+
+Index PointCollapser::replacement_of(Index wedge, Index target) const {
+    const std::span<const Index> candidates = state_.wedges_by_point[target];
+    if (candidates.size() == 1)
+        return candidates[0];
+    return cheapest_wedge_collapse(wedge, target, shared_wedge_at(target)).target;
 }
 
 void PointCollapser::collapse_onto(Index target) {
@@ -126,6 +152,7 @@ void PointCollapser::collapse_onto(Index target) {
                                                  surface_.wedge_values[replacement]);
     }
     state_.point_quadrics[target].merge(state_.point_quadrics[point_], step);
+    state_.point_exposures[target] = std::max(state_.point_exposures[target], state_.point_exposures[point_]);
 }
 
 void PointCollapser::find_neighbours() {
@@ -231,6 +258,26 @@ float PointCollapser::flipped_area(Index target) const {
         area += (twice_area_before + twice_area_after) / 2;
     }
     return area;
+}
+
+/// The squared length of the point's longest edge, times the square of the share of its triangles' area that a collapse
+/// onto `target` would lose. A pole or a wire vanishes in steps too short for its quadrics to notice.
+float PointCollapser::lost_extent(Index target) const {
+    if (state_.point_quadrics[point_].is_nearly_planar())
+        return 0;
+    const Vec3 step = step_to(target);
+    float before = 0;
+    float after = 0;
+    float longest = 0;
+    for (const Index corner : corners_) {
+        const Vec3 p = step_to(state_.corner_points[next_in_triangle(corner)]);
+        const Vec3 q = step_to(state_.corner_points[previous_in_triangle(corner)]);
+        before += glm::length(glm::cross(p, q));
+        after += glm::length(glm::cross(p - step, q - step));
+        longest = std::max({longest, squared_length(p), squared_length(q)});
+    }
+    const float lost_share = after < before ? 1 - after / before : 0;
+    return longest * lost_share * lost_share;
 }
 
 } // namespace meshc

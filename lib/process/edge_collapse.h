@@ -1,4 +1,4 @@
-// The simplifier's cost function, and the effect of one collapse on the quadrics.
+// The cost of a collapse as the quadrics estimate it, and the effect of one collapse on the quadrics.
 #pragma once
 
 #include "lib/process/simplify.h"
@@ -19,6 +19,12 @@ struct Collapse {
 /// by `step`.
 bool triangle_flips(Vec3 p, Vec3 q, Vec3 step);
 
+/// Makes the collapse of a point dearer, the nearer its importance is to 1.
+inline float weigh_by_importance(float cost, float importance) {
+    const float mobility = 1 - importance;
+    return cost / (mobility * mobility * mobility);
+}
+
 /// Evaluates and applies the collapses of one point at a time. It keeps scratch arrays, so each thread needs its own.
 class PointCollapser {
 public:
@@ -29,8 +35,15 @@ public:
     /// Sets the point that the other methods work on. `corners` are all of its remaining corners.
     void select(Index point, std::span<const Index> corners);
 
-    /// The collapse that costs least per removed triangle, of those whose estimated error is at most `max_error`.
+    /// The collapse that costs least per removed triangle, of those whose estimated error is at most `max_error`. The
+    /// points of cards have none.
     Collapse cheapest_collapse(float max_error);
+
+    /// Lists the collapses onto the point's neighbours, cheapest first. Flips and importance are not in their costs.
+    void list_collapses(std::vector<Collapse>& collapses);
+
+    /// The wedge that replaces one of the point's when it collapses onto `target`.
+    Index replacement_of(Index wedge, Index target) const;
 
     /// Remaps the point's wedges, and merges its quadrics into those of `target`, which must be a neighbour. It writes
     /// only to the data of these two points.
@@ -57,6 +70,7 @@ private:
     Collapse cheapest_wedge_collapse(Index wedge, Index neighbour, Index shared_wedge) const;
     float current_area(Index wedge) const;
     float flipped_area(Index target) const;
+    float lost_extent(Index target) const;
 
     Simplification& state_;
     const WedgeSurface& surface_;

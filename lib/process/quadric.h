@@ -34,6 +34,12 @@ struct Quadric {
 
     float error(Vec3 x) const { return glm::dot(multiply(x) + 2.0F * b, x) + c; }
 
+    /// Whether its directions are all about the same: the squares of A's eigenvalues then sum to their sum's square.
+    bool is_nearly_planar() const {
+        const float trace = diagonal.x + diagonal.y + diagonal.z;
+        return squared_length(diagonal) + 2 * squared_length(off_diagonal) > 0.9F * trace * trace;
+    }
+
     /// Adds `other`. `step` leads from its origin to this one's.
     void merge(const Quadric& other, Vec3 step) {
         diagonal += other.diagonal;

@@ -33,6 +33,9 @@ constexpr float min_weight_fraction = 0.01F;
 /// A triangle with no more than this has no usable normal.
 constexpr float min_twice_area = 1e-15F;
 
+/// A smaller triangle is about as exposed as its corners are.
+constexpr float min_twice_area_to_show = 1e-5F;
+
 /// A larger fan is sorted, so that adjacent triangles are found by binary search.
 constexpr std::size_t max_fan_scan = 16;
 
@@ -57,6 +60,8 @@ public:
         for (const Index wedge : state_.wedges_by_point[point])
             state_.wedge_quadrics[wedge] = {};
 
+        state_.point_exposures[point] = state_.visibility->point_exposures()[point];
+
         fan_.clear();
         for (const Index corner : corners)
             add_triangle(point, corner);
@@ -76,6 +81,12 @@ private:
         fan_.push_back({.corner = corner, .edge_ends = {next, previous}, .normal = normal, .area = twice_area / 2});
         if (normal == Vec3(0))
             return;
+
+        // A wall shows, though other parts may cover all its corners.
+        float& exposure = state_.point_exposures[point];
+        if (exposure < 1 && twice_area > min_twice_area_to_show)
+            exposure =
+                std::max(exposure, state_.visibility->exposure(std::array{point, next, previous}, Vec3(1.0F / 3)));
 
         const float corner_area = twice_area / 6; // A third of the triangle.
         Quadric& quadric = state_.point_quadrics[point];
@@ -176,6 +187,7 @@ private:
 void build_quadrics(Simplification& state) {
     const std::size_t point_count = state.surface->points.size();
     state.point_quadrics.resize(point_count);
+    state.point_exposures.resize(point_count);
     state.wedge_quadrics.resize(state.surface->wedge_points.size());
 
     const Groups corners_by_point = group_by(state.corner_points, point_count);
@@ -188,15 +200,17 @@ void build_quadrics(Simplification& state) {
 
 } // namespace
 
-Simplification start_simplifying(const WedgeSurface& surface) {
+Simplification start_simplifying(const WedgeSurface& surface, const Visibility& visibility, const Cards& cards) {
     MESHC_ASSERT(surface.importance.size() == surface.points.size());
     MESHC_ASSERT(surface.wedge_islands.size() == surface.wedge_points.size());
     MESHC_ASSERT(surface.wedge_values.size() == surface.wedge_points.size());
-    MESHC_ASSERT(surface.corner_wedges.size() == 3 * surface.triangle_uses.size());
+    MESHC_ASSERT(surface.corner_wedges.size() == 3 * surface.triangle_styles.size());
 
     Simplification state;
     state.surface = &surface;
-    state.triangles = numbers_below(surface.triangle_uses.size());
+    state.visibility = &visibility;
+    state.cards = &cards;
+    state.triangles = numbers_below(surface.triangle_styles.size());
     state.corner_points = remapped(surface.corner_wedges, surface.wedge_points);
     state.corner_wedges = surface.corner_wedges;
     state.point_remap = numbers_below(surface.points.size());
@@ -208,8 +222,8 @@ Simplification start_simplifying(const WedgeSurface& surface) {
     for (const Quadric& quadric : state.point_quadrics)
         area += quadric.area;
     state.area = static_cast<float>(area);
-    for (const Index uses : surface.triangle_uses)
-        state.triangle_count += uses;
+    for (const TriangleStyle& style : surface.triangle_styles)
+        state.triangle_count += style.uses;
     return state;
 }
 

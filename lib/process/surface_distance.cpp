@@ -17,6 +17,9 @@ constexpr std::size_t max_corners_for_dense_sampling = 600'000;
 /// Widens the squared radius of a search, so that rounding cannot prune the nearest triangle.
 constexpr float search_margin = 1.00001F;
 
+/// Hidden places count this much, so that a camera very near a model, or inside it, gets them back.
+constexpr float min_exposure = 0.01F;
+
 /// A squared radius that ends a `BoxTree` search.
 constexpr float stop_search = -1;
 
@@ -182,13 +185,6 @@ private:
     Index best_triangle_ = 0;
 };
 
-float NearSurface::distance_to(Vec3 position, float enough) const {
-    MESHC_ASSERT(enough >= 0);
-    if (empty())
-        return infinity;
-    return std::sqrt(DistanceQuery(*this).squared_distance(position, no_index, enough * enough));
-}
-
 NearSurface::SamplingPlan NearSurface::plan_sampling(const NearSurface& full, const NearSurface& reduced) {
     const bool is_dense = std::max(full.corners_.size(), reduced.corners_.size()) <= max_corners_for_dense_sampling;
     return {.full = {.triangle_centers = is_dense, .edge_midpoints = is_dense},
@@ -221,20 +217,34 @@ void NearSurface::for_each_sample(Index point, const NearSurface& other, std::sp
     }
 }
 
-float NearSurface::max_distance_to(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
-                                   float lower_bound) const {
-    std::atomic<float> max_squared = lower_bound * lower_bound;
+SurfaceDistances NearSurface::max_distances_to(const NearSurface& other, std::span<const Index> remap,
+                                               Sampling sampling, const ExposureAt& exposure_at,
+                                               SurfaceDistances lower_bounds) const {
+    std::atomic<float> worst_squared = lower_bounds.worst * lower_bounds.worst;
+    std::atomic<float> visible_squared = lower_bounds.visible * lower_bounds.visible;
     parallel_ranges(points_.size(), [&](Index begin, Index end) {
         DistanceQuery query(other);
-        const auto measure = [&](Vec3 position, Index hint) {
-            // A sample within the maximum so far cannot change the result, so its exact distance is not needed.
-            const float squared_tolerance = max_squared.load(std::memory_order_relaxed);
-            raise_atomically(max_squared, query.squared_distance(position, hint, squared_tolerance));
-        };
-        for (Index point = begin; point < end; ++point)
-            for_each_sample(point, other, remap, sampling, measure);
+        for (Index point = begin; point < end; ++point) {
+            for_each_sample(point, other, remap, sampling, [&](Vec3 position, Index hint) {
+                // The exact distance is needed only of a sample that raises a maximum.
+                const float worst = worst_squared.load(std::memory_order_relaxed);
+                const float visible = visible_squared.load(std::memory_order_relaxed);
+                float squared = query.squared_distance(position, hint, worst);
+                if (squared <= std::min(visible, worst))
+                    return;
+                const float exposure = exposure_at ? std::max(exposure_at(point, position), min_exposure) : 1;
+                const float tolerance = std::min(worst, visible / (exposure * exposure) / search_margin);
+                if (squared > tolerance && squared <= worst)
+                    squared = query.squared_distance(position, hint, tolerance);
+                if (squared <= tolerance)
+                    return;
+                raise_atomically(worst_squared, squared);
+                raise_atomically(visible_squared, squared * exposure * exposure);
+            });
+        }
     });
-    return std::max(std::sqrt(max_squared.load()), lower_bound);
+    return {.worst = std::max(std::sqrt(worst_squared.load()), lower_bounds.worst),
+            .visible = std::max(std::sqrt(visible_squared.load()), lower_bounds.visible)};
 }
 
 void NearSurface::flag_far_points(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
@@ -260,16 +270,17 @@ void NearSurface::flag_far_points(const NearSurface& other, std::span<const Inde
     }
 }
 
-float NearSurface::distance_between(const NearSurface& full, const NearSurface& reduced, std::span<const Index> remap,
-                                    float lower_bound) {
-    MESHC_ASSERT(lower_bound >= 0);
+SurfaceDistances NearSurface::distances_between(const NearSurface& full, const NearSurface& reduced,
+                                                std::span<const Index> remap, const ExposureAt& exposure_at,
+                                                SurfaceDistances lower_bounds) {
+    MESHC_ASSERT(0 <= lower_bounds.visible && lower_bounds.visible <= lower_bounds.worst);
     MESHC_ASSERT(remap.empty() || remap.size() == full.points_.size());
     MESHC_ASSERT(remap.empty() || remap.size() == reduced.points_.size());
     if (full.empty() || reduced.empty())
-        return lower_bound;
+        return lower_bounds;
     const SamplingPlan plan = plan_sampling(full, reduced);
-    const float from_full = full.max_distance_to(reduced, remap, plan.full, lower_bound);
-    return reduced.max_distance_to(full, remap, plan.reduced, from_full);
+    const SurfaceDistances from_full = full.max_distances_to(reduced, remap, plan.full, exposure_at, lower_bounds);
+    return reduced.max_distances_to(full, remap, plan.reduced, exposure_at, from_full);
 }
 
 Array<unsigned char> NearSurface::find_far_points(const NearSurface& full, const NearSurface& reduced,

@@ -2,7 +2,17 @@
 
 #include "formats/scene/box_tree.h"
 
+#include <functional>
+
 namespace meshc {
+
+struct SurfaceDistances {
+    float worst = 0;
+    float visible = 0; ///< The same, with the distance at each place multiplied by how much the place shows.
+};
+
+/// How openly a position lies, from 0 to 1. `point` is one of the triangle that it is on.
+using ExposureAt = std::function<float(Index point, Vec3 position)>;
 
 /// A triangle surface with a spatial index, for nearest-point and distance queries.
 class NearSurface {
@@ -15,21 +25,19 @@ public:
     /// The position on the surface that is nearest to `position`. The surface must not be empty.
     Vec3 nearest(Vec3 position) const;
 
-    /// The distance from `position` to the surface, or infinity if that is empty. The search stops at the first
-    /// triangle within `enough`, so a result of `enough` or less is only an upper bound, and must not reach a pack.
-    float distance_to(Vec3 position, float enough) const;
-
-    /// The symmetric Hausdorff distance, sampled at points, triangle centres and edge midpoints. For very large
-    /// surfaces it leaves out the edges, and the centres of `full`. It is 0 if either surface is empty.
+    /// The symmetric Hausdorff distances, sampled at points, triangle centres and edge midpoints. For very large
+    /// surfaces they leave out the edges, and the centres of `full`. They are 0 if either surface is empty.
     ///
-    /// The result is raised to `lower_bound`. When taking a maximum, passing the largest so far saves time.
+    /// The results are raised to `lower_bounds`. When taking a maximum, passing the largest so far saves time. Without
+    /// `exposure_at`, everything shows.
     ///
     /// `remap` is optional and only saves time. It needs surfaces that number their points alike, and gives for each
     /// point a nearby one that `reduced` uses.
-    static float distance_between(const NearSurface& full, const NearSurface& reduced,
-                                  std::span<const Index> remap = {}, float lower_bound = 0);
+    static SurfaceDistances distances_between(const NearSurface& full, const NearSurface& reduced,
+                                              std::span<const Index> remap = {}, const ExposureAt& exposure_at = {},
+                                              SurfaceDistances lower_bounds = {});
 
-    /// For each point of `reduced`, 1 if `distance_between` finds more than `max_distance` around it, else 0. Here
+    /// For each point of `reduced`, 1 if `distances_between` finds more than `max_distance` around it, else 0. Here
     /// `remap` is required.
     static Array<unsigned char> find_far_points(const NearSurface& full, const NearSurface& reduced,
                                                 std::span<const Index> remap, float max_distance);
@@ -57,9 +65,9 @@ private:
     void for_each_sample(Index point, const NearSurface& other, std::span<const Index> remap, Sampling sampling,
                          const Visit& visit) const;
 
-    /// The largest distance from a sample to `other`, or `lower_bound` if that is larger.
-    float max_distance_to(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
-                          float lower_bound) const;
+    /// The largest distances from a sample to `other`, or `lower_bounds` where those are larger.
+    SurfaceDistances max_distances_to(const NearSurface& other, std::span<const Index> remap, Sampling sampling,
+                                      const ExposureAt& exposure_at, SurfaceDistances lower_bounds) const;
 
     /// Sets `flags[remap[p]]` for every point p of the triangles around a point with a sample too far from `other`.
     void flag_far_points(const NearSurface& other, std::span<const Index> remap, Sampling sampling, float max_distance,

@@ -64,6 +64,7 @@ CASES = [
     Case("fbx-read", build("torus.fbx --timings", r"read +(\S+)"), probe("assimp-read torus.fbx"), 1),
     Case("torus-fbx", build("torus.fbx"), Command("meshc_probe assimp-steps torus.fbx"), 1),
     Case("levels", build("torus.mqo --lod 0.5,0.25,0.125"), Command(f"{GLTFPACK} -si 0.5"), 2),
+    Case("small-levels", build("prop.mqo --lod auto"), Command("gltfpack -i prop.obj -o out.glb -si 0.5"), None),
     Case("ten-times", build("tenfold.mqo"), TORUS, 12),
     *(Case(name, build(f"{name}.mqo"), TORUS, 1) for name in ("objects", "materials", "cone", "comb", "far")),
     Case("two-jobs", batch("-j 2"), batch("-j 1"), 1 / 1.7),

@@ -29,6 +29,7 @@ MODELS: dict[str, Callable[[], list[Shape]]] = {
     "comb": lambda: [comb(60_000)],
     "far": lambda: [moved(ridged_torus(500, 500), 100_000)],
     "target": lambda: [ridged_torus(250, 200)],
+    "prop": lambda: [ridged_torus(100, 100)],
     "small": lambda: [ridged_torus(20, 15)],
 }
 

@@ -122,6 +122,9 @@ class SwitchPictureTest(ScriptTest):
     def test_few_pixels_of_a_model_with_a_hidden_interior_change(self):
         pack = self.add_pack(cargo_pod(), "--lod", "auto", name="pod.mqo")
         self.check_switches(pack)
+        records = self.packs[pack]
+        visible_error = records.visible_error(records.models[0], 1)
+        self.assertGreater(switch_size(records, visible_error), 4 * switch_size(records, records.levels[1].error))
 
     def test_many_pixels_change_if_the_coarsest_level_is_drawn_large(self):
         pack = self.add_locomotive()

@@ -42,7 +42,7 @@ TEST_CASE("levels: the nearest place on a triangle is on its face, an edge or a 
     CHECK(near(triangle.nearest({3, 3, 1}), {2, 2, 0}));
     CHECK(near(triangle.nearest({9, -1, 0}), {4, 0, 0}));
     const NearSurface tent({{0, 0, 0}, {4, 0, 0}, {0, 4, 0}, {1, 1, 3}}, {0, 1, 3, 1, 2, 3, 2, 0, 3});
-    CHECK(NearSurface::distance_between(triangle, tent) == doctest::Approx(3));
+    CHECK(NearSurface::distances_between(triangle, tent).worst == doctest::Approx(3));
 }
 
 TEST_CASE("levels: the search for the nearest place agrees with trying every triangle") {
@@ -61,22 +61,25 @@ TEST_CASE("levels: the search for the nearest place agrees with trying every tri
     }
 }
 
-TEST_CASE("levels: fine and coarse passes meet the count and keep a land facing up") {
+TEST_CASE("levels: both stages meet the count and keep a land facing up") {
     for (const Index side : {30U, 240U}) {
         Random random(side);
         const Mesh land = make_land(side, random);
         const std::size_t points = land.points.size();
-        WedgeSurface surface{land.points,
-                             Array<float>(points, 0),
-                             numbers_below(points),
-                             Array<Index>(points, 0),
-                             Array<WedgeValues>(points, WedgeValues{}),
-                             land.corner_points,
-                             Array<Index>(land.face_count(), 1)};
+        WedgeSurface surface{.points = land.points,
+                             .importance = Array<float>(points, 0),
+                             .poses = {},
+                             .wedge_points = numbers_below(points),
+                             .wedge_islands = Array<Index>(points, 0),
+                             .wedge_values = Array<WedgeValues>(points, WedgeValues{}),
+                             .corner_wedges = land.corner_points,
+                             .triangle_styles = Array<TriangleStyle>(land.face_count(), TriangleStyle{})};
         for (Vec3& point : surface.points)
             point /= static_cast<float>(side);
-        Simplification state = start_simplifying(surface);
-        const Index goal = land.face_count() / 3;
+        const Visibility visibility(surface);
+        const Cards cards;
+        Simplification state = start_simplifying(surface, visibility, cards);
+        const Index goal = land.face_count() * (side == 30 ? 3 : 5) / 9;
         simplify(state, goal);
         CHECK(state.triangles.size() == state.triangle_count);
         CHECK(goal - state.triangle_count <= 1);
@@ -89,8 +92,8 @@ TEST_CASE("levels: fine and coarse passes meet the count and keep a land facing 
         CHECK(seen_from_above == doctest::Approx(std::pow(1 - 1.0 / side, 2)).epsilon(1e-5));
 
         const NearSurface full(surface.points, land.corner_points), reduced(surface.points, state.corner_points);
-        CHECK(NearSurface::distance_between(full, reduced, state.point_remap) ==
-              NearSurface::distance_between(full, reduced));
+        CHECK(NearSurface::distances_between(full, reduced, state.point_remap).worst ==
+              NearSurface::distances_between(full, reduced).worst);
     }
 }
 

@@ -71,28 +71,30 @@ TEST_CASE("surface distance: among long thin triangles, the search agrees with t
             for (const NearSurface& triangle : triangles)
                 least = std::min(least, glm::distance(triangle.nearest(place), place));
             REQUIRE(glm::distance(surface.nearest(place), place) == least);
-            REQUIRE(surface.distance_to(place, 0) == least);
         }
         CHECK(surface.nearest({4, 4, 4}) == Vec3(4));
         CHECK(near(surface.nearest({5, 5, 5}), Vec3(4)));
     }
 }
 
-TEST_CASE("surface distance: a search may stop early only within the distance that is enough") {
+TEST_CASE("surface distance: the distances between surfaces are raised to the lower bounds") {
     const NearSurface square = square_at_depth(0);
-    const Vec3 place(0, 2, 3); // Over the second triangle, and the root of 11 from the first.
-    CHECK(square.distance_to(place, 0) == 3);
-    CHECK(square.distance_to(place, 3.1F) == 3);
-    CHECK(square.distance_to(place, 4) >= 3);
-    CHECK(square.distance_to(place, 4) <= 4);
-    CHECK(std::isinf(NearSurface({}, {}).distance_to(place, 4)));
+    CHECK(NearSurface::distances_between(square, square_at_depth(3), {}, {}, {2, 2}).worst == 3);
+    CHECK(NearSurface::distances_between(square, square_at_depth(3), {}, {}, {5, 1}).worst == 5);
+    CHECK(NearSurface::distances_between(square, square_at_depth(3), {}, {}, {5, 1}).visible == 3);
+    CHECK(NearSurface::distances_between(square, NearSurface({}, {}), {}, {}, {5, 4}).visible == 4);
 }
 
-TEST_CASE("surface distance: the distance between surfaces is raised to the lower bound") {
-    const NearSurface square = square_at_depth(0);
-    CHECK(NearSurface::distance_between(square, square_at_depth(3), {}, 2) == 3);
-    CHECK(NearSurface::distance_between(square, square_at_depth(3), {}, 5) == 5);
-    CHECK(NearSurface::distance_between(square, NearSurface({}, {}), {}, 5) == 5);
+TEST_CASE("surface distance: the visible distance weighs each place by its exposure") {
+    const NearSurface ramp({{0, 0, 1}, {2, 0, 4}, {2, 2, 4}, {0, 2, 1}}, {0, 1, 2, 0, 2, 3});
+    const auto distances_if_exposed_up_to = [&](float x) {
+        const auto exposure = [&](Index /*point*/, Vec3 position) { return position.x <= x ? 1.0F : 0.0F; };
+        return NearSurface::distances_between(square_at_depth(0), ramp, {}, exposure);
+    };
+    CHECK(distances_if_exposed_up_to(0).worst == 4);
+    CHECK(distances_if_exposed_up_to(0).visible == 1);
+    CHECK(distances_if_exposed_up_to(1).visible == 2.5F);
+    CHECK(distances_if_exposed_up_to(-1).visible == doctest::Approx(0.04));
 }
 
 TEST_CASE("surface distance: points are far only beyond the given distance") {

@@ -11,24 +11,6 @@
 namespace meshc {
 namespace {
 
-/// For each level, the largest distance from level 0 at rest or in any of the poses. It never falls from one level to
-/// the next.
-std::vector<float> measure_levels(const LevelSurfaces& surfaces, std::span<const NearSurface> at_rest,
-                                  const ClipPoses& poses) {
-    std::vector<float> errors(at_rest.size(), 0);
-    const auto raise_error = [&](Index level, const NearSurface& full, const NearSurface& reduced) {
-        errors[level] = NearSurface::distance_between(full, reduced, {}, std::max(errors[level - 1], errors[level]));
-    };
-    for (Index level = 1; level < errors.size(); ++level)
-        raise_error(level, at_rest[0], at_rest[level]);
-    for (Index pose = 0; pose < poses.count(); ++pose) {
-        const NearSurface full = surfaces.in_pose(0, poses, pose);
-        for (Index level = 1; level < errors.size(); ++level)
-            raise_error(level, full, surfaces.in_pose(level, poses, pose));
-    }
-    return errors;
-}
-
 /// Sets each vertex's target to the nearest place on the next level.
 void aim_at_surface(const NearSurface& next_level, Index layer, Vertices& vertices) {
     add_geomorph_layer(vertices, layer);
@@ -98,9 +80,8 @@ void AuthoredLevels::match_meshes(std::vector<PlacedMesh>& placed) {
     moved_meshes_ = find_moved_meshes(ranges_of(placed), placed);
 }
 
-Levels AuthoredLevels::build(const Scene& scene, std::span<const PlacedMesh> placed,
-                             std::vector<Array<Index>> corner_vertices, bool geomorph,
-                             std::vector<IndexedMesh>& meshes) const {
+Levels AuthoredLevels::build(std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices,
+                             bool geomorph, std::vector<IndexedMesh>& meshes) const {
     MESHC_ASSERT(placed.size() == meshes.size() && corner_vertices.size() == meshes.size());
     Levels levels(meshes.size());
     levels.mesh_ranges = ranges_of(placed);
@@ -108,11 +89,11 @@ Levels AuthoredLevels::build(const Scene& scene, std::span<const PlacedMesh> pla
     if (level_count == 1)
         return Levels(meshes.size());
 
-    const LevelSurfaces surfaces(levels.mesh_ranges, placed, meshes);
+    levels.errors.resize(level_count);
     std::vector<NearSurface> at_rest;
-    for (Index level = 0; level < level_count; ++level)
-        at_rest.push_back(surfaces.at_rest(level));
-    levels.errors = measure_levels(surfaces, at_rest, ClipPoses(scene.nodes, scene.rig));
+    const LevelSurfaces surfaces(levels.mesh_ranges, placed, meshes);
+    for (Index level = 0; geomorph && level < level_count; ++level)
+        at_rest.push_back(surfaces.surface(level, ClipPoses(), no_index));
 
     for (const MovedMeshes& moved : moved_meshes_)
         share_indices(moved, levels, corner_vertices, meshes);
@@ -127,6 +108,30 @@ Levels AuthoredLevels::build(const Scene& scene, std::span<const PlacedMesh> pla
         }
     }
     return levels;
+}
+
+void measure_authored_levels(const Settings& settings, const CompiledMaterials& materials, const ClipPoses& poses,
+                             std::span<const PlacedMesh> placed, std::span<const IndexedMesh> meshes, Levels& levels) {
+    const LevelSurfaces surfaces(levels.mesh_ranges, placed, meshes);
+    const Occluders occluders = settings.lod_keep_hidden ? Occluders() : surfaces.occluders(materials);
+    std::vector<SurfaceDistances> distances(levels.count());
+    const auto measure_in = [&](Index pose) {
+        const Array<Vec3> points = surfaces.points(0, poses, pose);
+        const DepthViews views(points, occluders, frame_around(points, occluders, fine_view_side), all_views);
+        const auto exposure = [&](Index /*point*/, Vec3 position) { return views.exposure(position); };
+        const NearSurface full = surfaces.surface(0, poses, pose);
+        for (Index level = 1; level < levels.count(); ++level)
+            distances[level] = NearSurface::distances_between(full, surfaces.surface(level, poses, pose), {}, exposure,
+                                                              distances[level]);
+    };
+    measure_in(no_index);
+    for (Index pose = 0; pose < poses.count(); ++pose)
+        measure_in(pose);
+
+    for (Index level = 1; level < levels.count(); ++level) {
+        levels.errors[level] = std::max(levels.errors[level - 1], distances[level].worst);
+        levels.visible_errors.push_back(std::max(levels.visible_errors.back(), distances[level].visible));
+    }
 }
 
 } // namespace meshc

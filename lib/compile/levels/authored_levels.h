@@ -3,8 +3,10 @@
 #pragma once
 
 #include "formats/scene/scene.h"
+#include "lib/compile/levels/clip_poses.h"
 #include "lib/compile/levels/levels.h"
 #include "lib/compile/levels/moved_meshes.h"
+#include "lib/compile/textures/compiled_materials.h"
 #include "lib/process/indexed_mesh.h"
 #include "lib/process/placed_mesh.h"
 
@@ -25,11 +27,11 @@ public:
     /// Finds the meshes that are an original with its points moved, and cuts both into the same triangles.
     void match_meshes(std::vector<PlacedMesh>& placed);
 
-    /// Measures the levels at rest and in the poses of the scene's clips, lets moved meshes share their originals'
-    /// indices, and with `geomorph` gives each vertex its target. `corner_vertices` is what dedup gave for each mesh.
-    /// Gives one level if no coarser one is drawn.
-    Levels build(const Scene& scene, std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices,
-                 bool geomorph, std::vector<IndexedMesh>& meshes) const;
+    /// Lets moved meshes share their originals' indices, and with `geomorph` gives each vertex its target.
+    /// `corner_vertices` is what dedup gave for each mesh. Gives one level if no coarser one is drawn. The levels'
+    /// errors are left to `measure_authored_levels`.
+    Levels build(std::span<const PlacedMesh> placed, std::vector<Array<Index>> corner_vertices, bool geomorph,
+                 std::vector<IndexedMesh>& meshes) const;
 
 private:
     std::vector<LevelRange> ranges_of(std::span<const PlacedMesh> placed) const;
@@ -38,5 +40,9 @@ private:
     std::vector<LevelRange> group_ranges_{LevelRange{}}; ///< Group 0 is drawn in every level.
     std::vector<MovedMeshes> moved_meshes_;
 };
+
+/// Sets each level's errors: its largest distances from level 0, at rest or in any of the poses.
+void measure_authored_levels(const Settings& settings, const CompiledMaterials& materials, const ClipPoses& poses,
+                             std::span<const PlacedMesh> placed, std::span<const IndexedMesh> meshes, Levels& levels);
 
 } // namespace meshc

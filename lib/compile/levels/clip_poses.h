@@ -11,6 +11,9 @@ class ClipPoses {
 public:
     static constexpr Index max_count = 12;
 
+    /// No poses.
+    ClipPoses() = default;
+
     /// It keeps no reference to either.
     ClipPoses(const std::vector<Node>& nodes, const Rig& rig);
 

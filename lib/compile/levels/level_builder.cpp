@@ -5,8 +5,6 @@
 #include "lib/compile/layout/quantize.h"
 #include "lib/compile/levels/geomorph.h"
 
-#include <glm/matrix.hpp>
-
 namespace meshc {
 namespace {
 
@@ -39,14 +37,6 @@ void apply_fitted_change(const WedgeValues& change, Index vertex, Channels& chan
     }
 }
 
-/// The inverse of the transform without its translation, or zero if it has none.
-glm::dmat3 linear_inverse_or_zero(const Transform& transform) {
-    const glm::dmat3 linear(transform);
-    if (glm::determinant(linear) == 0)
-        return glm::dmat3(0);
-    return glm::inverse(linear);
-}
-
 /// The wedges at the corners of one of the surface's triangles.
 std::span<const Index, 3> triangle_wedges(const WedgeSurface& surface, Index triangle) {
     return std::span<const Index, 3>(&surface.corner_wedges[3 * triangle], 3);
@@ -55,41 +45,35 @@ std::span<const Index, 3> triangle_wedges(const WedgeSurface& surface, Index tri
 } // namespace
 
 LevelBuilder::LevelBuilder(const Settings& settings, const Layout& layout, const ModelSurface& model,
-                           std::vector<IndexedMesh>& meshes)
+                           std::span<const Plant> plants, std::vector<IndexedMesh>& meshes)
     : settings_(settings), layout_(layout), model_(model), meshes_(meshes),
-      first_wedges_(model.surface.points.size(), no_index), previous_vertices_(model.wedge_vertices),
-      previous_triangles_(numbers_below(model.surface.triangle_uses.size())) {
+      leaf_growth_(model.surface, settings.lod_kind == LodKind::index ? std::span<const Plant>() : plants),
+      previous_vertices_(model.wedge_vertices),
+      previous_triangles_(numbers_below(model.surface.triangle_styles.size())) {
     MESHC_ASSERT(model.frames.size() == meshes.size());
-    for (Index wedge = 0; wedge < model.wedge_vertices.size(); ++wedge) {
-        Index& first = first_wedges_[model.surface.wedge_points[wedge]];
-        first = std::min(first, wedge);
-    }
 }
 
-Array<Vec3> LevelBuilder::point_positions(const Simplification& state) const {
+LevelFit LevelBuilder::shape_level(const Simplification& state, std::span<const float> max_errors) const {
     MESHC_ASSERT(state.surface == &model_.surface);
-    Array<Vec3> positions = model_.surface.points;
-    if (settings_.lod_kind != LodKind::rebuilt)
-        return positions;
+    LevelFit fit = settings_.lod_kind == LodKind::rebuilt ? fit_level(state) : LevelFit{model_.surface.points, {}};
+    if (settings_.lod_kind == LodKind::index)
+        return fit;
+    leaf_growth_.grow(state.corner_points, max_errors, fit.positions);
 
     // Quantised positions can hold nothing outside the model's box.
     const pack::Attribute* attribute = layout_.find(pack::Semantic::position);
     MESHC_ASSERT(attribute != nullptr);
-    const bool is_quantized = !is_32_bit_float(layout_.element_of(*attribute).type);
-    const Box box = box_of(positions);
-    parallel_for(positions.size(), [&](Index point) {
-        const bool remains = state.point_remap[point] == point;
-        if (remains)
-            positions[point] += best_step(state, point);
-        if (is_quantized)
-            positions[point] = glm::clamp(positions[point], box.min, box.max);
-    });
-    return positions;
+    if (!is_32_bit_float(layout_.element_of(*attribute).type)) {
+        const Box box = box_of(model_.surface.points);
+        for (Vec3& position : fit.positions)
+            position = glm::clamp(position, box.min, box.max);
+    }
+    return fit;
 }
 
-void LevelBuilder::add_level(const Simplification& state, std::span<const Vec3> positions) {
-    MESHC_ASSERT(state.surface == &model_.surface && positions.size() == model_.surface.points.size());
-    Array<Index> level_vertices = assign_vertices(state, positions);
+void LevelBuilder::add_level(const Simplification& state, const LevelFit& fit) {
+    MESHC_ASSERT(state.surface == &model_.surface && fit.positions.size() == model_.surface.points.size());
+    Array<Index> level_vertices = assign_vertices(state, fit);
     for (IndexedMesh& mesh : meshes_)
         if (mesh.corners_per_primitive == 3)
             mesh.levels.emplace_back();
@@ -110,23 +94,23 @@ Index LevelBuilder::target_wedge(const Simplification& state, Index wedge) const
     const Array<Index>& wedge_points = model_.surface.wedge_points;
     const Index target_point = state.point_remap[wedge_points[wedge]];
     const Index target = state.wedge_remap[wedge];
-    return wedge_points[target] == target_point ? target : first_wedges_[target_point];
+    return wedge_points[target] == target_point ? target : model_.first_wedges[target_point];
 }
 
 /// The point's position in level 0, in the space of the meshes that have it.
 Vec3 LevelBuilder::original_position(Index point) const {
-    const Index wedge = first_wedges_[point];
+    const Index wedge = model_.first_wedges[point];
     const IndexedMesh& mesh = meshes_[model_.wedge_meshes[wedge]];
     return mesh.vertices.positions[model_.wedge_vertices[wedge]];
 }
 
 /// Returns each wedge's vertex in the new level. Appends vertices to a mesh where it has none that will do.
-Array<Index> LevelBuilder::assign_vertices(const Simplification& state, std::span<const Vec3> positions) {
+Array<Index> LevelBuilder::assign_vertices(const Simplification& state, const LevelFit& fit) {
     const Index wedge_count = count_of(model_.wedge_vertices);
     // Geomorph targets differ from level to level, and only the index kind keeps them in layers.
     const bool needs_own_targets = settings_.lod_kind == LodKind::vertex && settings_.geomorph;
     const bool copies_vertices = settings_.lod_kind == LodKind::rebuilt || needs_own_targets;
-    Array<Index> copies(copies_vertices ? wedge_count : 0, no_index); // By target wedge.
+    Array<Index> copies(settings_.lod_kind == LodKind::index ? 0 : wedge_count, no_index); // By target wedge.
 
     Array<Index> level_vertices(wedge_count);
     std::vector<NewVertex> added; // To the current mesh.
@@ -139,7 +123,7 @@ Array<Index> LevelBuilder::assign_vertices(const Simplification& state, std::spa
             // A mesh cannot use another's vertex, so the wedge takes its own attributes to the new position.
             added.push_back({.source_wedge = wedge, .point = point});
             level_vertices[wedge] = next_vertex;
-        } else if (copies_vertices) {
+        } else if (copies_vertices || fit.positions[point] != model_.surface.points[point]) {
             if (copies[target] == no_index) {
                 added.push_back({.source_wedge = target, .point = point});
                 copies[target] = next_vertex;
@@ -151,15 +135,14 @@ Array<Index> LevelBuilder::assign_vertices(const Simplification& state, std::spa
 
         const bool is_last_of_mesh = wedge + 1 == wedge_count || model_.wedge_meshes[wedge + 1] != mesh;
         if (is_last_of_mesh) {
-            append_new_vertices(state, positions, mesh, added);
+            append_new_vertices(fit, mesh, added);
             added.clear();
         }
     }
     return level_vertices;
 }
 
-void LevelBuilder::append_new_vertices(const Simplification& state, std::span<const Vec3> positions, Index mesh,
-                                       std::span<const NewVertex> added) {
+void LevelBuilder::append_new_vertices(const LevelFit& fit, Index mesh, std::span<const NewVertex> added) {
     const WedgeSurface& surface = model_.surface;
     Vertices& mesh_vertices = meshes_[mesh].vertices;
     Array<Index> sources;
@@ -167,18 +150,18 @@ void LevelBuilder::append_new_vertices(const Simplification& state, std::span<co
         sources.push_back(model_.wedge_vertices[vertex.source_wedge]);
     Vertices vertices = gather(mesh_vertices, sources);
 
-    const glm::dmat3 surface_to_mesh = linear_inverse_or_zero(model_.frames[mesh]);
+    const glm::dmat3 surface_to_mesh = model_.step_to_mesh(mesh);
     parallel_for(added.size(), [&](Index vertex) {
         const Index source = added[vertex].source_wedge;
         const Index point = added[vertex].point;
         // Only the step is converted, so that a point that has not moved keeps its exact position.
-        const Vec3 step = positions[point] - surface.points[point];
+        const Vec3 step = fit.positions[point] - surface.points[point];
         vertices.positions[vertex] = original_position(point) + Vec3(surface_to_mesh * Vec3d(step));
 
         const bool is_source_at_point = surface.wedge_points[source] == point;
         const bool is_locked = surface.importance[point] >= 1;
         if (settings_.lod_kind == LodKind::rebuilt && is_source_at_point && !is_locked)
-            apply_fitted_change(state.wedge_quadrics[source].best_change(step), vertex, vertices.channels);
+            apply_fitted_change(fit.wedge_changes[source], vertex, vertices.channels);
     });
 
     // The copied targets are those of the sources. A new vertex starts as its own target, in every layer.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "lib/compile/levels/clip_poses.h"
+#include "lib/compile/textures/compiled_materials.h"
+#include "lib/process/depth_views.h"
 #include "lib/process/indexed_mesh.h"
 #include "lib/process/surface_distance.h"
 
@@ -15,15 +17,19 @@ public:
     LevelSurfaces(std::span<const LevelRange> mesh_ranges, std::span<const PlacedMesh> placed,
                   std::span<const IndexedMesh> meshes);
 
-    /// With the vertices as they are stored: not morphed, and a skin as it was bound.
-    NearSurface at_rest(Index level) const;
+    /// `pose` is `no_index` for the vertices as they are stored: not morphed, and a skin as it was bound.
+    Array<Vec3> points(Index level, const ClipPoses& poses, Index pose) const;
 
-    NearSurface in_pose(Index level, const ClipPoses& poses, Index pose) const;
+    NearSurface surface(Index level, const ClipPoses& poses, Index pose) const;
+
+    /// The triangles of level 0 that hide what is behind them, over its `points`. There are none unless every use is
+    /// there, since a mesh that is hidden in one use may show in another.
+    Occluders occluders(const CompiledMaterials& materials) const;
 
 private:
-    /// `place(use, vertices)` gives the vertices' positions in model space.
-    template <class Place>
-    NearSurface gather_level(Index level, const Place& place) const;
+    /// Calls `visit(mesh, form, use, first_point)` for each use of each mesh that the level draws.
+    template <class Visit>
+    void for_each_use(Index level, const Visit& visit) const;
 
     std::span<const Use> measured_uses(Index mesh) const;
 

@@ -1,10 +1,22 @@
 #pragma once
 
+#include "lib/compile/levels/clip_poses.h"
+#include "lib/compile/settings.h"
+#include "lib/compile/textures/compiled_materials.h"
 #include "lib/process/indexed_mesh.h"
 #include "lib/process/placed_mesh.h"
-#include "lib/process/simplify.h"
+#include "lib/process/wedge_surface.h"
 
 namespace meshc {
+
+/// What a model's surface is made from.
+struct SurfaceSource {
+    std::span<const IndexedMesh> meshes;
+    std::span<const PlacedMesh> placed;
+    const CompiledMaterials& materials;
+    const ClipPoses& poses;
+    Index pose_count; ///< How many of the poses to use.
+};
 
 /// Level 0 of all the meshes of a model as one surface, so that triangles are spent where they matter most, and
 /// meshes that meet stay joined. Its wedges and triangles are in order of mesh, then of block.
@@ -23,21 +35,19 @@ struct ModelSurface {
     std::vector<BlockRange> blocks;
     Array<Index> wedge_vertices; ///< Each wedge's vertex, in its mesh.
     Array<Index> wedge_meshes;
+    Array<Index> first_wedges;     ///< The first wedge at each point.
     std::vector<Transform> frames; ///< From each mesh's space into the surface's.
     float size = 1;                ///< The model's diagonal, which is one unit of the surface, in model units.
+    Transform model_to_surface = identity_transform;
+
+    /// Takes a step from the surface's space into a mesh's. It is zero if the mesh's frame flattens it.
+    glm::dmat3 step_to_mesh(Index mesh) const;
 };
 
-/// A mesh with several uses lies where the largest one puts it. The points of blocks with `kept_materials`
-/// never move.
-ModelSurface make_model_surface(std::span<const IndexedMesh> meshes, std::span<const PlacedMesh> placed,
-                                const std::vector<bool>& kept_materials);
+/// A mesh with several uses lies where the largest one puts it.
+ModelSurface make_model_surface(const Settings& settings, const SurfaceSource& source);
 
-/// The transform of the use that makes a mesh largest.
-Transform largest_use(const PlacedMesh& placed);
-
-/// The normal in a wedge's values, or its change in a difference of them.
-Vec3 wedge_normal(const WedgeValues& values);
-/// The same for the UV, without the weight that it has there.
-Vec2 wedge_uv(const WedgeValues& values);
+/// The use that makes a mesh largest.
+const Use& largest_use(const PlacedMesh& placed);
 
 } // namespace meshc

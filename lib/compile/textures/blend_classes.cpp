@@ -181,6 +181,16 @@ void separate_blended(std::span<const BlendRule> rules, IndexedMesh& mesh) {
     split_blocks(rules, {.joins_solid_classes = true}, mesh);
 }
 
+std::vector<bool> find_opaque_triangles(const BlendRule& rule, const IndexedMesh& mesh, const Block& block) {
+    std::vector<bool> is_opaque(block.triangle_count(), rule.whole == Blend::opaque);
+    if (rule.varies) {
+        const Array<Blend> classes = class_primitives(rule, mesh, block, {});
+        for (Index triangle = 0; triangle < classes.size(); ++triangle)
+            is_opaque[triangle] = classes[triangle] == Blend::opaque;
+    }
+    return is_opaque;
+}
+
 void split_by_class(std::span<const BlendRule> rules, bool are_levels_simplified, IndexedMesh& mesh) {
     for (Index level = 0; level < mesh.levels.size(); ++level)
         split_blocks(rules, {.level = level, .are_levels_simplified = are_levels_simplified}, mesh);

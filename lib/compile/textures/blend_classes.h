@@ -35,6 +35,9 @@ std::vector<bool> find_vertex_alpha(std::span<const IndexedMesh> meshes, Index m
 /// is a rule for each material.
 void separate_blended(std::span<const BlendRule> rules, IndexedMesh& mesh);
 
+/// For each triangle of a block of the mesh's finest level, whether nothing shows through it.
+std::vector<bool> find_opaque_triangles(const BlendRule& rule, const IndexedMesh& mesh, const Block& block);
+
 /// Gives each level a block for each material and class.
 void split_by_class(std::span<const BlendRule> rules, bool are_levels_simplified, IndexedMesh& mesh);
 

@@ -28,6 +28,8 @@ struct CompiledMaterial {
     pack::MaterialSplit split{pack::none, pack::none}; ///< It indexes the model's own materials.
     bool has_lost_alpha = false;                       ///< DXT1 was asked for, and the base texture has alpha.
     pack::EmissiveMap emissive_map = pack::unscaled_emissive_map;
+
+    bool is_two_sided() const { return (record.flags & pack::Material::two_sided) != 0; }
 };
 
 struct CompiledMaterials {
