@@ -5,26 +5,50 @@
 #include <algorithm>
 
 namespace meshc {
+namespace {
+
+/// Two triangles on an edge lie on the same side of it if they are within about 14 degrees of each other.
+constexpr float min_same_side_cosine = 0.97F;
+
+/// A triangle on one of a point's edges.
+struct EdgeTriangle {
+    Index far_end;
+    Index third_point;
+
+    auto operator<=>(const EdgeTriangle&) const = default;
+};
+
+/// `triangles` are all those on one edge of the point.
+bool is_open_edge(std::span<const Vec3> points, Index point, std::span<const EdgeTriangle> triangles) {
+    const auto normal_of = [&](EdgeTriangle triangle) {
+        return triangle_normal(points[point], points[triangle.far_end], points[triangle.third_point]);
+    };
+    const Vec3 first_normal = normal_of(triangles[0]);
+    return std::all_of(triangles.begin() + 1, triangles.end(), [&](EdgeTriangle other) {
+        return other == triangles[0] || glm::dot(normal_of(other), first_normal) > min_same_side_cosine;
+    });
+}
+
+} // namespace
 
 std::vector<bool> find_border_points(const WedgeSurface& surface) {
     const Array<Index> corner_points = remapped(surface.corner_wedges, surface.wedge_points);
     const Groups corners_by_point = group_by(corner_points, surface.points.size());
     std::vector<bool> is_on_border(surface.points.size());
-    std::vector<std::pair<Index, Index>> edges; // The far end of an edge, and the third point of a triangle on it.
+    std::vector<EdgeTriangle> triangles;
     for (Index point = 0; point < surface.points.size(); ++point) {
-        edges.clear();
+        triangles.clear();
         for (const Index corner : corners_by_point[point]) {
             const Index next = corner_points[next_in_triangle(corner)];
             const Index previous = corner_points[previous_in_triangle(corner)];
-            edges.emplace_back(next, previous);
-            edges.emplace_back(previous, next);
+            triangles.push_back({.far_end = next, .third_point = previous});
+            triangles.push_back({.far_end = previous, .third_point = next});
         }
-        std::sort(edges.begin(), edges.end());
-        edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-        for (std::size_t at = 0; at < edges.size(); ++at) {
-            const bool repeats_previous = at > 0 && edges[at - 1].first == edges[at].first;
-            const bool repeats_next = at + 1 < edges.size() && edges[at + 1].first == edges[at].first;
-            if (!repeats_previous && !repeats_next)
+        std::sort(triangles.begin(), triangles.end());
+        for (auto first = triangles.begin(), end = first; first != triangles.end(); first = end) {
+            while (end != triangles.end() && end->far_end == first->far_end)
+                ++end;
+            if (is_open_edge(surface.points, point, {first, end}))
                 is_on_border[point] = true;
         }
     }

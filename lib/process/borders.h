@@ -4,8 +4,8 @@
 
 namespace meshc {
 
-/// For each point, whether it is on an open edge: one whose triangles all have the same third point. So a plate whose
-/// back repeats its front has the same border as its front alone.
+/// For each point, whether it is on an open edge: one whose triangles all lie on the same side of it. So a sheet with a
+/// back has the same border as its front alone, even if the two are cut along different diagonals.
 std::vector<bool> find_border_points(const WedgeSurface& surface);
 
 } // namespace meshc

@@ -61,11 +61,13 @@ private:
         float importance = 0;
         float max_error = infinite_cost;
         for (const Index source : sources) {
+            if (state_.surface->is_locked(source))
+                return none;
             importance = std::max(importance, state_.surface->importance[source]);
             if (!max_errors_.empty())
                 max_error = std::min(max_error, max_errors_[source]);
         }
-        if (importance >= 1 || max_error < 0)
+        if (max_error < 0)
             return none;
         collapser.select(sources, max_error);
         Collapse collapse = collapser.cheapest_collapse();
@@ -122,17 +124,36 @@ private:
     std::vector<Index> changed_points_;
 };
 
+/// The weight of the pixels that look as they did. Those that no longer meet the surface are gone, so they do not.
+double unchanged_weight(const Simplification& state) {
+    double weight = 0;
+    for (const TriangleSamples& samples : state.samples)
+        for (const PixelSample& pixel : samples.pixels)
+            weight += pixel.weight * (1 - pixel.error);
+    return weight;
+}
+
+float largest_changed_area(const Simplification& state) {
+    float largest = 0;
+    for (const TriangleSamples& samples : state.samples) {
+        float area = 0;
+        for (const PixelSample& pixel : samples.pixels)
+            area += pixel.weight * pixel.error;
+        largest = std::max(largest, area);
+    }
+    return largest;
+}
+
 } // namespace
 
 void run_collapse_queue(Simplification& state, std::uint64_t target_count, std::span<const float> max_errors) {
     MESHC_ASSERT(state.samples.size() == state.triangles.size());
+    const double weight_before = unchanged_weight(state);
     CollapseQueue(state, target_count, max_errors).run();
-    for (const TriangleSamples& samples : state.samples) {
-        float changed_area = 0;
-        for (const PixelSample& pixel : samples.pixels)
-            changed_area += pixel.weight * pixel.error;
-        state.largest_changed_area = std::max(state.largest_changed_area, changed_area);
-    }
+    const double weight_after = unchanged_weight(state);
+    if (weight_after < weight_before)
+        state.unchanged_share *= static_cast<float>(weight_after / weight_before);
+    state.largest_changed_area = std::max(state.largest_changed_area, largest_changed_area(state));
 }
 
 } // namespace meshc

@@ -221,4 +221,8 @@ std::size_t DepthViews::covered_pixel_count() const {
     return count;
 }
 
+std::size_t count_covered_pixels(std::span<const Vec3> points, const Occluders& triangles, const ViewFrame& frame) {
+    return DepthViews(points, triangles, frame, few_views).covered_pixel_count();
+}
+
 } // namespace meshc

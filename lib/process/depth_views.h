@@ -66,4 +66,7 @@ private:
     std::vector<Array<float>> maps_;
 };
 
+/// In the first `few_views` views together.
+std::size_t count_covered_pixels(std::span<const Vec3> points, const Occluders& triangles, const ViewFrame& frame);
+
 } // namespace meshc

@@ -29,6 +29,9 @@ constexpr float hidden_weight = 0.01F;
 /// Past this attribute error, the cost grows linearly rather than quadratically.
 constexpr float linear_attribute_error = 0.2F;
 
+/// A quadric's estimate of a squared distance may be this many times the limit. It is often too high.
+constexpr float squared_error_slack = 4;
+
 /// Bounds the neighbours, wedges and corners examined at a point of high valence, such as the tip of a cone.
 constexpr std::size_t max_candidates = 24;
 
@@ -78,8 +81,7 @@ void PointCollapser::select(Index point, std::span<const Index> corners) {
 
 Collapse PointCollapser::cheapest_collapse(float max_error) {
     Collapse best{.cost = infinite_cost, .target = no_index};
-    const float importance = surface_.importance[point_];
-    const bool is_locked = importance >= 1 || max_error < 0 || state_.cards->card_of(point_) != no_index;
+    const bool is_locked = surface_.is_locked(point_) || max_error < 0 || state_.cards->card_of(point_) != no_index;
     if (is_locked || corners_.empty())
         return best;
 
@@ -113,15 +115,20 @@ Collapse PointCollapser::cheapest_collapse(float max_error) {
         cheapest.cost = infinite_cost; // Takes it out of the search.
     }
 
-    best.cost = weigh_by_importance(best.cost, importance) * (state_.point_exposures[point_] + hidden_weight);
+    best.cost = weigh_by_importance(best.cost, surface_.importance[point_]);
+    best.cost *= state_.point_exposures[point_] + hidden_weight;
     return best;
 }
 
-void PointCollapser::list_collapses(std::vector<Collapse>& collapses) {
+void PointCollapser::list_collapses(float max_error, std::vector<Collapse>& collapses) {
     find_neighbours();
     collapses.clear();
     for (const Neighbour& neighbour : neighbours_) {
-        float cost = position_cost(neighbour, infinite_cost);
+        // The estimate is far too high on a sliver, and a short step cannot do much harm.
+        const bool is_short = squared_length(step_to(neighbour.point)) <= max_error * max_error;
+        float cost = position_cost(neighbour, is_short ? infinite_cost : max_error);
+        if (cost == infinite_cost)
+            continue;
         for (const Index wedge : wedges_)
             cost += neighbour.per_triangle(cheapest_wedge_collapse(wedge, neighbour.point, neighbour.wedge).cost);
         collapses.push_back({.cost = cost < infinite_cost ? cost : infinite_cost, .target = neighbour.point});
@@ -189,7 +196,7 @@ inline float PointCollapser::position_cost(const Neighbour& neighbour, float max
     const Quadric& quadric = state_.point_quadrics[point_];
     const Vec3 step = step_to(neighbour.point);
     const float error = std::max(quadric.error(step), 0.0F); // Rounding can make it negative.
-    if (error > max_error * max_error * quadric.area)
+    if (error > squared_error_slack * max_error * max_error * quadric.area)
         return infinite_cost;
     const float length_cost = edge_length_weight * quadric.area * squared_length(step);
     return neighbour.per_triangle(error + length_cost);

@@ -35,12 +35,13 @@ public:
     /// Sets the point that the other methods work on. `corners` are all of its remaining corners.
     void select(Index point, std::span<const Index> corners);
 
-    /// The collapse that costs least per removed triangle, of those whose estimated error is at most `max_error`. The
-    /// points of cards have none.
+    /// The collapse that costs least per removed triangle, of those whose estimated error is near `max_error` or below.
+    /// The points of cards have none.
     Collapse cheapest_collapse(float max_error);
 
-    /// Lists the collapses onto the point's neighbours, cheapest first. Flips and importance are not in their costs.
-    void list_collapses(std::vector<Collapse>& collapses);
+    /// Lists those collapses and any shorter than `max_error`, cheapest first. Flips and importance are not in their
+    /// costs.
+    void list_collapses(float max_error, std::vector<Collapse>& collapses);
 
     /// The wedge that replaces one of the point's when it collapses onto `target`.
     Index replacement_of(Index wedge, Index target) const;

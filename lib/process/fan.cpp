@@ -13,6 +13,9 @@ constexpr float min_barycentric_weight = -1e-3F;
 /// A change of this much along a line of sight is as noticeable as one of material.
 constexpr float noticed_depth_change = 0.015F;
 
+/// Turning glass opaque, or the reverse, is noticed much more surely than that.
+constexpr float blend_change = 10;
+
 /// Where a line meets a moved triangle's plane. `across` is the cross product of the offset of one of the line's points
 /// from the triangle's first corner, with the line's direction. The weights are not finite if they are parallel.
 inline Vec3 crossing_weights(const MovedTriangle& triangle, Vec3 across, Vec3 direction) {
@@ -91,7 +94,9 @@ PixelHit Fan::trace(const PixelSample& pixel) const {
             continue;
 
         const float depth_change = glm::dot(offset, triangle.normal) / facing / noticed_depth_change;
-        const float material_change = triangle.style->material == pixel.material ? 0 : 1;
+        float material_change = triangle.style->material == pixel.material ? 0 : 1;
+        if (triangle.style->blend != pixel.blend)
+            material_change += blend_change;
         const Array<WedgeValues>& all = surface_.wedge_values;
         const auto [a, b, c] = triangle.wedges;
         const WedgeValues values = interpolate_values(all[a], all[b], all[c], weights);
@@ -104,14 +109,7 @@ PixelHit Fan::trace(const PixelSample& pixel) const {
 
 std::span<const Anchor> Fan::list_anchors() {
     anchors_.clear();
-    const auto add_point = [&](Index point) {
-        anchors_.push_back({.position = surface_.points[point],
-                            .points = {point, point, point},
-                            .weights = {1, 0, 0},
-                            .exposure = state_.visibility->point_exposures()[point],
-                            .squared_distance = 0});
-    };
-    add_point(sources_[0]);
+    anchors_.push_back(anchor_at_point(*state_.visibility, sources_[0]));
 
     removed_points_.clear();
     for (const Index triangle : removed_)
@@ -122,7 +120,7 @@ std::span<const Anchor> Fan::list_anchors() {
             continue;
         const bool loses_all_triangles = std::count(point, removed_points_.end(), *point) == live_.corner_count(*point);
         if (loses_all_triangles)
-            add_point(*point);
+            anchors_.push_back(anchor_at_point(*state_.visibility, *point));
     }
 
     for (const Index corner : corners_)

@@ -17,10 +17,6 @@ constexpr float max_share_of_error = 0.9F;
 constexpr Index crown_view_side = 128;
 constexpr float crown_frame_margin = 1.25F; ///< Leaves room for growth.
 
-std::size_t coverage_of(std::span<const Vec3> points, const Occluders& triangles, const ViewFrame& frame) {
-    return DepthViews(points, triangles, frame, few_views).covered_pixel_count();
-}
-
 } // namespace
 
 LeafGrowth::LeafGrowth(const WedgeSurface& surface, std::span<const Plant> plants)
@@ -43,7 +39,7 @@ LeafGrowth::LeafGrowth(const WedgeSurface& surface, std::span<const Plant> plant
         const Array<Vec3> points = gather(surface.points, crowns[plant].points);
         frames_[plant] = frame_around(points, crowns[plant].triangles, crown_view_side);
         frames_[plant].diameter *= crown_frame_margin;
-        coverages_[plant] = coverage_of(points, crowns[plant].triangles, frames_[plant]);
+        coverages_[plant] = count_covered_pixels(points, crowns[plant].triangles, frames_[plant]);
     }
 }
 
@@ -66,7 +62,7 @@ Array<Vec3> LeafGrowth::scaled_points(const Crown& crown, float scale, std::span
                                       std::span<const Vec3> positions) const {
     Array<Vec3> scaled;
     for (const Index point : crown.points) {
-        float max_step = surface_.importance[point] < 1 ? max_growth_step : 0;
+        float max_step = surface_.is_locked(point) ? 0 : max_growth_step;
         if (!max_errors.empty())
             max_step = std::clamp(max_share_of_error * max_errors[point], 0.0F, max_step);
         const LeafPoint& leaf = leaf_points_[point];
@@ -90,7 +86,7 @@ void LeafGrowth::grow(std::span<const Index> corner_points, std::span<const floa
         for (int step = 0; step < scale_bisections; ++step) {
             const float scale = (too_small + too_large) / 2;
             const Array<Vec3> points = scaled_points(crown, scale, max_errors, positions);
-            if (coverage_of(points, crown.triangles, frames_[plant]) < coverages_[plant])
+            if (count_covered_pixels(points, crown.triangles, frames_[plant]) < coverages_[plant])
                 too_small = scale;
             else
                 too_large = scale;

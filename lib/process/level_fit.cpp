@@ -41,7 +41,7 @@ Vec3 best_step(const Quadric& quadric, float regularisation) {
 }
 
 bool can_move(const Simplification& state, Index point) {
-    return state.point_remap[point] == point && state.surface->importance[point] < 1;
+    return state.point_remap[point] == point && !state.surface->is_locked(point);
 }
 
 /// Whether the three corners of a remaining triangle have one normal.

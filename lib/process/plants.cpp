@@ -122,7 +122,7 @@ std::vector<Plant> find_plants(const WedgeSurface& surface) {
         const std::span<const Index> points = pieces->points[piece];
         if (points.empty() || points.size() > max_leaf_points)
             continue;
-        // The two sides of a card may be cut along different diagonals, and it is then closed.
+        // The two sides of a bent card may be cut along different diagonals, and it is then closed.
         const bool is_open =
             std::any_of(points.begin(), points.end(), [&](Index point) { return is_on_border[point]; });
         if (!is_open && points.size() > max_card_points)

@@ -16,9 +16,6 @@ namespace {
 /// While more triangles than this remain, passes are coarse: each sorts less exactly and applies more collapses.
 constexpr std::size_t max_triangles_for_fine_passes = 100'000;
 
-/// A quadric's estimate of a distance may be this many times the limit. It is often too high.
-constexpr float error_slack = 2;
-
 // Costs are ordered by a counting sort on their leading bits, since positive floats order as their bit patterns do.
 constexpr int float_exponent_bits = 8;
 constexpr int float_mantissa_bits = 23;
@@ -82,7 +79,7 @@ private:
                 if (roles_[point] == PointRole::none)
                     continue;
                 roles_[point] = PointRole::none;
-                const float max_error = max_errors_.empty() ? infinite_cost : max_errors_[point] * error_slack;
+                const float max_error = max_errors_.empty() ? infinite_cost : max_errors_[point];
                 collapser.select(point, corners_by_point_[point]);
                 collapses_[point] = collapser.cheapest_collapse(max_error);
             }
@@ -244,11 +241,11 @@ private:
 
 } // namespace
 
-void run_quadric_passes(Simplification& state, std::uint64_t target_count, std::size_t max_listed_triangles,
+void run_quadric_passes(Simplification& state, std::uint64_t target_count, std::size_t handover_count,
                         std::span<const float> max_errors) {
     MESHC_ASSERT(state.samples.empty());
     Simplifier simplifier(state, target_count, max_errors);
-    while (state.triangle_count > target_count && state.triangles.size() > max_listed_triangles) {
+    while (state.triangle_count > target_count && state.triangles.size() > handover_count) {
         const bool made_progress = simplifier.run_pass();
         if (!made_progress)
             break;

@@ -39,6 +39,10 @@ constexpr float max_torn_area_weight = 1.3F;
 constexpr float min_pole_aspect = 4;
 constexpr float thinning_weight = 0.4F;
 
+/// An error limit may bar every cheap collapse, and a trunk would then be thinned away within it. So under a limit, no
+/// collapse may count as losing more length than this.
+constexpr float max_limited_thinning = 0.035F;
+
 /// A collapse is let off this share of the error that its fan has already. The rest makes errors spread out.
 constexpr float forgiven_share = 0.9F;
 
@@ -94,7 +98,8 @@ void SampledCollapser::select(std::span<const Index> sources, float max_error) {
 Collapse SampledCollapser::cheapest_collapse() {
     if (fan_.is_card())
         return {.cost = cost_of(fan_.sources()[0], infinite_cost), .target = fan_.sources()[0]};
-    quadrics_.list_collapses(candidates_);
+    // Anchors are sparse, and none lies where a level bridges a gap. So the quadrics keep the limit too.
+    quadrics_.list_collapses(std::sqrt(max_squared_error_), candidates_);
     Collapse best{.cost = infinite_cost, .target = no_index};
     for (std::size_t rank = 0; rank < candidates_.size(); ++rank) {
         if (rank >= max_measured_collapses && best.cost < infinite_cost)
@@ -189,7 +194,10 @@ float SampledCollapser::thinning_cost(float lost_weight) const {
     }
     const float squared_excess = std::max(squared_length_of_fan - min_pole_aspect * area_, 0.0F);
     const float lost_share = lost_weight / weight_;
-    return cost_of_distance(thinning_weight * squared_excess * lost_share * lost_share);
+    const float squared_loss = thinning_weight * squared_excess * lost_share * lost_share;
+    if (max_squared_error_ < infinite_cost && squared_loss > max_limited_thinning * max_limited_thinning)
+        return infinite_cost;
+    return cost_of_distance(squared_loss);
 }
 
 float SampledCollapser::cost_of_distance(float squared_distance) const {

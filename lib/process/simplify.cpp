@@ -1,7 +1,11 @@
 #include "lib/process/simplify.h"
 
+#include "formats/support/system/parallel.h"
 #include "lib/process/collapse_queue.h"
+#include "lib/process/live_surface.h"
 #include "lib/process/quadric_passes.h"
+
+#include <algorithm>
 
 namespace meshc {
 namespace {
@@ -9,12 +13,48 @@ namespace {
 /// The second stage starts at this many triangles. It is many times slower than the first.
 constexpr std::size_t max_sampled_triangles = 64'000;
 
-std::size_t count_card_triangles(const Simplification& state) {
+/// The triangles that the first stage cannot remove: those of cards, and those whose points are all locked.
+std::size_t count_fixed_triangles(const Simplification& state) {
+    const auto is_fixed = [&](Index point) {
+        return state.surface->is_locked(point) || state.cards->card_of(point) != no_index;
+    };
     std::size_t count = 0;
     for (std::size_t corner = 0; corner < state.corner_points.size(); corner += 3)
-        if (state.cards->card_of(state.corner_points[corner]) != no_index)
+        if (std::ranges::all_of(std::span(&state.corner_points[corner], 3), is_fixed))
             ++count;
     return count;
+}
+
+/// Gives each point that the first stage removed to the triangle nearest to it, so that the second stage measures
+/// distances from the original surface, and not from what the first left.
+void anchor_removed_points(Simplification& state) {
+    Array<Index> removed;
+    for (Index point = 0; point < state.point_remap.size(); ++point)
+        if (state.point_remap[point] != point)
+            removed.push_back(point);
+    if (removed.empty())
+        return;
+
+    const LiveSurface live(state);
+    std::vector<NearPlace> places(removed.size());
+    parallel_for(removed.size(), [&](Index index) {
+        places[index] = live.find_nearer(anchor_at_point(*state.visibility, removed[index]), {}, {}, 0);
+    });
+    for (Index index = 0; index < removed.size(); ++index) {
+        const auto [triangle, squared_distance] = places[index];
+        if (triangle == no_index)
+            continue;
+        Anchor anchor = anchor_at_point(*state.visibility, removed[index]);
+        anchor.squared_distance = squared_distance;
+        state.samples[triangle].anchors.push_back(anchor);
+        thin_anchors(state.samples[triangle].anchors);
+    }
+}
+
+void start_sampling(Simplification& state) {
+    state.samples =
+        sample_triangles(*state.surface, *state.visibility, state.triangles, state.corner_points, state.corner_wedges);
+    anchor_removed_points(state);
 }
 
 /// Makes each entry point directly at the end of its chain of collapses.
@@ -38,17 +78,21 @@ void simplify(Simplification& state, std::uint64_t target_count, std::span<const
     MESHC_ASSERT(max_errors.empty() || max_errors.size() == state.surface->points.size());
     const std::uint64_t initial_count = state.triangle_count;
 
-    // Only the second stage can remove cards, so it gets them all.
-    const std::size_t max_listed_triangles = max_sampled_triangles + count_card_triangles(state);
-    if (state.triangles.size() > max_listed_triangles && state.samples.empty())
-        run_quadric_passes(state, target_count, max_listed_triangles, max_errors);
-    if (state.triangle_count > target_count && state.triangles.size() <= max_listed_triangles) {
+    bool is_ready_to_sample = !state.samples.empty();
+    if (!is_ready_to_sample) {
+        const std::size_t handover_count = max_sampled_triangles + count_fixed_triangles(state);
+        if (state.triangles.size() > handover_count)
+            run_quadric_passes(state, target_count, handover_count, max_errors);
+        // If an error limit has stopped the first stage early, the second would take long and gain little. But only it
+        // can remove cards.
+        is_ready_to_sample = state.triangles.size() <= handover_count || !state.cards->points.empty();
+    }
+    if (is_ready_to_sample && state.triangle_count > target_count) {
         if (state.samples.empty())
-            state.samples = sample_triangles(*state.surface, *state.visibility, state.triangles, state.corner_points,
-                                             state.corner_wedges);
+            start_sampling(state);
         run_collapse_queue(state, target_count, max_errors);
     }
-    // Only crowded points are left to move, as where many faces are stacked in one place.
+    // The second stage leaves crowded points alone, as where many faces are stacked in one place. The first does not.
     if (state.triangle_count > target_count && max_errors.empty()) {
         state.samples.clear();
         run_quadric_passes(state, target_count, 0, max_errors);

@@ -26,8 +26,10 @@ struct Simplification {
     const Cards* cards = nullptr;
     std::uint64_t triangle_count = 0; ///< Remaining triangles, each counted once per use.
     float area = 0;                   ///< Of the original surface.
-    /// The most area whose look has changed within one triangle. It is 0 before the second stage.
-    float largest_changed_area = 0;
+
+    // What the second stage has done to the look of the surface. Neither ever improves.
+    float largest_changed_area = 0; ///< The most area whose look has changed within one triangle.
+    float unchanged_share = 1;      ///< Of all the area that shows.
 
     // The remaining triangles.
     Array<Index> triangles; ///< Their indices in the surface, ascending.
@@ -52,8 +54,8 @@ Simplification start_simplifying(const WedgeSurface& surface, const Visibility& 
 /// Collapses edges until at most `target_count` triangles remain, which must be positive, or no point can move. It
 /// never removes the last triangle.
 ///
-/// `max_errors` is empty for no limit. Otherwise it has a distance for each point, which the estimated error of that
-/// point's collapse must not exceed; a negative one locks the point.
+/// `max_errors` is empty for no limit. Otherwise it has a distance for each point, in the surface's space, which the
+/// estimated error of that point's collapse must not exceed; a negative one locks the point.
 void simplify(Simplification& state, std::uint64_t target_count, std::span<const float> max_errors = {});
 
 } // namespace meshc

@@ -136,6 +136,7 @@ struct TriangleSampler {
                 .weight = area * (share + hidden_pixel_weight),
                 .normal_sensitivity = normal_sensitivity(),
                 .error = 0,
+                .blend = style.blend,
                 .stands_alone = stands_alone};
     }
 
@@ -208,6 +209,14 @@ std::vector<TriangleSamples> sample_triangles(const WedgeSurface& surface, const
         samples[triangle] = sampler.make_samples(first, count, areas[triangle], squared_long_edge);
     });
     return samples;
+}
+
+Anchor anchor_at_point(const Visibility& visibility, Index point) {
+    return {.position = visibility.points(0)[point],
+            .points = {point, point, point},
+            .weights = {1, 0, 0},
+            .exposure = visibility.point_exposures()[point],
+            .squared_distance = 0};
 }
 
 // This is systematic resampling: the pixels are laid end to end by weight, and those under evenly spaced marks stay.

@@ -15,7 +15,8 @@ struct PixelSample {
     float weight;             ///< The area of surface that it stands for, times the share of that which shows.
     float normal_sensitivity; ///< Multiplies 1 minus the cosine of a change in its normal.
     float error;              ///< Its `pixel_error` now.
-    bool stands_alone;        ///< See `DepthViews`.
+    std::uint8_t blend;       ///< As in `TriangleStyle`.
+    bool stands_alone;        ///< It is on something narrow, such as a pole, with nothing close behind.
 };
 
 /// A place on the original surface that a level must stay near. It belongs to a triangle near it.
@@ -36,6 +37,9 @@ struct TriangleSamples {
 std::vector<TriangleSamples> sample_triangles(const WedgeSurface& surface, const Visibility& visibility,
                                               std::span<const Index> triangles, std::span<const Index> corner_points,
                                               std::span<const Index> corner_wedges);
+
+/// The anchor of a point that is about to go, or has gone. Its distance is 0.
+Anchor anchor_at_point(const Visibility& visibility, Index point);
 
 // Once a triangle has gathered many samples, these replace them with fewer that stand for them all. So the time for a
 // collapse does not grow as the surface gets coarser.

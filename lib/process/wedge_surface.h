@@ -40,6 +40,7 @@ inline WedgeValues interpolate_values(const WedgeValues& a, const WedgeValues& b
 struct TriangleStyle {
     Index material = 0;
     Index uses = 1;            ///< How many times it is drawn.
+    std::uint8_t blend = 0;    ///< Differs between the opaque, masked and blended triangles of one material.
     bool hides = true;         ///< What lies behind it cannot be seen. False for glass and cut-outs.
     bool is_two_sided = false; ///< Otherwise it is culled from behind.
 };
@@ -47,7 +48,7 @@ struct TriangleStyle {
 /// Triangles over shared points. A wedge is the set of corners at one point that have equal attributes.
 struct WedgeSurface {
     Array<Vec3> points;             ///< Within about 1 of the origin.
-    Array<float> importance;        ///< Of each point, from 0 to 1. A point of importance 1 never moves.
+    Array<float> importance;        ///< Of each point, from 0 to 1. At 1 it is locked, and never moves.
     std::vector<Array<Vec3>> poses; ///< The points again, for each pose that the surface takes besides its rest pose.
 
     Array<Index> wedge_points;
@@ -56,6 +57,8 @@ struct WedgeSurface {
 
     Array<Index> corner_wedges; ///< Three per triangle.
     Array<TriangleStyle> triangle_styles;
+
+    bool is_locked(Index point) const { return importance[point] >= 1; }
 };
 
 } // namespace meshc

@@ -91,6 +91,13 @@ class PolesTest(MeshcTest):
             self.assertGreater(len(pack.levels), 3)
             self.assert_pole_stays(pack)
 
+    def test_trunk_is_not_thinned_away_when_the_limit_holds_the_leaves(self):
+        for leaves, bottom in itertools.product((600, 1200), (0, 2)):
+            trunk = mqo_object("trunk", *pole(0.1, bottom, 5, 3, 6), each="M(1)")
+            pack = self.build(mqo(crown(leaves, 0.15), trunk, materials=MATERIALS), "--lod", "auto", "--lod-kind", "rebuilt")
+            self.assertGreater(len(pack.levels), 4)
+            self.assert_pole_stays(pack)
+
     def test_mast_stays_on_a_small_model_and_on_a_very_large_one(self):
         mast = mqo_object("mast", *pole(0.005, 1, 3, 20, 6), each="M(1)")
         for rings, shares in ((12, "0.5,0.25,0.1"), (140, "0.9,0.05")):
@@ -104,17 +111,15 @@ class PolesTest(MeshcTest):
             self.assertLessEqual(distance(triangles_of(pack), triangles_of(pack, 4)), 0.1 * diagonal(pack))
 
     def test_auto_makes_no_first_level_past_its_limit(self):
-        """Ten copies of one triangle lie at each corner of a cube, and half of them can go. Of single ones, none can."""
+        """Specks lie on a lattice, farther apart than the limit. Of two in each place half can go, and of one none."""
 
         def specks(copies):
-            corners = list(itertools.product((-1, 0, 1), repeat=3))
-            points = [(x + u, y + v, z + copy / 1000) for x, y, z in corners for copy in range(copies) for u, v in ((0, 0), (0, 0.01), (0.01, 0))]
+            places = itertools.product((-1, 0, 1, 2), repeat=3)
+            points = [(x + u, y + v, z + copy / 1000) for x, y, z in places for copy in range(copies) for u, v in ((0, 0), (0, 0.01), (0.01, 0))]
             return mqo(mqo_object("specks", points, np.arange(len(points)).reshape(-1, 3).tolist()))
 
-        self.assertEqual(counts(self.build(specks(4), "--lod", "auto")), [108, 54])
-        far_apart = [cube(f"{n}", 0.001, at) for n, at in enumerate(itertools.product((-1, 0, 1), repeat=3))]
-        pack = self.build(mqo(*far_apart), "--lod", "auto")
-        self.assertEqual({len(level.parts and pack.level_parts(pack.models[0], number)) for number, level in enumerate(pack.levels)}, {27})
+        self.assertEqual(counts(self.build(specks(2), "--lod", "auto")), [128, 64])
+        self.assertEqual(counts(self.build(specks(1), "--lod", "auto")), [64])
 
 
 class HiddenTest(MeshcTest):
@@ -194,6 +199,14 @@ class ShadingTest(MeshcTest):
                 self.assert_near(total_area(triangles), 24, 1e-3)
                 self.assertLessEqual(set(itertools.product((-1, 1), repeat=3)), set(map(tuple, np.round(triangles, 4).reshape(-1, 3))))
 
+    def test_auto_does_not_make_holes_in_a_floor_of_separate_tiles(self):
+        points = [(x + u, 0, z + v) for x in range(16) for z in range(16) for u, v in ((0, 0), (0.96, 0), (0.96, 0.96), (0, 0.96))]
+        floor = mqo_object("floor", points, np.arange(1024).reshape(-1, 4).tolist(), each="M(1)")
+        self.assertEqual(counts(self.build(mqo(floor, materials=MATERIALS), "--lod", "auto")), [512])
+        pack = self.build(mqo(floor, ball(24), materials=MATERIALS), "--lod", "auto")
+        self.assertGreater(len(pack.levels), 2)
+        self.assertGreater(total_area(of_material(pack, len(pack.levels) - 1, "b")), 0.65 * 256 * 0.96**2)
+
     def test_stretched_tiles_are_a_visible_error_though_nothing_moves(self):
         points = [(x, 0, z) for x in range(9) for z in range(9)]
         tiles = [(at, at + 9, at + 10, at + 1) for at in range(72) if (at + 1) % 9]
@@ -261,15 +274,37 @@ class PoseTest(MeshcTest):
         pack = self.build(self.arm(has_clip=False), "--lod", 0.2, name="a.gltf")
         self.assertGreaterEqual(len({point for triangle in triangles_of(pack, 1) for point in triangle if 0.8 < point[1] < 1.2}), 12)
 
-    def test_morph_keeps_the_points_that_it_raises(self):
+    def morphing_sheet(self):
+        """A flat square, whose morph raises the point (4, 0, 7) by 2."""
         file = Gltf()
         points = [(x, 0, z) for x in range(13) for z in range(13)]
         triangles = [corners for at in range(156) if (at + 1) % 13 for corners in ((at, at + 1, at + 13), (at + 1, at + 14, at + 13))]
         bump = file.add([(0, 2 * (point == (4, 0, 7)), 0) for point in points])
         file.json |= dict(meshes=[dict(primitives=[file.primitive(points, triangles) | dict(targets=[{"POSITION": bump}])])], nodes=[dict(mesh=0)])
+        return file
+
+    def test_morph_keeps_the_points_that_it_raises(self):
+        file = self.morphing_sheet()
         add_clip(file, "rise", {(0, "weights"): {0: [0], 1: [1]}})
         self.build(file.text(), "--lod", 0.15, name="a.gltf")
         self.assertLess(distance(self.posed_triangles(0), self.posed_triangles(1)), 0.01)
+
+    def test_morph_counts_even_if_no_clip_sets_it(self):
+        pack = self.build(self.morphing_sheet().text(), "--lod", 0.15, name="a.gltf")
+        kept = {(x, abs(z)) for triangle in triangles_of(pack, 1) for x, _, z in triangle}
+        self.assertLessEqual({(4, 7), (3, 7), (5, 7), (4, 6), (4, 8), (3, 8), (5, 6)}, kept)
+
+    def test_error_is_that_of_the_instance_that_a_clip_enlarges(self):
+        file = Gltf()
+        points, faces = pole(1, 0, 2, 3, 24)
+        triangles = [corners for a, b, c, d in faces for corners in ((a, c, b), (a, d, c))]
+        file.json["meshes"] = [dict(primitives=[file.primitive(points, triangles)])]
+        file.json["nodes"] = [dict(name="still", mesh=0), dict(name="growing", mesh=0, translation=[30, 0, 0])]
+        add_clip(file, "grow", {(1, "scale"): {0: [1, 1, 1], 1: [10, 10, 10]}})
+        pack = self.build(file.text(), "--lod", 0.15, name="a.gltf")
+        grown = distance(self.posed_triangles(0), self.posed_triangles(1))
+        self.assertGreater(grown, 0.3)
+        self.assertGreaterEqual(pack.levels[1].error, grown - 1e-3)
 
     def test_pieces_that_touch_at_rest_and_part_in_a_clip_stay_whole(self):
         file = Gltf()
@@ -298,9 +333,31 @@ class BorderTest(MeshcTest):
             self.assert_near(counts(pack), [722, 361, 144], 1)
         self.assertLess(len(self.border_edges(self.build(mqo(land(20)), "--lod", 0.2), 1)), 60)
 
+    def test_sheet_with_a_back_cut_along_other_diagonals_has_a_border_too(self):
+        points = [(x, (x + z) % 2 * (2 <= min(x, z) and max(x, z) <= 10), z) for x in range(13) for z in range(13)]
+        quads = [(at, at + 13, at + 14, at + 1) for at in range(156) if (at + 1) % 13]
+        faces = [face for a, b, c, d in quads for face in ((a, b, c), (a, c, d), (b, a, d), (b, d, c))]
+        pack = self.build(mqo(mqo_object("sheet", points, faces)), "--lod", 0.25, "--lod-lock-borders")
+        on_border = {(x, z) for triangle in triangles_of(pack, 1) for x, _, z in triangle if {x, abs(z)} & {0, 12}}
+        self.assertEqual(len(on_border), 48)
+        self.assertLessEqual(counts(pack)[1], 144)
+
     def test_a_count_that_they_prevent_is_reported(self):
         self.build(mqo(land(20)), "--lod", 0.05, "--lod-lock-borders")
         self.assertIn("--lod-lock-borders stopped it", self.messages)
+
+
+class LimitTest(MeshcTest):
+    def test_tight_limit_still_takes_most_of_a_detailed_model(self):
+        pack = self.build(TESTDATA / "locomotive.mqo", "--lod", 0.1, "--lod-error", 3)
+        self.assertLess(counts(pack)[1], 0.4 * counts(pack)[0])
+        self.assertLessEqual(pack.levels[1].error, 3)
+
+    def test_large_kept_part_does_not_stop_the_rest(self):
+        model = mqo(land(182, each="M(1)"), crown(1000, 0.1), materials=MATERIALS)
+        pack = self.build(model, "--lod", 0.98, "--lod-keep", "b")
+        self.assertEqual(self.messages, "")
+        self.assert_near(counts(pack)[1], 0.98 * counts(pack)[0], 2)
 
 
 class CrowdedTest(MeshcTest):

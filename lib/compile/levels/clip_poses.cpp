@@ -69,6 +69,11 @@ ClipPoses::ClipPoses(const std::vector<Node>& nodes, const Rig& rig) {
     }
 }
 
+Transform ClipPoses::placement(Index pose, const Use& use) const {
+    MESHC_ASSERT(pose < count());
+    return use.node == no_index ? use.transform : poses_[pose].node_moves[use.node] * use.transform;
+}
+
 Array<Vec3> ClipPoses::posed(Index pose, const Use& use, const Channels& channels,
                              std::span<const Vec3> positions) const {
     MESHC_ASSERT(pose < count());
@@ -77,7 +82,7 @@ Array<Vec3> ClipPoses::posed(Index pose, const Use& use, const Channels& channel
     const Channel* const weights = find_channel(channels, ChannelKind::weights);
     const bool has_skin = joints != nullptr && weights != nullptr;
     MESHC_ASSERT(!has_skin || (joints->size() == positions.size() && weights->size() == positions.size()));
-    const Transform rigid_move = use.node == no_index ? use.transform : chosen.node_moves[use.node] * use.transform;
+    const Transform rigid_move = placement(pose, use);
 
     Array<Vec3> result = morphed_positions(chosen.morph_weights, channels, positions);
     parallel_for(result.size(), [&](Index vertex) {

@@ -5,8 +5,8 @@
 
 namespace meshc {
 
-/// A few poses from a model's clips that cover how it deforms, for measuring its levels of detail in. The rest pose is
-/// not among them. The first differs most from it.
+/// A few poses from a model's clips and morphs that cover how it deforms, for measuring its levels of detail in. The
+/// rest pose is not among them. The first differs most from it.
 class ClipPoses {
 public:
     static constexpr Index max_count = 12;
@@ -17,8 +17,11 @@ public:
     /// It keeps no reference to either.
     ClipPoses(const std::vector<Node>& nodes, const Rig& rig);
 
-    /// 0 for a model without clips, or whose clips only move it as a rigid whole.
+    /// 0 for a model without morphs whose clips, if it has any, only move it as a rigid whole.
     Index count() const { return count_of(poses_); }
+
+    /// From a mesh's space into model space in one pose, if it has no skin.
+    Transform placement(Index pose, const Use& use) const;
 
     /// Where vertices of a mesh lie in model space in one pose: morphed, and then skinned or moved with the use's node.
     /// `positions` are in the mesh's space, one for each row of `channels`. A vertex that the pose would take past the

@@ -3,28 +3,33 @@
 #include "formats/support/text.h"
 #include "lib/compile/levels/level_builder.h"
 #include "lib/compile/levels/level_meter.h"
+#include "lib/process/level_coverage.h"
 
 #include <cmath>
 
 namespace meshc {
 namespace {
 
-// `--lod auto` halves the triangle count until too few triangles remain, or its error limit leaves too little to
-// remove.
+// `--lod auto` halves the triangle count until too few triangles remain, its error limit leaves too little to remove,
+// or the model starts to fall apart.
 constexpr std::size_t max_automatic_levels = 5;
 constexpr double min_automatic_triangles = 32;
 constexpr float max_automatic_error = 0.1F; ///< As a fraction of the model's diagonal.
+constexpr float min_automatic_coverage = 0.67F;
 
 // The simplifier only estimates distances. So under an error limit each result is measured, and if its error is too
 // large the simplifier runs again with smaller tolerances.
 constexpr int max_attempts = 12;
 constexpr int local_attempts = 7;          ///< These shrink tolerances only where the error was too large.
 constexpr float initial_tolerance = 0.95F; ///< As a multiple of the allowed error.
-constexpr float tolerance_decay = 0.6F;    ///< The factor that shrinks a tolerance.
+constexpr float tolerance_decay = 0.45F;   ///< The factor that shrinks a tolerance.
 constexpr float locked_tolerance = -1.0F;  ///< Keeps the point from moving at all.
 
 /// A patch whose shading or texture has changed counts as a visible error of this share of its side.
 constexpr float changed_patch_share = 0.25F;
+
+/// The visible error grows by this many times the share of the surface that looks different.
+constexpr float widespread_change_weight = 2;
 
 /// Bounds the time that poses add to a very large model. They are in falling order of importance.
 constexpr std::uint64_t max_posed_triangles = 2'000'000;
@@ -89,7 +94,10 @@ public:
     /// The same for what shows.
     float visible_error() const {
         const float patch_error = changed_patch_share * std::sqrt(state_.largest_changed_area);
-        return std::max(distances_.visible, patch_error) * model_.size;
+        const float local_error = std::max(distances_.visible, patch_error);
+        // A change of one pixel goes unnoticed in one place, but not all over the model.
+        const float changed_share = 1 - state_.unchanged_share;
+        return local_error * (1 + widespread_change_weight * changed_share) * model_.size;
     }
 
     void reduce_to(std::uint64_t target_count) {
@@ -98,13 +106,15 @@ public:
         distances_ = meter_.measure(state_, fit_.positions, distances_);
     }
 
-    /// `max_error` is in model units. Changes nothing if no attempt stays within it.
-    void reduce_within(float max_error, std::uint64_t target_count) {
+    /// `max_error` is in model units. Changes nothing if no attempt stays within it with at most `max_count` triangles.
+    void reduce_within(float max_error, std::uint64_t target_count, std::uint64_t max_count) {
         const float max_distance = max_error / model_.size;
         Array<float> tolerances(model_.surface.points.size(), initial_tolerance * max_distance);
         for (int attempt = 0; attempt < max_attempts; ++attempt) {
             Simplification trial = state_;
             simplify(trial, target_count, tolerances);
+            if (trial.triangle_count > max_count)
+                return;
             LevelFit fit = builder_.shape_level(trial, tolerances);
             const SurfaceDistances distances = meter_.measure(trial, fit.positions, distances_);
             if (distances.worst * model_.size <= max_error) {
@@ -132,8 +142,8 @@ private:
 };
 
 /// An automatic level must remove a fifth of the previous level's triangles.
-bool is_worth_a_level(std::uint64_t count, std::uint64_t previous_count) {
-    return 5 * count <= 4 * previous_count;
+std::uint64_t max_automatic_count(std::uint64_t previous_count) {
+    return previous_count * 4 / 5;
 }
 
 /// The options given that can keep a level from reaching its count.
@@ -189,15 +199,22 @@ Levels generate_levels(const Settings& settings, const Layout& layout, const Com
     const bool is_automatic = settings.lod_ratios.empty();
     const std::vector<float> ratios = is_automatic ? automatic_ratios(full_count) : settings.lod_ratios;
     const std::optional<float> max_error = error_limit(settings, model.size);
+    std::optional<LevelCoverage> coverage;
+    if (is_automatic)
+        coverage.emplace(simplifier.state(), plants);
+
     Levels levels(meshes.size());
     for (const float ratio : ratios) {
         const std::uint64_t previous_count = simplifier.triangle_count();
         const std::uint64_t target_count = std::max<std::uint64_t>(std::llround(full_count * ratio), 1);
+        const std::uint64_t max_count = is_automatic ? max_automatic_count(previous_count) : previous_count;
         if (max_error)
-            simplifier.reduce_within(*max_error, target_count);
+            simplifier.reduce_within(*max_error, target_count, max_count);
         else
             simplifier.reduce_to(target_count);
-        if (is_automatic && !is_worth_a_level(simplifier.triangle_count(), previous_count))
+        if (simplifier.triangle_count() > max_count)
+            break;
+        if (coverage && coverage->kept_share(simplifier.state()) < min_automatic_coverage)
             break;
         if (simplifier.triangle_count() > target_count)
             warn_of_missed_count(settings, levels.count(), simplifier.triangle_count(), target_count, diagnostics);

@@ -159,8 +159,7 @@ void LevelBuilder::append_new_vertices(const LevelFit& fit, Index mesh, std::spa
         vertices.positions[vertex] = original_position(point) + Vec3(surface_to_mesh * Vec3d(step));
 
         const bool is_source_at_point = surface.wedge_points[source] == point;
-        const bool is_locked = surface.importance[point] >= 1;
-        if (settings_.lod_kind == LodKind::rebuilt && is_source_at_point && !is_locked)
+        if (settings_.lod_kind == LodKind::rebuilt && is_source_at_point && !surface.is_locked(point))
             apply_fitted_change(fit.wedge_changes[source], vertex, vertices.channels);
     });
 

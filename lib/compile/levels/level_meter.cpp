@@ -18,7 +18,8 @@ NearSurface LevelMeter::level_in_pose(const Simplification& state, std::span<con
         return {{positions.begin(), positions.end()}, state.corner_points};
     if (std::ranges::equal(positions, model_.surface.points))
         return {visibility_.points(pose), state.corner_points};
-    return {posed_points(model_, source_, pose - 1, positions), state.corner_points};
+    const Index clip_pose = pose - 1; // `ClipPoses` does not count the rest pose.
+    return {posed_points(model_, source_, clip_pose, positions), state.corner_points};
 }
 
 SurfaceDistances LevelMeter::measure(const Simplification& state, std::span<const Vec3> positions,

@@ -153,6 +153,7 @@ void fill_triangle_styles(const Settings& settings, const SurfaceSource& source,
         for (const Block& block : mesh.levels[0].blocks) {
             TriangleStyle style{.material = block.material,
                                 .uses = count_of(source.placed[index].uses),
+                                .blend = static_cast<std::uint8_t>(block.blend),
                                 .is_two_sided = source.materials.materials[block.material].is_two_sided()};
             for (const bool is_opaque :
                  find_opaque_triangles(source.materials.blend_rules[block.material], mesh, block)) {
@@ -164,16 +165,24 @@ void fill_triangle_styles(const Settings& settings, const SurfaceSource& source,
 }
 
 /// The sum over the three axes.
-double squared_scale_of(const Use& use) {
-    return squared_length(use.transform[0]) + squared_length(use.transform[1]) + squared_length(use.transform[2]);
+double squared_scale_of(const Transform& transform) {
+    return squared_length(transform[0]) + squared_length(transform[1]) + squared_length(transform[2]);
 }
 
 } // namespace
 
 const Use& largest_use(const PlacedMesh& placed) {
     MESHC_ASSERT(!placed.uses.empty());
-    const auto is_smaller = [](const Use& a, const Use& b) { return squared_scale_of(a) < squared_scale_of(b); };
-    return *std::max_element(placed.uses.begin(), placed.uses.end(), is_smaller);
+    return *std::ranges::max_element(placed.uses, {}, [](const Use& use) { return squared_scale_of(use.transform); });
+}
+
+const Use& largest_use(const PlacedMesh& placed, const ClipPoses& poses, Index pose) {
+    const auto squared_scale = [&](const Use& use) { return squared_scale_of(poses.placement(pose, use)); };
+    // Rounding must not choose among uses of one size, or a mesh would jump from place to place.
+    constexpr double min_squared_growth = 1.001;
+    const Use& at_rest = largest_use(placed);
+    const Use& in_pose = *std::ranges::max_element(placed.uses, {}, squared_scale);
+    return squared_scale(in_pose) > min_squared_growth * squared_scale(at_rest) ? in_pose : at_rest;
 }
 
 glm::dmat3 ModelSurface::step_to_mesh(Index mesh) const {

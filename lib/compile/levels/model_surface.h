@@ -47,7 +47,8 @@ struct ModelSurface {
 /// A mesh with several uses lies where the largest one puts it.
 ModelSurface make_model_surface(const Settings& settings, const SurfaceSource& source);
 
-/// The use that makes a mesh largest.
+/// The use that makes a mesh largest, at rest or in a pose.
 const Use& largest_use(const PlacedMesh& placed);
+const Use& largest_use(const PlacedMesh& placed, const ClipPoses& poses, Index pose);
 
 } // namespace meshc

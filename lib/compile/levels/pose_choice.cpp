@@ -179,9 +179,7 @@ private:
     std::vector<TrackGaps> tracks_;
 };
 
-} // namespace
-
-std::vector<LocalPose> choose_poses(const std::vector<Node>& nodes, const Rig& rig, Index max_count) {
+std::vector<LocalPose> choose_clip_poses(const std::vector<Node>& nodes, const Rig& rig, Index max_count) {
     if (rig.clips.empty())
         return {};
     const NodeInfluence influence = find_node_influence(nodes, rig);
@@ -206,6 +204,40 @@ std::vector<LocalPose> choose_poses(const std::vector<Node>& nodes, const Rig& r
         if (best_clip == no_index)
             break;
         poses.push_back(local_pose_at(rig.clips[best_clip], best.time, rest));
+    }
+    return poses;
+}
+
+/// A game may set these from its own code, as for a face.
+std::vector<Index> morphs_without_tracks(const Rig& rig) {
+    std::vector<bool> has_track(rig.morphs.size());
+    for (const Clip& clip : rig.clips)
+        for (const Track& track : clip.tracks)
+            if (track.property == pack::Property::weight)
+                has_track[track.target] = true;
+    std::vector<Index> morphs;
+    for (Index morph = 0; morph < has_track.size(); ++morph)
+        if (!has_track[morph])
+            morphs.push_back(morph);
+    return morphs;
+}
+
+} // namespace
+
+std::vector<LocalPose> choose_poses(const std::vector<Node>& nodes, const Rig& rig, Index max_count) {
+    const std::vector<Index> morphs = morphs_without_tracks(rig);
+    const Index reserved_count = std::min(count_of(morphs), max_count / 3);
+    std::vector<LocalPose> poses = choose_clip_poses(nodes, rig, max_count - reserved_count);
+
+    // If there are more morphs than poses, they share them. Neighbours in a list are often opposites, so they do not.
+    const Index first = count_of(poses);
+    const Index count = std::min(count_of(morphs), max_count - first);
+    if (count == 0)
+        return poses;
+    poses.resize(first + count, rest_local_pose(nodes, rig));
+    for (Index index = 0; index < morphs.size(); ++index) {
+        float& weight = poses[first + index % count].morph_weights[morphs[index]];
+        weight = weight < 0.5F ? 1 : 0;
     }
     return poses;
 }

@@ -14,8 +14,9 @@ struct LocalPose {
 };
 
 /// Up to `max_count` poses at the clips' keys, chosen so that each node and morph comes near every value that its keys
-/// give it. The first differs most from rest. Rigid motion of the whole model does not count, nor does a change of
-/// less than about 3 degrees. It takes time in proportion to `max_count` times the number of keys and nodes.
+/// give it. The first differs most from rest. The last ones set the morphs that no clip does. Rigid motion of the whole
+/// model does not count, nor does a change of less than about 3 degrees. It takes time in proportion to `max_count`
+/// times the number of keys and nodes.
 std::vector<LocalPose> choose_poses(const std::vector<Node>& nodes, const Rig& rig, Index max_count);
 
 } // namespace meshc

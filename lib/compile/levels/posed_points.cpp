@@ -28,8 +28,8 @@ Array<Vec3> posed_wedges(const ModelSurface& model, const SurfaceSource& source,
                 positions[vertex] = vertices.positions[vertex] + step;
             }
         }
-        const Array<Vec3> posed =
-            source.poses.posed(pose, largest_use(source.placed[mesh]), vertices.channels, positions);
+        const Use& use = largest_use(source.placed[mesh], source.poses, pose);
+        const Array<Vec3> posed = source.poses.posed(pose, use, vertices.channels, positions);
         for (Index wedge = first; wedge < end; ++wedge)
             wedge_positions[wedge] = posed[model.wedge_vertices[wedge]];
     }
