@@ -3,6 +3,7 @@
 #include "lib/process/triangle_corners.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace meshc {
 namespace {
@@ -15,7 +16,9 @@ struct EdgeTriangle {
     Index far_end;
     Index third_point;
 
-    auto operator<=>(const EdgeTriangle&) const = default;
+    bool operator<(const EdgeTriangle& other) const {
+        return std::tie(far_end, third_point) < std::tie(other.far_end, other.third_point);
+    }
 };
 
 /// `triangles` are all those on one edge of the point.
@@ -25,7 +28,8 @@ bool is_open_edge(std::span<const Vec3> points, Index point, std::span<const Edg
     };
     const Vec3 first_normal = normal_of(triangles[0]);
     return std::all_of(triangles.begin() + 1, triangles.end(), [&](EdgeTriangle other) {
-        return other == triangles[0] || glm::dot(normal_of(other), first_normal) > min_same_side_cosine;
+        const bool is_repeat = other.third_point == triangles[0].third_point;
+        return is_repeat || glm::dot(normal_of(other), first_normal) > min_same_side_cosine;
     });
 }
 

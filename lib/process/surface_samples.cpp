@@ -248,6 +248,7 @@ void thin_anchors(std::vector<Anchor>& anchors) {
         return squared_gap * (hidden_priority + anchor.exposure);
     };
     std::vector<float> priorities;
+    priorities.reserve(anchors.size());
     for (const Anchor& anchor : anchors)
         priorities.push_back(priority_of(anchor, anchor.squared_distance));
 
