@@ -117,8 +117,9 @@ TEST_CASE("clip poses: morphs apply before the skin, at their rest weights unles
     channels.emplace_back(ChannelKind::morph_position, 0, 1).put(0, {3, 0, 0, 0});
     channels.emplace_back(ChannelKind::morph_position, 1, 1).put(0, {0, 0, 4, 0});
     const std::vector<Vec3> hands = arm.hand_positions(channels);
-    REQUIRE(hands.size() == 1);
+    REQUIRE(hands.size() == 2);
     CHECK(near(hands[0], {1, 4, 2}));
+    CHECK(near(hands[1], {2, 0, 4})); // No clip sets "raised", so it has a pose of its own.
 }
 
 TEST_CASE("clip poses: a vertex that a pose takes out of range stays where it is") {

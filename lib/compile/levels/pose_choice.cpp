@@ -237,7 +237,7 @@ std::vector<LocalPose> choose_poses(const std::vector<Node>& nodes, const Rig& r
     poses.resize(first + count, rest_local_pose(nodes, rig));
     for (Index index = 0; index < morphs.size(); ++index) {
         float& weight = poses[first + index % count].morph_weights[morphs[index]];
-        weight = weight < 0.5F ? 1 : 0;
+        weight = weight > 0.5F ? 0 : 1; // The end of its range that is farther from rest.
     }
     return poses;
 }
