@@ -10,7 +10,7 @@ from clipfiles import turn
 from packfile import Semantic
 from PIL import Image, ImageDraw
 from scenes import Gltf, add_clip
-from support import TESTDATA, MeshcTest, area_vector, ball, corners_of, cube, land, mqo, mqo_object, triangles_of
+from support import TESTDATA, MeshcTest, area_vector, ball, cube, land, mqo, mqo_object, triangles_of
 
 MATERIALS = ['"a"', '"b"']
 COMPASS = [(math.cos(angle), 0, math.sin(angle)) for angle in np.arange(8) * math.pi / 4 + 0.1]
