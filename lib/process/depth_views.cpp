@@ -96,6 +96,14 @@ Vec3 view_direction(Index view) {
     return view_axes()[view][2];
 }
 
+Index view_side_for(std::size_t triangle_count) {
+    constexpr std::size_t pixels_per_triangle = 256;
+    Index side = fine_view_side;
+    while (side > 2 * min_view_side && side * side > pixels_per_triangle * triangle_count)
+        side /= 2;
+    return side;
+}
+
 ViewFrame frame_around(std::span<const Vec3> points, const Occluders& occluders, Index max_side) {
     ViewFrame frame{.side = max_side};
     const Box box = box_of(points);

@@ -13,6 +13,9 @@ inline constexpr Index all_views = 32;
 /// The pixels a side at which maps tell most gaps that show from those that do not.
 inline constexpr Index fine_view_side = 256;
 
+/// That, or fewer for a surface of so few triangles that clearing the maps would be most of the work on it.
+Index view_side_for(std::size_t triangle_count);
+
 /// The unit vector towards the viewer.
 Vec3 view_direction(Index view);
 

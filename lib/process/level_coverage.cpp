@@ -1,9 +1,11 @@
 #include "lib/process/level_coverage.h"
 
+#include <algorithm>
+
 namespace meshc {
 namespace {
 
-constexpr Index view_side = 96;
+constexpr Index max_view_side = 96;
 constexpr std::size_t min_telling_pixels = 200;
 
 } // namespace
@@ -17,7 +19,8 @@ LevelCoverage::LevelCoverage(const Simplification& full, std::span<const Plant> 
     add_triangles(full, true, leaves_);
 
     const Occluders triangles = triangles_of(full);
-    frame_ = frame_around(full.surface->points, triangles, view_side);
+    const Index side = std::min(view_side_for(full.triangles.size()), max_view_side);
+    frame_ = frame_around(full.surface->points, triangles, side);
     full_pixel_count_ = count_covered_pixels(full.surface->points, triangles, frame_);
 }
 

@@ -6,9 +6,6 @@
 namespace meshc {
 namespace {
 
-/// Poses are drawn less finely than the surface at rest.
-constexpr Index pose_view_side = fine_view_side / 2;
-
 /// A surface with more is seen from fewer views.
 constexpr std::size_t max_triangles_for_all_views = 200'000;
 
@@ -32,7 +29,9 @@ Visibility::Visibility(const WedgeSurface& surface)
     }
 
     const Index rest_view_count = surface.triangle_styles.size() > max_triangles_for_all_views ? few_views : all_views;
-    const ViewFrame rest_frame = frame_around(surface.points, occluders, fine_view_side);
+    const Index rest_view_side = view_side_for(surface.triangle_styles.size());
+    const Index pose_view_side = rest_view_side / 2;
+    const ViewFrame rest_frame = frame_around(surface.points, occluders, rest_view_side);
     views_.emplace_back(surface.points, occluders, rest_frame, rest_view_count);
     for (const Array<Vec3>& posed : surface.poses)
         views_.emplace_back(posed, occluders, frame_around(posed, occluders, pose_view_side), few_views);

@@ -117,7 +117,8 @@ void measure_authored_levels(const Settings& settings, const CompiledMaterials& 
     std::vector<SurfaceDistances> distances(levels.count());
     const auto measure_in = [&](Index pose) {
         const Array<Vec3> points = surfaces.points(0, poses, pose);
-        const DepthViews views(points, occluders, frame_around(points, occluders, fine_view_side), all_views);
+        const Index side = view_side_for(points.size()); // A surface has about as many points as triangles.
+        const DepthViews views(points, occluders, frame_around(points, occluders, side), all_views);
         const auto exposure = [&](Index /*point*/, Vec3 position) { return views.exposure(position); };
         const NearSurface full = surfaces.surface(0, poses, pose);
         for (Index level = 1; level < levels.count(); ++level)
