@@ -1,12 +1,12 @@
 // The queue is lazy: a collapse changes the costs of the points round it, but each is measured again only when it comes
-// to the top. That takes half the time, and the results are nearly as good.
+// to the front. That takes half the time, and the results are nearly as good.
 #include "lib/process/collapse_queue.h"
 
 #include "formats/support/system/parallel.h"
 #include "lib/process/sampled_collapse.h"
 
 #include <algorithm>
-#include <queue>
+#include <set>
 
 namespace meshc {
 namespace {
@@ -23,8 +23,9 @@ struct QueuedPoint {
     float cost;
     Index point;
 
-    /// The cheapest is at the top of a queue. No two are equal, so their order does not depend on the library.
-    bool operator<(const QueuedPoint& other) const { return std::tie(cost, point) > std::tie(other.cost, other.point); }
+    bool operator<(const QueuedPoint& other) const {
+        return cost != other.cost ? cost < other.cost : point < other.point;
+    }
 };
 
 class CollapseQueue {
@@ -78,7 +79,7 @@ private:
     void enqueue(Index point, float cost) {
         is_queued_[point] = cost < infinite_cost;
         if (is_queued_[point])
-            queue_.push({.cost = cost, .point = point});
+            queue_.insert({.cost = cost, .point = point});
     }
 
     void fill() {
@@ -94,8 +95,8 @@ private:
     }
 
     void take_cheapest() {
-        const QueuedPoint cheapest = queue_.top();
-        queue_.pop();
+        const QueuedPoint cheapest = *queue_.begin();
+        queue_.erase(queue_.begin());
         const Collapse collapse = evaluate(cheapest.point, collapser_);
         const bool is_still_cheap = collapse.cost < infinite_cost && collapse.cost <= max_cost_growth * cheapest.cost;
         if (!is_still_cheap) {
@@ -119,7 +120,8 @@ private:
     LiveSurface live_;
     SampledCollapser collapser_;
 
-    std::priority_queue<QueuedPoint> queue_;
+    /// Cheapest first. It is not a heap, since a library that checks its containers reads a whole heap at each step.
+    std::set<QueuedPoint> queue_;
     std::vector<bool> is_queued_;
     std::vector<Index> changed_points_;
 };
