@@ -78,20 +78,18 @@ void simplify(Simplification& state, std::uint64_t target_count, std::span<const
     MESHC_ASSERT(max_errors.empty() || max_errors.size() == state.surface->points.size());
     const std::uint64_t initial_count = state.triangle_count;
 
-    bool is_ready_to_sample = !state.samples.empty();
-    if (!is_ready_to_sample) {
+    if (state.samples.empty()) {
         const std::size_t handover_count = max_sampled_triangles + count_fixed_triangles(state);
         if (state.triangles.size() > handover_count)
             run_quadric_passes(state, target_count, handover_count, max_errors);
         // If an error limit has stopped the first stage early, the second would take long and gain little. But only it
         // can remove cards.
-        is_ready_to_sample = state.triangles.size() <= handover_count || !state.cards->points.empty();
-    }
-    if (is_ready_to_sample && state.triangle_count > target_count) {
-        if (state.samples.empty())
+        const bool is_worth_sampling = state.triangles.size() <= handover_count || !state.cards->points.empty();
+        if (is_worth_sampling && state.triangle_count > target_count)
             start_sampling(state);
-        run_collapse_queue(state, target_count, max_errors);
     }
+    if (!state.samples.empty() && state.triangle_count > target_count)
+        run_collapse_queue(state, target_count, max_errors);
     // The second stage leaves crowded points alone, as where many faces are stacked in one place. The first does not.
     if (state.triangle_count > target_count && max_errors.empty()) {
         state.samples.clear();
