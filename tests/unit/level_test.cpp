@@ -62,7 +62,7 @@ TEST_CASE("levels: the search for the nearest place agrees with trying every tri
 }
 
 TEST_CASE("levels: both stages meet the count and keep a land facing up") {
-    for (const Index side : {30U, 185U}) {
+    for (const Index side : {30U, 240U}) {
         Random random(side);
         const Mesh land = make_land(side, random);
         const std::size_t points = land.points.size();
@@ -79,7 +79,7 @@ TEST_CASE("levels: both stages meet the count and keep a land facing up") {
         const Visibility visibility(surface);
         const Cards cards;
         Simplification state = start_simplifying(surface, visibility, cards);
-        const Index goal = land.face_count() * (side == 30 ? 3 : 9) / 10;
+        const Index goal = land.face_count() * (side == 30 ? 3 : 5) / 9;
         simplify(state, goal);
         CHECK(state.triangles.size() == state.triangle_count);
         CHECK(goal - state.triangle_count <= 1);

@@ -39,10 +39,9 @@ TEST_CASE("parallel: compilations side by side, on any number of threads, give t
     const Path folder = std::filesystem::temp_directory_path() / fmt::format("meshc-{}", std::random_device()());
     write_file(folder / "land.mqo", large_document());
     write_file(folder / "grass.png", noise_png());
-    // The level is just small enough to need both of the simplifier's stages.
     const auto compile_on = [&](const char* jobs) {
         return compile(folder / "land.mqo",
-                       {{"jobs", jobs}, {"lod", "0.68"}, {"lod-kind", "rebuilt"}, {"layout", "tangent"}});
+                       {{"jobs", jobs}, {"lod", "0.3"}, {"lod-kind", "rebuilt"}, {"layout", "tangent"}});
     };
     std::future<CompileResult> on_one = std::async(std::launch::async, compile_on, "1");
     const CompileResult on_four = compile_on("4");
