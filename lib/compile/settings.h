@@ -24,6 +24,7 @@ enum class UpAxis { y, z };
 enum class LayoutPreset { fixed, tangent, compact };
 enum class Topology { list, strip };
 enum class IndexWidth { automatic, bits_16, bits_32 };
+enum class CacheOrder { fifo, adaptive };
 enum class LodKind { index, vertex, rebuilt };
 enum class BlendChoice { automatic, opaque, masked, blended };
 
@@ -157,6 +158,9 @@ struct Settings {
     // Levels of detail, continued
     bool lod_lock_borders = false; ///< Open edges do not move, so that tiles from separate files still meet.
     bool lod_keep_hidden = false;  ///< Hidden surfaces count as much as visible ones.
+
+    // Draws, continued
+    CacheOrder cache_order = CacheOrder::fifo;
 
     bool generates_levels() const { return lod_auto || !lod_ratios.empty() || lod_error.has_value(); }
     pack::DeviceLimits device_limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }

@@ -293,6 +293,8 @@ void add_pack_options(TableBuilder& table) {
               "Bits an index; 16 splits large parts (default: the fewest that fit)");
     table.add("no-index", "", on_off(&Settings::indexed, false), "Draw without indices");
     table.add("keep-lines", "", on_off(&Settings::keep_lines), "Keep lines and points");
+    table.add("cache-order", "", choice(&Settings::cache_order, {"fifo", "adaptive"}),
+              "How to order triangles for the vertex cache; adaptive is slower, and slightly better on large caches");
     table.add("overdraw", "", on_off(&Settings::overdraw),
               "Order opaque triangles so that fewer pixels are drawn twice");
 

@@ -18,6 +18,8 @@ constexpr std::size_t max_triangles_per_chunk = 65536;
 /// Each task needs a table as large as the vertex pool, so their number is bounded.
 constexpr std::size_t max_tasks = 32;
 
+constexpr unsigned fifo_cache_size = 16;
+
 /// The factor by which ordering for overdraw may increase the cache misses.
 constexpr float overdraw_threshold = 1.05F;
 
@@ -72,8 +74,9 @@ void split_into_chunks(Chunk triangles, std::span<const Vec3> positions, std::ve
     append(chunks, results[1]);
 }
 
-/// meshoptimizer's time is quadratic in the number of triangles at a vertex. So the centre of a large fan gets a
-/// separate local index in each triangle, and the rim decides their order. `vertices` maps local indices to the pool.
+/// The time of the adaptive methods is quadratic in the number of triangles at a vertex. So the centre of a large fan
+/// gets a separate local index in each triangle, and the rim decides their order. `vertices` maps local indices to the
+/// pool.
 void split_high_valence_vertices(std::span<Index> local_indices, Array<Index>& vertices) {
     constexpr Index max_valence = 128;
     Array<Index> valences(vertices.size(), 0);
@@ -89,6 +92,20 @@ void split_high_valence_vertices(std::span<Index> local_indices, Array<Index>& v
     }
 }
 
+void order_triangles(OrderMethod method, std::span<const Index> indices, std::size_t vertex_count, Index* ordered) {
+    switch (method) {
+    case OrderMethod::fifo:
+        meshopt_optimizeVertexCacheFifo(ordered, indices.data(), indices.size(), vertex_count, fifo_cache_size);
+        break;
+    case OrderMethod::adaptive:
+        meshopt_optimizeVertexCache(ordered, indices.data(), indices.size(), vertex_count);
+        break;
+    case OrderMethod::strips:
+        meshopt_optimizeVertexCacheStrip(ordered, indices.data(), indices.size(), vertex_count);
+        break;
+    }
+}
+
 void order_chunk(Chunk triangles, std::span<const Vec3> positions, OrderGoals goals, Renumbering& renumbering) {
     // With local indices, meshoptimizer's tables are as large as the chunk rather than the pool.
     const std::span<Index> indices(reinterpret_cast<Index*>(triangles.data()), 3 * triangles.size());
@@ -96,12 +113,10 @@ void order_chunk(Chunk triangles, std::span<const Vec3> positions, OrderGoals go
     for (std::size_t at = 0; at < indices.size(); ++at)
         local_indices[at] = renumbering(indices[at]);
     Array<Index> vertices = renumbering.finish();
-    split_high_valence_vertices(local_indices, vertices);
+    if (goals.method != OrderMethod::fifo)
+        split_high_valence_vertices(local_indices, vertices);
 
-    if (goals.long_strips)
-        meshopt_optimizeVertexCacheStrip(indices.data(), local_indices.data(), indices.size(), vertices.size());
-    else
-        meshopt_optimizeVertexCache(indices.data(), local_indices.data(), indices.size(), vertices.size());
+    order_triangles(goals.method, local_indices, vertices.size(), indices.data());
     if (goals.less_overdraw) {
         const Array<Vec3> local_positions = gather(positions, vertices);
         meshopt_optimizeOverdraw(indices.data(), indices.data(), indices.size(), &local_positions[0].x, vertices.size(),

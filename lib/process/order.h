@@ -4,8 +4,14 @@
 
 namespace meshc {
 
+enum class OrderMethod {
+    fifo,     ///< For a first-in, first-out cache of 16 vertices. It takes a quarter of the time of the others.
+    adaptive, ///< For a cache of any kind and size.
+    strips,   ///< For triangles that will be converted to strips.
+};
+
 struct OrderGoals {
-    bool long_strips = false;   ///< The triangles will be converted to strips.
+    OrderMethod method = OrderMethod::fifo;
     bool less_overdraw = false; ///< Outer faces first, at the cost of up to 5 % more cache misses.
 };
 

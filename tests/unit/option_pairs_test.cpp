@@ -70,6 +70,7 @@ std::vector<OptionValues> option_choices() {
         {{"index", "32"}},
         {{"no-index", "true"}},
         {{"keep-lines", "true"}},
+        {{"cache-order", "adaptive"}},
         {{"overdraw", "true"}},
 
         {{"lod", "auto"}},

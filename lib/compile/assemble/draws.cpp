@@ -23,6 +23,12 @@ void keep_order_of_blended_blocks(std::span<const CompiledMaterial> materials, I
     }
 }
 
+OrderMethod order_method(const Settings& settings) {
+    if (settings.primitive == Topology::strip)
+        return OrderMethod::strips;
+    return settings.cache_order == CacheOrder::fifo ? OrderMethod::fifo : OrderMethod::adaptive;
+}
+
 /// Optimises the triangle order of every block that is not blended.
 void order_blocks(const Settings& settings, std::span<const CompiledMaterial> materials, IndexedMesh& mesh) {
     for (const pack::Blend blend : {pack::Blend::opaque, pack::Blend::masked}) {
@@ -31,7 +37,7 @@ void order_blocks(const Settings& settings, std::span<const CompiledMaterial> ma
             for (Block& block : level.blocks)
                 if (materials[block.material].record.blend == blend)
                     blocks.push_back(&block);
-        const OrderGoals goals{.long_strips = settings.primitive == Topology::strip,
+        const OrderGoals goals{.method = order_method(settings),
                                .less_overdraw = settings.overdraw && blend == pack::Blend::opaque};
         order_for_cache(blocks, mesh.vertices.positions, goals);
     }
