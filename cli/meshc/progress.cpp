@@ -32,10 +32,11 @@ std::string describe(const Job& job, const PackTotals& totals) {
 }
 
 std::string describe(const Statistics& statistics) {
-    std::vector<Row> rows{{"stage", "ms"}};
+    std::vector<Row> rows{{"stage", "ms", "serial ms"}};
     for (const StageTime& time : statistics.times)
-        rows.push_back({time.stage, fmt::format("{:.1f}", 1000 * time.seconds)});
-    std::string text = format_table(rows, "<>");
+        rows.push_back({time.stage, fmt::format("{:.1f}", 1000 * time.seconds),
+                        fmt::format("{:.1f}", 1000 * time.serial_seconds)});
+    std::string text = format_table(rows, "<>>");
     if (statistics.decoded_images > 0)
         text += fmt::format("{} decoded, {} encoded\n", counted(statistics.decoded_images, "image"),
                             counted(statistics.encoded_textures, "texture"));

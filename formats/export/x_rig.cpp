@@ -5,6 +5,7 @@
 #include "formats/packing/conventions.h"
 #include "formats/packing/rest_tracks.h"
 #include "formats/scene/trs.h"
+#include "formats/support/groups.h"
 
 #include <algorithm>
 #include <bit>

@@ -57,13 +57,15 @@ void check_count(Scanner& header, std::int64_t declared, std::size_t found, cons
 
 /// In left-handed space.
 Vec3d read_point(Scanner& scanner) {
-    Vec3d point;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (!scanner.more_on_line())
-            scanner.fail_expecting("three coordinates");
-        point[axis] = scanner.exact_number();
+    std::array<double, 3> point{};
+    if (!scanner.take_plain_list<double>(point, Scanner::is_space)) {
+        for (double& coordinate : point) {
+            if (!scanner.more_on_line())
+                scanner.fail_expecting("three coordinates");
+            coordinate = scanner.exact_number();
+        }
     }
-    return {point.x, point.y, -point.z};
+    return {point[0], point[1], -point[2]};
 }
 
 /// One integer with 8 bits for each of red, green, blue and alpha, from the lowest.
@@ -144,6 +146,10 @@ void read_binary_vector(Scanner& scanner, Mesh& mesh) {
                     "the binary vertices do not end where they should; were the file's line ends converted?");
 }
 
+constexpr bool ends_attribute(char byte) {
+    return byte == ')';
+}
+
 /// What `N(...)` says of a corner.
 struct NormalFlags {
     bool hard_edge; ///< The edge to the next corner is not smoothed.
@@ -164,6 +170,12 @@ public:
     FaceReader(const Scanner& scanner, const Mesh& object) : scanner_(scanner), object_(object) {}
 
     Mesh read_all() {
+        constexpr Index sample_size = 64;
+        const std::size_t bytes = scanner_.rest().size();
+        while (faces_.face_count() < sample_size && scanner_.more())
+            read_face();
+        if (scanner_.more())
+            reserve_times(bytes / (bytes - scanner_.rest().size()) + 1);
         while (scanner_.more())
             read_face();
         for (Channel& channel : faces_.corner_channels)
@@ -172,6 +184,15 @@ public:
     }
 
 private:
+    /// Makes room for this many times the faces so far.
+    void reserve_times(std::size_t factor) {
+        faces_.face_starts.reserve(factor * faces_.face_starts.size());
+        faces_.face_materials.reserve(factor * faces_.face_materials.size());
+        faces_.corner_points.reserve(factor * faces_.corner_points.size());
+        for (Channel& channel : faces_.corner_channels)
+            channel.values.reserve(factor * channel.values.size());
+    }
+
     /// A face is its number of corners, then attributes such as `V(0 1 2)` in any order.
     void read_face() {
         const char* const start = scanner_.rest().data();
@@ -213,10 +234,17 @@ private:
     }
 
     void read_corner_points() {
-        read_corners([&](Index /*corner*/) {
-            const Index point = read_point_index(scanner_, object_.points.size());
-            faces_.corner_points.push_back(point);
-        });
+        Array<Index>& points = faces_.corner_points;
+        const std::size_t first = points.size();
+        points.resize(first + corner_count_);
+        const std::span<Index> own = std::span(points).subspan(first);
+        Scanner ahead = scanner_;
+        const auto exists = [count = object_.points.size()](Index point) { return point < count; };
+        if (ahead.take_plain_list(own, ends_attribute) && std::all_of(own.begin(), own.end(), exists)) {
+            scanner_ = ahead;
+            return;
+        }
+        read_corners([&](Index corner) { own[corner] = read_point_index(scanner_, object_.points.size()); });
     }
 
     void read_material_index() {
@@ -231,6 +259,8 @@ private:
 
     void read_uvs() {
         float* const uvs = rows_for_face(ChannelKind::uv).row(first_corner_);
+        if (scanner_.take_plain_list(std::span(uvs, 2 * corner_count_), ends_attribute))
+            return;
         read_corners([&](Index corner) {
             uvs[2 * corner] = scanner_.number();
             uvs[2 * corner + 1] = scanner_.number();
@@ -403,13 +433,14 @@ void read_points(Scanner& scanner, Mesh& mesh) {
         pieces[index] = std::move(points);
     });
 
-    std::size_t found = 0;
+    std::vector<std::size_t> starts{0};
     for (const Array<Vec3>& piece : pieces)
-        found += piece.size();
-    check_count(header, declared, found, "vertex");
-    mesh.points.reserve(found);
-    for (const Array<Vec3>& piece : pieces)
-        append(mesh.points, piece);
+        starts.push_back(starts.back() + piece.size());
+    check_count(header, declared, starts.back(), "vertex");
+    mesh.points.resize(starts.back());
+    parallel_tasks(pieces.size(), [&](Index index) {
+        std::copy(pieces[index].begin(), pieces[index].end(), mesh.points.data() + starts[index]);
+    });
 }
 
 void read_binary_points(Scanner& scanner, Mesh& mesh) {

@@ -2,6 +2,7 @@
 
 #include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
+#include "formats/support/system/parallel.h"
 
 #include <algorithm>
 
@@ -14,6 +15,28 @@ constexpr std::size_t max_quoted_token_size = 32;
 
 bool ends_string(char byte) {
     return byte == '"' || is_line_end(byte);
+}
+
+/// The offset of the first `}` or `"`, or `npos`. It may be very far away, so ever larger stretches are searched in
+/// parallel.
+std::size_t find_brace_or_quote(std::string_view text) {
+    constexpr std::size_t bytes_per_task = 256 * 1024;
+    constexpr std::size_t max_tasks = 64;
+    const auto search_from = [text](std::size_t start) {
+        const std::string_view stretch = text.substr(0, start + bytes_per_task);
+        const std::size_t brace = stretch.find('}', start);
+        return std::min(brace, stretch.substr(0, brace).find('"', start));
+    };
+
+    std::size_t found = search_from(0);
+    std::size_t start = bytes_per_task;
+    while (found == std::string_view::npos && start < text.size()) {
+        std::vector<std::size_t> results(std::min(start / bytes_per_task, max_tasks));
+        parallel_tasks(results.size(), [&](Index task) { results[task] = search_from(start + task * bytes_per_task); });
+        found = *std::min_element(results.begin(), results.end());
+        start += results.size() * bytes_per_task;
+    }
+    return found;
 }
 
 } // namespace
@@ -40,6 +63,18 @@ std::string_view Scanner::quoted() {
     const std::string_view text(first, at_);
     ++at_;
     return text;
+}
+
+double Scanner::exact_number() {
+    more();
+    const char* const first = at_;
+    const auto [value, end] = scan_number(first, end_);
+    at_ = end;
+    if (!limits::is_in_range(value))
+        fail_not_finite(first);
+    if (end == first || !at_delimiter())
+        fail_in_token(first, "a number");
+    return value;
 }
 
 std::int64_t Scanner::open_counted_block() {
@@ -70,12 +105,10 @@ bool Scanner::more_in_block() {
 std::string_view Scanner::block_body() {
     MESHC_ASSERT(depth_ > 0);
     const char* const first = at_;
-    const std::size_t brace = rest().find('}');
     // Lists of numbers can be huge, so they are not tokenised here. They end at the first brace unless a string hides
     // it.
-    const bool ends_at_brace =
-        brace != std::string_view::npos && rest().substr(0, brace).find('"') == std::string_view::npos;
-    if (ends_at_brace) {
+    const std::size_t brace = find_brace_or_quote(rest());
+    if (brace != std::string_view::npos && rest()[brace] == '}') {
         advance(brace + 1);
         --depth_;
     } else {

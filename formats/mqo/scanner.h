@@ -2,7 +2,7 @@
 
 #include "formats/support/array.h"
 #include "formats/support/limits.h"
-#include "formats/support/numbers.h"
+#include "formats/support/plain_numbers.h"
 #include "formats/support/text.h"
 
 #include <cmath>
@@ -87,16 +87,31 @@ public:
     float number() { return static_cast<float>(exact_number()); }
 
     /// As `number`, before it is rounded.
-    double exact_number() {
-        more();
-        const char* const first = at_;
-        const auto [value, end] = scan_number(first, end_);
-        at_ = end;
-        if (!limits::is_in_range(value))
-            fail_not_finite(first);
-        if (end == first || !at_delimiter())
-            fail_in_token(first, "a number");
-        return value;
+    double exact_number();
+
+    /// The quick way through a list as Metasequoia writes it: `values.size()` plain numbers from here on, with one
+    /// space between them, and then a byte that passes `is_last`. False if the text is anything else; the scanner has
+    /// then not moved.
+    template <class Number>
+    bool take_plain_list(std::span<Number> values, bool (*is_last)(char)) {
+        if (rest().size() / plain_number_room < values.size())
+            return false;
+        const char* at = at_;
+        for (std::size_t index = 0;; ++index) {
+            const auto [value, end] = scan_plain<Number>(at);
+            if (end == at)
+                return false;
+            values[index] = static_cast<Number>(value);
+            if (index + 1 == values.size()) {
+                if (!is_last(*end))
+                    return false;
+                at_ = end + 1;
+                return true;
+            }
+            if (*end != ' ')
+                return false;
+            at = end + 1;
+        }
     }
 
     /// Reads the `n {` that opens a list. The count is only a claim, to be compared with what follows.
@@ -131,6 +146,14 @@ public:
 private:
     static constexpr bool is_letter(char byte) {
         return (to_lower(byte) >= 'a' && to_lower(byte) <= 'z') || byte == '_';
+    }
+
+    template <class Number>
+    static auto scan_plain(const char* at) {
+        if constexpr (std::is_integral_v<Number>)
+            return scan_plain_digits(at);
+        else
+            return scan_plain_number(at);
     }
 
     bool at_delimiter() const {

@@ -186,7 +186,7 @@ Document parse_document(std::string_view text, Diagnostics& diagnostics) {
     document.lists.normals.resize(total.normals);
     std::vector<ParsedPiece> parsed(texts.size());
     parallel_tasks(texts.size(), [&](Index piece) {
-        parsed[piece] = parse_piece(texts[piece], counts[piece], total, document.lists);
+        parsed[piece] = parse_piece(texts[piece], counts[piece], counts[piece + 1], total, document.lists);
     });
     document.lists.colors = join_colors(parsed, counts);
 

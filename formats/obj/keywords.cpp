@@ -35,6 +35,19 @@ bool is_element(Keyword keyword) {
     return keyword == Keyword::f || keyword == Keyword::l || keyword == Keyword::p;
 }
 
+/// It tries the usual starts of a statement first.
+Keyword keyword_of(std::string_view statement) {
+    if (statement.starts_with("f "))
+        return Keyword::f;
+    if (statement.starts_with("v "))
+        return Keyword::v;
+    if (statement.starts_with("vt "))
+        return Keyword::vt;
+    if (statement.starts_with("vn "))
+        return Keyword::vn;
+    return to_keyword(take_word(statement));
+}
+
 } // namespace
 
 Keyword to_keyword(std::string_view word) {
@@ -64,8 +77,7 @@ Counts count_statements(std::string_view text) {
     Counts counts;
     Lines lines(text);
     while (!lines.at_end()) {
-        std::string_view statement = lines.next();
-        const Keyword keyword = to_keyword(take_word(statement));
+        const Keyword keyword = keyword_of(lines.next());
         if (keyword == Keyword::v)
             ++counts.points;
         else if (keyword == Keyword::vt)

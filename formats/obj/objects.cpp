@@ -17,18 +17,29 @@ bool any_corner_has(std::span<const Run> runs, Index Corner::*index) {
     return false;
 }
 
+/// Calls `visit(run, corner, number)` for all the runs' corners, on all threads. `number` counts them from 0.
+template <class Visit>
+void for_each_corner(std::span<const Run> runs, const Visit& visit) {
+    std::vector<Index> starts{0};
+    for (const Run& run : runs)
+        starts.push_back(starts.back() + count_of(run.corners()));
+    parallel_ranges(starts.back(), [&](Index begin, Index end) {
+        auto run = static_cast<std::size_t>(std::upper_bound(starts.begin(), starts.end(), begin) - starts.begin()) - 1;
+        for (Index number = begin; number < end; ++run) {
+            const std::span<const Corner> corners = runs[run].corners();
+            const Index first = starts[run];
+            for (const Index run_end = std::min(end, starts[run + 1]); number < run_end; ++number)
+                visit(runs[run], corners[number - first], number);
+        }
+    });
+}
+
 /// Adds a corner channel whose rows are `value_of(run, corner)`.
 template <class ValueOf>
 void add_corner_channel(ChannelKind kind, std::span<const Run> runs, Mesh& mesh, const ValueOf& value_of) {
     using Vector = std::invoke_result_t<ValueOf, Run, Corner>;
-    Channel& channel = mesh.corner_channels.emplace_back(kind, 0, mesh.corner_count());
-    auto row = channel.as<Vector>().begin();
-    for (const Run& run : runs) {
-        for (const Corner& corner : run.corners()) {
-            *row = value_of(run, corner);
-            ++row;
-        }
-    }
+    const std::span<Vector> rows = mesh.corner_channels.emplace_back(kind, 0, mesh.corner_count()).as<Vector>();
+    for_each_corner(runs, [&](const Run& run, const Corner& corner, Index row) { rows[row] = value_of(run, corner); });
 }
 
 /// With V from the top of the image.
@@ -40,7 +51,7 @@ Vec2 to_pack_uv(Vec2 uv, const UvTransform& transform) {
 } // namespace
 
 ObjectBuilder::ObjectBuilder(const VertexLists& lists, std::span<const MaterialUse> materials, Diagnostics& diagnostics)
-    : lists_(lists), materials_(materials), diagnostics_(diagnostics), local_points_(lists.points.size(), no_index) {}
+    : lists_(lists), materials_(materials), diagnostics_(diagnostics), local_points_(lists.points.size()) {}
 
 Object ObjectBuilder::build(std::span<const Run> runs, std::string_view name) {
     Object object;
@@ -73,21 +84,12 @@ void ObjectBuilder::add_faces(std::span<const Run> runs, Mesh& mesh) const {
 
 /// Numbers the points in the order of their first use. Returns the file's index of each.
 Array<Index> ObjectBuilder::add_corners(std::span<const Run> runs, Mesh& mesh) {
-    Array<Index> used_points;
-    mesh.corner_points.reserve(mesh.face_starts.back());
-    for (const Run& run : runs) {
-        for (const Corner& corner : run.corners()) {
-            Index& local = local_points_[corner.point];
-            if (local == no_index) {
-                local = count_of(used_points);
-                used_points.push_back(corner.point);
-            }
-            mesh.corner_points.push_back(local);
-        }
-    }
-    for (const Index point : used_points)
-        local_points_[point] = no_index;
-    return used_points;
+    Array<Index>& points = mesh.corner_points;
+    points.resize(mesh.face_starts.back());
+    for_each_corner(runs,
+                    [&](const Run& /*run*/, const Corner& corner, Index number) { points[number] = corner.point; });
+    local_points_.renumber(points);
+    return local_points_.finish();
 }
 
 void ObjectBuilder::add_channels(std::span<const Run> runs, std::span<const Index> used_points, Mesh& mesh) const {

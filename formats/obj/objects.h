@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/obj/materials.h"
+#include "formats/support/renumbering.h"
 
 namespace meshc::obj {
 
@@ -20,8 +21,7 @@ private:
     const VertexLists& lists_;
     std::span<const MaterialUse> materials_;
     Diagnostics& diagnostics_;
-    /// For each point of the file, its index in the object being built. All are `no_index` between objects.
-    Array<Index> local_points_;
+    Renumbering local_points_; ///< From the file's points to those of the object being built.
 };
 
 /// Takes out the faces that use a point that is not usable. Returns how many there were.

@@ -2,6 +2,7 @@
 // that is left at zero is smoothed by angle later.
 #include "formats/obj/smoothing.h"
 
+#include "formats/support/groups.h"
 #include "formats/support/system/parallel.h"
 
 namespace meshc::obj {

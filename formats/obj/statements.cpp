@@ -1,6 +1,7 @@
 #include "formats/obj/statements.h"
 
 #include "formats/obj/lines.h"
+#include "formats/obj/plain_lines.h"
 #include "formats/scene/finite.h"
 #include "formats/support/limits.h"
 #include "formats/support/numbers.h"
@@ -28,8 +29,12 @@ public:
     PieceParser(std::string_view text, const Counts& before, const Counts& total, VertexLists& lists)
         : lines_(text, before.lines + 1), first_point_(before.points), seen_(before), total_(total), lists_(lists) {}
 
-    ParsedPiece parse() {
+    ParsedPiece parse(Index element_count) {
+        piece().corners.reserve(std::size_t{4} * element_count);
+        piece().face_starts.reserve(element_count + 1);
         while (!lines_.at_end()) {
+            if (try_plain_line())
+                continue;
             rest_ = lines_.next();
             read_statement();
         }
@@ -37,6 +42,49 @@ public:
     }
 
 private:
+    /// Reads the next line if it is one of those in plain_lines.h, and says whether it was.
+    bool try_plain_line() {
+        const std::string_view text = lines_.rest();
+        const char* const end = text.data() + text.size();
+        const char* next = nullptr;
+        if (text.starts_with("f "))
+            next = take_plain_face(text.data() + 1, end);
+        else if (text.starts_with("v "))
+            next = take_plain_numbers<3>(text.data() + 1, end, &PieceParser::add_point);
+        else if (text.starts_with("vn "))
+            next = take_plain_numbers<3>(text.data() + 2, end, &PieceParser::add_normal);
+        else if (text.starts_with("vt "))
+            next = take_plain_numbers<2>(text.data() + 2, end, &PieceParser::add_uv);
+        if (next == nullptr)
+            return false;
+        lines_.skip_line(static_cast<std::size_t>(next - text.data()));
+        return true;
+    }
+
+    /// Plain numbers are always within the limit.
+    template <std::size_t count>
+    const char* take_plain_numbers(const char* at, const char* end, void (PieceParser::*add)(Vec3d)) {
+        std::array<double, count> numbers{};
+        const char* const next = scan_plain_numbers(at, end, numbers);
+        if (next != nullptr)
+            (this->*add)({numbers[0], numbers[1], numbers.back()});
+        return next;
+    }
+
+    const char* take_plain_face(const char* at, const char* end) {
+        PlainFace face;
+        const char* const next = scan_plain_face(at, end, total_, face);
+        if (next == nullptr)
+            return nullptr;
+        for (Index offset = 0; offset < face.size; ++offset) {
+            const Corner& corner = face.corners[offset == 0 ? 0 : face.size - offset]; // Clockwise.
+            piece().corners.push_back(corner);
+            parsed_.points_reached = std::max(parsed_.points_reached, corner.point + 1);
+        }
+        end_face();
+        return next;
+    }
+
     void read_statement() {
         const std::string_view word = take_word(rest_);
         const Keyword keyword = to_keyword(word);
@@ -66,12 +114,16 @@ private:
         const std::size_t count = read_numbers();
         if (count < 3 || count == 5 || count > 7)
             fail_count("a vertex is x y z, then perhaps w, or r g b, or r g b a", count);
-        const Vec3d point(numbers_[0], numbers_[1], -numbers_[2]);
-        lists_.points[seen_.points] = point;
+        const Vec3d point(numbers_[0], numbers_[1], numbers_[2]);
         if (!is_within_limit(point))
             parsed_.has_unusable_points = true;
         if (count >= 6)
             add_color(count == 7);
+        add_point(point);
+    }
+
+    void add_point(Vec3d point) {
+        lists_.points[seen_.points] = {point.x, point.y, -point.z};
         if (total_.elements == 0)
             add_cloud_point();
         ++seen_.points;
@@ -105,6 +157,10 @@ private:
             notice(Oddity::not_finite, {});
             uv = Vec3d(0);
         }
+        add_uv(uv);
+    }
+
+    void add_uv(Vec3d uv) {
         lists_.uvs[seen_.uvs] = Vec2(uv);
         ++seen_.uvs;
     }
@@ -114,8 +170,12 @@ private:
         const std::size_t count = read_numbers();
         if (count < 3)
             fail_count("a normal is x y z", count);
-        const Vec3d normal(numbers_[0], numbers_[1], -numbers_[2]);
-        lists_.normals[seen_.normals] = is_within_limit(normal) ? unit_or_zero(normal) : Vec3(0);
+        const Vec3d normal(numbers_[0], numbers_[1], numbers_[2]);
+        add_normal(is_within_limit(normal) ? normal : Vec3d(0));
+    }
+
+    void add_normal(Vec3d normal) {
+        lists_.normals[seen_.normals] = unit_or_zero({normal.x, normal.y, -normal.z});
         ++seen_.normals;
     }
 
@@ -324,8 +384,9 @@ private:
 
 } // namespace
 
-ParsedPiece parse_piece(std::string_view text, const Counts& before, const Counts& total, VertexLists& lists) {
-    return PieceParser(text, before, total, lists).parse();
+ParsedPiece parse_piece(std::string_view text, const Counts& before, const Counts& after, const Counts& total,
+                        VertexLists& lists) {
+    return PieceParser(text, before, total, lists).parse(after.elements - before.elements);
 }
 
 } // namespace meshc::obj

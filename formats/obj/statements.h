@@ -28,7 +28,9 @@ struct ParsedPiece {
 };
 
 /// Writes the piece's points, UVs and normals into `lists`, which has room for those of the whole file. `before`
-/// counts the earlier pieces, and `total` all. If the file has no elements, each vertex becomes a point.
-ParsedPiece parse_piece(std::string_view text, const Counts& before, const Counts& total, VertexLists& lists);
+/// counts the earlier pieces, `after` this one too, and `total` all. If the file has no elements, each vertex becomes a
+/// point.
+ParsedPiece parse_piece(std::string_view text, const Counts& before, const Counts& after, const Counts& total,
+                        VertexLists& lists);
 
 } // namespace meshc::obj

@@ -2,10 +2,8 @@
 
 #include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
-#include "formats/support/trigonometry.h"
 
 #include <algorithm>
-#include <numbers>
 
 namespace meshc {
 namespace {
@@ -35,17 +33,6 @@ Vec3d area_vector(const Mesh& mesh, Index face) {
     return sum;
 }
 
-double interior_angle(Vec3d previous, Vec3d here, Vec3d next, Vec3d normal) {
-    // Between edges that are closer to parallel than this, the direction of the cross product is only rounding error.
-    constexpr double min_reliable_angle = 1e-3;
-    const Vec3d to_next = next - here;
-    const Vec3d to_previous = previous - here;
-    const Vec3d cross = glm::cross(to_next, to_previous);
-    const double angle = portable_atan2(glm::length(cross), glm::dot(to_next, to_previous));
-    const bool is_reflex = glm::dot(cross, normal) < 0 && angle > min_reliable_angle;
-    return is_reflex ? 2 * std::numbers::pi - angle : angle;
-}
-
 Array<Index> faces_of_corners(const Mesh& mesh) {
     MESHC_ASSERT(has_complete_faces(mesh));
     Array<Index> faces(mesh.corner_count());
@@ -61,7 +48,7 @@ bool lacks_normals(const Mesh& mesh) {
     if (channel == nullptr)
         return true;
     const std::span<const Vec3> normals = channel->as<Vec3>();
-    return std::find(normals.begin(), normals.end(), Vec3(0)) != normals.end();
+    return parallel_any(normals.size(), [&](Index corner) { return normals[corner] == Vec3(0); });
 }
 
 void append_faces(Mesh& mesh, const Mesh& more) {

@@ -4,8 +4,6 @@
 #include "formats/support/system/os.h"
 #include "formats/support/system/parallel.h"
 
-#include <numeric>
-
 namespace meshc {
 namespace {
 
@@ -28,7 +26,7 @@ void free_array(void* memory, std::size_t bytes) noexcept {
 
 Array<Index> numbers_below(std::size_t count) {
     Array<Index> numbers(count);
-    std::iota(numbers.begin(), numbers.end(), 0);
+    parallel_for(count, [&](Index number) { numbers[number] = number; });
     return numbers;
 }
 
@@ -37,22 +35,6 @@ Array<Index> remapped(std::span<const Index> indices, std::span<const Index> map
     Array<Index> result(indices.size());
     parallel_for(indices.size(), [&](Index at) { result[at] = map[indices[at]]; });
     return result;
-}
-
-Groups group_by(std::span<const Index> keys, std::size_t key_count) {
-    // Key k is counted in `starts[k + 2]`, so the prefix sum leaves its start in `starts[k + 1]`. Filling advances that
-    // to its end, which is the start of key k + 1. This saves a separate array of cursors.
-    Groups groups{.starts = Array<Index>(key_count + 2, 0), .members = Array<Index>(keys.size())};
-    for (const Index key : keys)
-        ++groups.starts[key + 2];
-    std::partial_sum(groups.starts.begin(), groups.starts.end(), groups.starts.begin());
-    for (Index member = 0; member < keys.size(); ++member) {
-        Index& cursor = groups.starts[keys[member] + 1];
-        const Index slot = cursor++;
-        groups.members[slot] = member;
-    }
-    groups.starts.pop_back();
-    return groups;
 }
 
 } // namespace meshc

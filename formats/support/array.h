@@ -76,18 +76,4 @@ Array<Index> numbers_below(std::size_t count);
 /// `map[index]` for each index.
 Array<Index> remapped(std::span<const Index> indices, std::span<const Index> map);
 
-/// The numbers 0 to n-1, sorted into groups by a key; each group keeps its numbers in ascending order.
-struct Groups {
-    Array<Index> starts;
-    Array<Index> members;
-
-    Index size() const { return count_of(starts) - 1; }
-    std::span<const Index> operator[](std::size_t key) const {
-        return {members.data() + starts[key], members.data() + starts[key + 1]};
-    }
-};
-
-/// A counting sort. Every key must be below `key_count`.
-Groups group_by(std::span<const Index> keys, std::size_t key_count);
-
 } // namespace meshc

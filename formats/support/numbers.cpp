@@ -1,5 +1,7 @@
 #include "formats/support/numbers.h"
 
+#include "formats/support/plain_numbers.h"
+
 #include <algorithm>
 #include <charconv>
 #include <limits>
@@ -12,8 +14,6 @@ const char* after_padding(const char* at, const char* end) {
     const std::string_view rest(at, end);
     return at + std::min(rest.find_first_not_of("0123456789eE+"), rest.size());
 }
-
-} // namespace
 
 Scanned<double> scan_general_number(const char* first, const char* end) {
     const bool has_plus = first != end && *first == '+'; // std::from_chars does not accept it.
@@ -29,6 +29,26 @@ Scanned<double> scan_general_number(const char* first, const char* end) {
         if (std::string_view(after, end).starts_with(suffix))
             return {std::numeric_limits<double>::quiet_NaN(), after_padding(after + suffix.size(), end)};
     return {value, after};
+}
+
+bool continues_number(char byte) {
+    return is_digit(byte) || byte == 'e' || byte == 'E' || byte == '#';
+}
+
+} // namespace
+
+Scanned<double> scan_number(const char* first, const char* end) {
+    // A short text is padded, so that it too can take the quick way.
+    std::array<char, plain_number_room> padded{};
+    const char* start = first;
+    if (end - first < plain_number_room) {
+        std::copy(first, end, padded.begin());
+        start = padded.data();
+    }
+    const Scanned<double> plain = scan_plain_number(start);
+    if (plain.end == start || continues_number(*plain.end))
+        return scan_general_number(first, end);
+    return {plain.value, first + (plain.end - start)};
 }
 
 } // namespace meshc

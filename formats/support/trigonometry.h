@@ -2,6 +2,10 @@
 // These use only arithmetic, which is the same everywhere.
 #pragma once
 
+#include <array>
+#include <cmath>
+#include <numbers>
+
 namespace meshc {
 
 struct SineCosine {
@@ -12,7 +16,28 @@ struct SineCosine {
 /// To within 1e-15, and exact at every multiple of 90.
 SineCosine sine_cosine_of_degrees(double degrees);
 
-/// `atan2` for y >= 0, in radians, to within 1e-8.
-double portable_atan2(double y, double x);
+/// `atan` from -1 to 1, to within 1e-9. It is exact at both ends and at 0.
+inline double portable_atan(double x) {
+    // A minimax fit of q in atan(x) = x * (pi / 4 + (1 - s) * q(s)), where s = x * x.
+    constexpr std::array q = {0.214601816345,  -0.118729931900, 0.081233346198,  -0.061229263326, 0.047505297708,
+                              -0.034506628664, 0.020313154082,  -0.007973574726, 0.001484990212};
+    // In Estrin's form, the multiplications do not wait for one another.
+    const double s = x * x;
+    const double s2 = s * s;
+    const double s4 = s2 * s2;
+    const double low = (q[0] + q[1] * s) + (q[2] + q[3] * s) * s2;
+    const double high = (q[4] + q[5] * s) + (q[6] + q[7] * s) * s2 + q[8] * s4;
+    return x * (std::numbers::pi / 4 + (1 - s) * (low + high * s4));
+}
+
+/// `atan2` for y >= 0, in radians, to within 1e-8. It runs for every corner of a mesh, whose angles are often just over
+/// or under a right angle, so it does not branch on that.
+inline double portable_atan2(double y, double x) {
+    const double sum = std::abs(x) + y;
+    if (sum == 0)
+        return 0;
+    const double from_y_axis = std::numbers::pi / 4 + portable_atan((std::abs(x) - y) / sum);
+    return std::numbers::pi / 2 - std::copysign(from_y_axis, x);
+}
 
 } // namespace meshc

@@ -37,7 +37,7 @@ public:
     BinaryScanner(std::string_view body, bool has_doubles)
         : reader_(body), body_size_(body.size()), has_doubles_(has_doubles) {}
 
-    double number() override {
+    double read_number() override {
         if (numbers_left_ == 0) {
             const Token token = read_token();
             if (token.kind != Token::Kind::numbers)

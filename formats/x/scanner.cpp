@@ -25,14 +25,10 @@ double Scanner::finite_number() {
     return value;
 }
 
-std::uint32_t Scanner::integer() {
-    const double value = number();
-    const bool is_in_range = value >= 0 && value <= std::numeric_limits<std::uint32_t>::max();
-    if (!is_in_range || static_cast<std::uint32_t>(value) != value)
-        fail("x-syntax", fmt::format("expected a count or an index, but found {}; the count of a list before it may "
-                                     "be wrong, or its numbers may have decimal commas",
-                                     value));
-    return static_cast<std::uint32_t>(value);
+void Scanner::fail_not_integer(double value) const {
+    fail("x-syntax", fmt::format("expected a count or an index, but found {}; the count of a list before it may be "
+                                 "wrong, or its numbers may have decimal commas",
+                                 value));
 }
 
 Index Scanner::count(Index numbers_per_item) {

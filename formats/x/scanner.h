@@ -2,6 +2,7 @@
 
 #include "formats/support/array.h"
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,12 +26,24 @@ public:
     virtual ~Scanner() = default;
 
     /// It may not be finite.
-    virtual double number() = 0;
+    double number() {
+        if (ready_.empty())
+            return read_number();
+        const double value = ready_.front();
+        ready_ = ready_.subspan(1);
+        return value;
+    }
 
     /// Finite, and within the limit for coordinates.
     double finite_number();
 
-    std::uint32_t integer();
+    std::uint32_t integer() {
+        const double value = number();
+        const bool is_in_range = value >= 0 && value <= std::numeric_limits<std::uint32_t>::max();
+        if (!is_in_range || static_cast<std::uint32_t>(value) != value)
+            fail_not_integer(value);
+        return static_cast<std::uint32_t>(value);
+    }
 
     /// The length of a list, which the rest of the file must have room for.
     Index count(Index numbers_per_item);
@@ -66,6 +79,9 @@ protected:
         std::string_view text{};
     };
 
+    /// The next number, when none is ready. It may make more ready.
+    virtual double read_number() = 0;
+
     virtual Token next_token() = 0;
 
     /// No fewer than the numbers that are left.
@@ -77,10 +93,16 @@ protected:
     [[noreturn]] void fail_expecting(std::string_view wanted, const Token& found) const;
     [[noreturn]] void fail_cut_short() const;
 
+    /// Numbers that come next, and are already converted.
+    std::span<const double> ready_numbers() const { return ready_; }
+    void set_ready_numbers(std::span<const double> numbers) { ready_ = numbers; }
+
 private:
+    [[noreturn]] void fail_not_integer(double value) const;
     Child read_child(const Token& first);
     std::string read_name(Token::Kind terminator);
 
+    std::span<const double> ready_;
     std::optional<std::uint32_t> stray_brace_line_;
 };
 

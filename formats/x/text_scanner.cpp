@@ -1,6 +1,7 @@
 #include "formats/support/numbers.h"
 #include "formats/support/system/os.h"
 #include "formats/support/text.h"
+#include "formats/x/read_ahead.h"
 #include "formats/x/scanner.h"
 
 #include <algorithm>
@@ -8,10 +9,10 @@
 namespace meshc::x {
 namespace {
 
-/// White space, control characters such as a closing Ctrl-Z, and the two separators.
-bool is_separator(char byte) {
-    return static_cast<unsigned char>(byte) <= ' ' || byte == ',' || byte == ';';
-}
+/// Once a list has gone on for this many bytes, it is read ahead by half as many as it has had, up to the maximum. So
+/// what is converted in vain, past its end, is in proportion to the list.
+constexpr std::size_t min_list_to_read_ahead = 512 * 1024;
+constexpr std::size_t max_read_ahead = 4 * 1024 * 1024;
 
 bool is_brace(char byte) {
     return byte == '{' || byte == '}';
@@ -23,7 +24,12 @@ public:
         : at_(body.data()), end_(at_ + body.size()), encoding_(std::move(encoding)),
           line_end_(body.find('\n') == std::string_view::npos ? '\r' : '\n') {}
 
-    double number() override {
+    std::uint32_t line() const override { return runs_.empty() ? token_line_ : cursor_in_run().line; }
+
+private:
+    double read_number() override {
+        if (start_next_run())
+            return number();
         skip_to_token();
         const auto [value, after] = scan_number(at_, end_);
         const bool is_whole_token = after == end_ || is_separator(*after) || *after == '}' || starts_comment(after);
@@ -33,11 +39,47 @@ public:
         return value;
     }
 
-    std::uint32_t line() const override { return token_line_; }
+    /// Makes the numbers of another run ready, if there is one or the list is long enough to read ahead.
+    bool start_next_run() {
+        if (run_ + 1 < runs_.size()) {
+            ++run_;
+        } else {
+            leave_runs();
+            const auto list_size = static_cast<std::size_t>(at_ - list_start_);
+            if (list_size < min_list_to_read_ahead)
+                return false;
+            runs_ = read_ahead({at_, line_}, end_, std::min(list_size / 2, max_read_ahead), line_end_);
+            if (runs_.empty()) {
+                list_start_ = at_;
+                return false;
+            }
+        }
+        set_ready_numbers(runs_[run_].values);
+        return true;
+    }
 
-private:
+    Cursor cursor_in_run() const {
+        const NumberRun& run = runs_[run_];
+        return cursor_after(run, run.values.size() - ready_numbers().size(), line_end_);
+    }
+
+    /// Moves to just after the last number that was taken, and forgets the others that were read ahead.
+    void leave_runs() {
+        if (runs_.empty())
+            return;
+        const Cursor cursor = cursor_in_run();
+        at_ = cursor.at;
+        line_ = cursor.line;
+        token_line_ = cursor.line;
+        set_ready_numbers({});
+        runs_.clear();
+        run_ = 0;
+    }
+
     Token next_token() override {
+        leave_runs();
         skip_to_token();
+        list_start_ = at_;
         if (at_ == end_)
             return {Token::Kind::end};
         if (*at_ == '"')
@@ -50,7 +92,10 @@ private:
     }
 
     /// Each needs a digit, and all but the last a separator.
-    std::uint64_t max_numbers_left() const override { return static_cast<std::uint64_t>(end_ - at_ + 1) / 2; }
+    std::uint64_t max_numbers_left() const override {
+        const char* const at = runs_.empty() ? at_ : cursor_in_run().at;
+        return static_cast<std::uint64_t>(end_ - at + 1) / 2;
+    }
 
     std::string place() const override { return ""; }
 
@@ -71,8 +116,10 @@ private:
                 ++at_;
             } else if (starts_comment(at_)) {
                 at_ = std::find_if(at_, end_, is_line_end);
+                list_start_ = at_;
             } else if (*at_ == '<') {
                 skip_guid();
+                list_start_ = at_;
             } else {
                 token_line_ = line_;
                 return;
@@ -124,6 +171,11 @@ private:
     char line_end_;
     std::uint32_t line_ = 1;
     std::uint32_t token_line_ = 1;
+
+    const char* list_start_ = at_; ///< Only numbers and separators have come since.
+    /// What was read ahead. While there are any, `at_` and the lines stay where the first starts.
+    std::vector<NumberRun> runs_;
+    std::size_t run_ = 0; ///< The one whose numbers are ready.
 };
 
 } // namespace

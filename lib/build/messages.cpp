@@ -145,7 +145,7 @@ MESHC_TRANSFER_FIELDS(WorkRequest, job, threads, textures)
 
 MESHC_TRANSFER_FIELDS(Diagnostic, severity, file, line, message, code, count, missing_file)
 MESHC_TRANSFER_FIELDS(Dependency, question, path, answer)
-MESHC_TRANSFER_FIELDS(StageTime, stage, seconds)
+MESHC_TRANSFER_FIELDS(StageTime, stage, seconds, serial_seconds)
 MESHC_TRANSFER_FIELDS(Statistics, source_points, source_faces, source_corners, times, used_library, decoded_images,
                       encoded_textures, material_names)
 MESHC_TRANSFER_FIELDS(PackTotals, triangles, vertices, parts, bytes)

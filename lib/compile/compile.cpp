@@ -188,11 +188,10 @@ private:
         corner_vertices_.resize(placed_.size());
         run_stage("blocks", placed_.size(), [&](Index index) {
             const Mesh mesh = std::move(placed_[index].mesh);
-            const Array<Index> triangles = std::move(triangles_[index]);
             Deduplicated& deduplicated = deduplicated_[index];
             MeshLevel level;
             if (mesh.corners_per_primitive() == 3)
-                level.blocks = group_by_material(mesh, triangles, deduplicated);
+                level.blocks = group_by_material(mesh, std::move(triangles_[index]), deduplicated);
             else
                 level.blocks = group_loose_by_material(mesh, deduplicated);
             meshes_[index].vertices = std::move(deduplicated.vertices);

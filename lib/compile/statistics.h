@@ -1,6 +1,7 @@
 #pragma once
 
-#include <chrono>
+#include "formats/support/system/parallel.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@ namespace meshc {
 struct StageTime {
     std::string stage;
     double seconds = 0;
+    double serial_seconds = 0; ///< The part that more cores would not shorten.
 };
 
 /// What a compilation started from, and where its time went. None of it reaches the pack.
@@ -26,10 +28,10 @@ struct Statistics {
     /// Runs `work`, and adds its time to that of the stage.
     template <class Work>
     void time(const char* stage, const Work& work) {
-        const auto start = std::chrono::steady_clock::now();
+        const Stopwatch stopwatch;
         work();
-        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-        add_time(stage, elapsed.count());
+        const double serial_seconds = stopwatch.serial_seconds();
+        add_time({.stage = stage, .seconds = stopwatch.seconds(), .serial_seconds = serial_seconds});
     }
 
     void add(const Statistics& more) {
@@ -41,17 +43,18 @@ struct Statistics {
         used_library = used_library || more.used_library;
         material_names.insert(material_names.end(), more.material_names.begin(), more.material_names.end());
         for (const StageTime& time : more.times)
-            add_time(time.stage, time.seconds);
+            add_time(time);
     }
 
-    void add_time(const std::string& stage, double seconds) {
+    void add_time(const StageTime& time) {
         for (StageTime& earlier : times) {
-            if (earlier.stage == stage) {
-                earlier.seconds += seconds;
+            if (earlier.stage == time.stage) {
+                earlier.seconds += time.seconds;
+                earlier.serial_seconds += time.serial_seconds;
                 return;
             }
         }
-        times.push_back({stage, seconds});
+        times.push_back(time);
     }
 };
 

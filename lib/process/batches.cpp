@@ -2,6 +2,7 @@
 
 #include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
+#include "formats/support/renumbering.h"
 #include "lib/process/contracts.h"
 
 #include <algorithm>
@@ -26,6 +27,38 @@ pack::Primitive list_primitive(Index corners_per_primitive) {
     }
 }
 
+Draw list_draw(const IndexedMesh& mesh, Index level, Index material, Array<Index> indices) {
+    const Index triangle_count = mesh.corners_per_primitive == 3 ? count_of(indices) / 3 : 0;
+    return {.level = level,
+            .material = material,
+            .primitive = list_primitive(mesh.corners_per_primitive),
+            .indices = std::make_shared<Array<Index>>(std::move(indices)),
+            .triangle_count = triangle_count};
+}
+
+struct LevelBlock {
+    Index level;
+    Block* block;
+};
+
+/// Blocks of different groups never share a batch.
+using BlockGroups = std::map<Index, std::vector<LevelBlock>>;
+
+/// For a mesh that cannot pass a limit: a batch for each group.
+std::vector<Batch> make_whole_batches(const IndexedMesh& mesh, const BlockGroups& groups) {
+    std::vector<Batch> batches;
+    Renumbering renumbering(mesh.vertices.size());
+    for (const auto& [group, blocks] : groups) {
+        Batch& batch = batches.emplace_back();
+        for (const auto& [level, block] : blocks) {
+            renumbering.renumber(block->indices);
+            batch.draws.push_back(list_draw(mesh, level, block->material, std::move(block->indices)));
+        }
+        batch.vertices = renumbering.finish();
+    }
+    return batches;
+}
+
 /// Adds primitives to the current batch, which is the last, and starts another when that one is full.
 class BatchBuilder {
 public:
@@ -43,14 +76,6 @@ public:
     void add_block(Index level, Block block) {
         MESHC_ASSERT(!batches_.empty());
         MESHC_ASSERT(block.indices.size() % mesh_.corners_per_primitive == 0);
-
-        const bool can_overflow = mesh_.vertices.size() > limits_.vertices || joints_ != nullptr;
-        if (!can_overflow) {
-            for (Index& index : block.indices)
-                index = add_vertex(index);
-            add_draw(current_batch(), level, block.material, std::move(block.indices));
-            return;
-        }
 
         IndicesByBatch placed;
         Array<Index> deferred = place_primitives(level, block.keeps_order, block.indices, placed);
@@ -178,12 +203,7 @@ private:
 
     void add_draw(Index batch, Index level, Index material, Array<Index> indices) {
         MESHC_ASSERT(batches_[batch].vertices.size() <= limits_.vertices);
-        const Index triangle_count = mesh_.corners_per_primitive == 3 ? count_of(indices) / 3 : 0;
-        batches_[batch].draws.push_back({.level = level,
-                                         .material = material,
-                                         .primitive = list_primitive(mesh_.corners_per_primitive),
-                                         .indices = std::make_shared<Array<Index>>(std::move(indices)),
-                                         .triangle_count = triangle_count});
+        batches_[batch].draws.push_back(list_draw(mesh_, level, material, std::move(indices)));
     }
 
     const IndexedMesh& mesh_;
@@ -206,12 +226,7 @@ std::vector<Batch> make_batches(IndexedMesh& mesh, BatchLimits limits) {
     MESHC_ASSERT(limits.vertices >= mesh.corners_per_primitive);
     MESHC_ASSERT(all_have_rows(mesh.vertices.channels, mesh.vertices.size()));
 
-    // Blocks of different groups never share a batch.
-    struct LevelBlock {
-        Index level;
-        Block* block;
-    };
-    std::map<Index, std::vector<LevelBlock>> groups;
+    BlockGroups groups;
     const bool by_material = mesh.vertices.size() > max_16_bit_vertices || has_morphs(mesh.vertices);
     for (Index level = 0; level < mesh.levels.size(); ++level) {
         for (Block& block : mesh.levels[level].blocks) {
@@ -219,6 +234,10 @@ std::vector<Batch> make_batches(IndexedMesh& mesh, BatchLimits limits) {
             groups[group].push_back({.level = level, .block = &block});
         }
     }
+
+    const bool has_joints = find_channel(mesh.vertices.channels, ChannelKind::joints) != nullptr;
+    if (mesh.vertices.size() <= limits.vertices && !has_joints)
+        return make_whole_batches(mesh, groups);
 
     BatchBuilder builder(mesh, limits);
     for (const auto& [group, blocks] : groups) {

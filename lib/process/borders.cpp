@@ -1,5 +1,6 @@
 #include "lib/process/borders.h"
 
+#include "formats/support/groups.h"
 #include "lib/process/triangle_corners.h"
 
 #include <algorithm>

@@ -9,16 +9,6 @@
 namespace meshc {
 namespace {
 
-template <class Predicate>
-bool any_face(const Mesh& mesh, const Predicate& predicate) {
-    std::atomic<bool> found = false;
-    parallel_for(mesh.face_count(), [&](Index face) {
-        if (predicate(face))
-            found = true;
-    });
-    return found;
-}
-
 bool has_repeated_corner(const Mesh& mesh, Index face) {
     if (mesh.face_size(face) < 2)
         return false;
@@ -49,7 +39,7 @@ void append_unrepeated_corners(const Mesh& mesh, Index face, Array<Index>& corne
 
 void remove_repeated_corners(Mesh& mesh) {
     MESHC_ASSERT(array_sizes_agree(mesh));
-    if (!any_face(mesh, [&](Index face) { return has_repeated_corner(mesh, face); }))
+    if (!parallel_any(mesh.face_count(), [&](Index face) { return has_repeated_corner(mesh, face); }))
         return;
     const auto select = [&](Index face, Array<Index>& corners) { append_unrepeated_corners(mesh, face, corners); };
     replace_faces(mesh, filter_corners(mesh, select));
@@ -60,7 +50,7 @@ Mesh extract_faces(Mesh& mesh, Index size) {
     MESHC_ASSERT(array_sizes_agree(mesh));
     const auto has_size = [&](Index face) { return mesh.face_size(face) == size; };
     const auto has_other_size = [&](Index face) { return mesh.face_size(face) != size; };
-    if (!any_face(mesh, has_size))
+    if (!parallel_any(mesh.face_count(), has_size))
         return {};
     Mesh extracted = filter_faces(mesh, has_size);
     replace_faces(mesh, filter_faces(mesh, has_other_size));

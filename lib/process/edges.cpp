@@ -1,6 +1,7 @@
 #include "lib/process/edges.h"
 
 #include "formats/support/assert.h"
+#include "formats/support/groups.h"
 #include "lib/process/contracts.h"
 
 #include <algorithm>

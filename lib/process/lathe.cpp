@@ -3,6 +3,7 @@
 #include "formats/support/trigonometry.h"
 
 #include "formats/support/assert.h"
+#include "formats/support/groups.h"
 #include "lib/process/contracts.h"
 
 namespace meshc {

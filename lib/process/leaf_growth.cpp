@@ -1,5 +1,6 @@
 #include "lib/process/leaf_growth.h"
 
+#include "formats/support/renumbering.h"
 #include "lib/process/indexed_mesh.h"
 
 #include <algorithm>

@@ -3,6 +3,8 @@
 // comparisons, so its result is the same everywhere.
 #include "lib/process/morph_split.h"
 
+#include "formats/support/renumbering.h"
+
 #include <algorithm>
 #include <bit>
 #include <optional>

@@ -19,6 +19,13 @@ float min_cosine_for(float degrees) {
     return std::min(cosine, 1 - cosine_tolerance); // Equal normals must always be grouped.
 }
 
+/// The cosine of half the angle, with a margin for rounding. Its cone is kept well within a hemisphere, so that no sum
+/// of normals in it comes near zero.
+float half_angle_cosine(float cosine) {
+    constexpr float margin = 1e-4F;
+    return std::sqrt((1 + std::max(cosine, 0.0F)) / 2) + margin;
+}
+
 /// The distance between two unit vectors that have this cosine, with a margin for rounding.
 float chord_length(float cosine) {
     return std::sqrt(2 * (1 - cosine + 2 * cosine_tolerance));
@@ -36,7 +43,8 @@ std::uint64_t cell_key(glm::ivec3 cell) {
 } // namespace
 
 NormalGroups::NormalGroups(float degrees)
-    : min_cosine_(min_cosine_for(degrees)), search_radius_(chord_length(min_cosine_)) {}
+    : min_cosine_(min_cosine_for(degrees)), min_cosine_to_first_(half_angle_cosine(min_cosine_)),
+      search_radius_(chord_length(min_cosine_)) {}
 
 /// A cell is as wide as a search, which therefore covers about two cells on each axis.
 glm::ivec3 NormalGroups::cell_of(Vec3 direction) const {

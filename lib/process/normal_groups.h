@@ -35,6 +35,10 @@ public:
         return group;
     }
 
+    /// Whether a face is within half the smoothing angle of the point's first. If all of them are, then so is their
+    /// running mean, and they form one group.
+    bool is_near_first(Vec3 first, Vec3 normal) const { return glm::dot(first, normal) >= min_cosine_to_first_; }
+
     /// The group's unit mean normal.
     Vec3 direction(Index group) const { return groups_[group].direction; }
 
@@ -76,6 +80,7 @@ private:
     glm::ivec3 cell_of(Vec3 direction) const;
 
     float min_cosine_;
+    float min_cosine_to_first_;
     float search_radius_; ///< No accepted normal is farther than this from its group's direction.
     std::vector<Group> groups_;
     std::unordered_map<std::uint64_t, std::vector<Index>> cells_;

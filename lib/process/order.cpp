@@ -3,76 +3,56 @@
 #include "lib/process/order.h"
 
 #include "formats/support/assert.h"
+#include "formats/support/renumbering.h"
 #include "formats/support/system/parallel.h"
+#include "lib/process/chunks.h"
 
 #include <meshoptimizer.h>
 
-#include <array>
+#include <mutex>
 
 namespace meshc {
 namespace {
 
-/// Large enough that the splits add under 1 % to the cache misses.
-constexpr std::size_t max_triangles_per_chunk = 65536;
-
-/// Each task needs a table as large as the vertex pool, so their number is bounded.
-constexpr std::size_t max_tasks = 32;
+/// Large enough that the splits add under 1 % to the cache misses, and small enough for the processor's own cache.
+constexpr std::size_t triangles_per_chunk = 32768;
 
 constexpr unsigned fifo_cache_size = 16;
 
 /// The factor by which ordering for overdraw may increase the cache misses.
 constexpr float overdraw_threshold = 1.05F;
 
-struct Triangle {
-    Index a, b, c;
-};
-static_assert(sizeof(Triangle) == 3 * sizeof(Index), "index lists are viewed as triangles");
+/// Lends renumberings to tasks. Each has a table as large as the vertex pool, so no more are made than run at once.
+class RenumberingStore {
+public:
+    explicit RenumberingStore(std::size_t pool_size) : pool_size_(pool_size) {}
 
-using Chunk = std::span<Triangle>;
-
-struct SplitPlane {
-    int axis;
-    float position;
-};
-
-/// Estimates the longest axis and the median along it, from the first corners of a sample of the triangles.
-SplitPlane choose_split_plane(Chunk triangles, std::span<const Vec3> positions) {
-    constexpr std::size_t sample_count = 1021; // A prime, so that the samples do not follow the rows of a grid.
-    std::vector<Vec3> samples(sample_count);
-    for (std::size_t sample = 0; sample < sample_count; ++sample) {
-        const Triangle& triangle = triangles[sample * triangles.size() / sample_count];
-        samples[sample] = positions[triangle.a];
+    /// Gives the vertices local indices, and returns the pool's vertex for each of those.
+    Array<Index> renumber(std::span<Index> vertices) {
+        Renumbering renumbering = borrow();
+        renumbering.renumber(vertices);
+        Array<Index> used = renumbering.finish();
+        const std::scoped_lock lock(mutex_);
+        idle_.push_back(std::move(renumbering));
+        return used;
     }
 
-    const int axis = box_of(samples).longest_axis();
-    const auto median = samples.begin() + sample_count / 2;
-    std::nth_element(samples.begin(), median, samples.end(), [&](Vec3 a, Vec3 b) { return a[axis] < b[axis]; });
-    return {.axis = axis, .position = (*median)[axis]};
-}
-
-/// Halves the triangles recursively until each part is small enough, and appends the parts to `chunks`.
-void split_into_chunks(Chunk triangles, std::span<const Vec3> positions, std::vector<Chunk>& chunks) {
-    if (triangles.size() <= max_triangles_per_chunk) {
-        chunks.push_back(triangles);
-        return;
+private:
+    Renumbering borrow() {
+        std::unique_lock lock(mutex_);
+        if (idle_.empty()) {
+            lock.unlock();
+            return Renumbering(pool_size_);
+        }
+        Renumbering renumbering = std::move(idle_.back());
+        idle_.pop_back();
+        return renumbering;
     }
 
-    const SplitPlane plane = choose_split_plane(triangles, positions);
-    const auto is_below = [&](const Triangle& triangle) { return positions[triangle.a][plane.axis] < plane.position; };
-    std::size_t below_count = move_to_front(triangles, is_below);
-
-    // The split is uneven when many first corners lie on the plane, as those of a fan do.
-    const std::size_t eighth = triangles.size() / 8;
-    const bool is_uneven = below_count < eighth || below_count > 7 * eighth;
-    if (is_uneven)
-        below_count = triangles.size() / 2;
-
-    const std::array<Chunk, 2> halves = {triangles.first(below_count), triangles.subspan(below_count)};
-    std::array<std::vector<Chunk>, 2> results;
-    parallel_tasks(2, [&](Index half) { split_into_chunks(halves[half], positions, results[half]); });
-    append(chunks, results[0]);
-    append(chunks, results[1]);
-}
+    std::size_t pool_size_;
+    std::mutex mutex_;
+    std::vector<Renumbering> idle_;
+};
 
 /// The time of the adaptive methods is quadratic in the number of triangles at a vertex. So the centre of a large fan
 /// gets a separate local index in each triangle, and the rim decides their order. `vertices` maps local indices to the
@@ -106,13 +86,10 @@ void order_triangles(OrderMethod method, std::span<const Index> indices, std::si
     }
 }
 
-void order_chunk(Chunk triangles, std::span<const Vec3> positions, OrderGoals goals, Renumbering& renumbering) {
+void order_chunk(std::span<Index> indices, std::span<const Vec3> positions, OrderGoals goals, RenumberingStore& store) {
     // With local indices, meshoptimizer's tables are as large as the chunk rather than the pool.
-    const std::span<Index> indices(reinterpret_cast<Index*>(triangles.data()), 3 * triangles.size());
-    Array<Index> local_indices(indices.size());
-    for (std::size_t at = 0; at < indices.size(); ++at)
-        local_indices[at] = renumbering(indices[at]);
-    Array<Index> vertices = renumbering.finish();
+    Array<Index> local_indices(indices.begin(), indices.end());
+    Array<Index> vertices = store.renumber(local_indices);
     if (goals.method != OrderMethod::fifo)
         split_high_valence_vertices(local_indices, vertices);
 
@@ -130,20 +107,20 @@ void order_chunk(Chunk triangles, std::span<const Vec3> positions, OrderGoals go
 } // namespace
 
 void order_for_cache(std::span<Block* const> blocks, std::span<const Vec3> positions, OrderGoals goals) {
-    std::vector<Chunk> chunks;
+    std::vector<std::span<Index>> chunks;
+    std::size_t index_count = 0;
     for (Block* block : blocks) {
         MESHC_ASSERT(!block->indices.empty());
-        MESHC_ASSERT(block->indices.size() % 3 == 0);
-        const Chunk triangles(reinterpret_cast<Triangle*>(block->indices.data()), block->triangle_count());
-        split_into_chunks(triangles, positions, chunks);
+        append(chunks, split_into_chunks(block->indices, positions, triangles_per_chunk));
+        index_count += block->indices.size();
     }
 
-    const std::size_t worthwhile_tasks = positions.size() / items_per_task + 1;
-    const std::size_t task_count = std::min({chunks.size(), max_tasks, worthwhile_tasks});
+    // A small mesh gets one task, however many blocks it has.
+    const std::size_t task_count = std::min(chunks.size(), range_count(index_count));
+    RenumberingStore store(positions.size());
     parallel_tasks(task_count, [&](std::size_t task) {
-        Renumbering renumbering(positions.size());
         for (std::size_t chunk = task; chunk < chunks.size(); chunk += task_count)
-            order_chunk(chunks[chunk], positions, goals, renumbering);
+            order_chunk(chunks[chunk], positions, goals, store);
     });
 }
 

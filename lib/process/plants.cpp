@@ -1,6 +1,7 @@
 #include "lib/process/plants.h"
 
 #include "formats/scene/box_tree.h"
+#include "formats/support/groups.h"
 #include "lib/process/borders.h"
 #include "lib/process/disjoint_sets.h"
 

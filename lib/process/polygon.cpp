@@ -1,5 +1,7 @@
 #include "lib/process/polygon.h"
 
+#include <array>
+
 namespace meshc {
 namespace {
 
@@ -23,21 +25,85 @@ Vec3 ngon_normal(const Mesh& mesh, Index face) {
     return unit_or_zero(sum);
 }
 
-} // namespace
+/// One vector for each of several quads. With each component in an array of its own, compilers work on several at once.
+struct Lanes {
+    static constexpr Index count = 8;
+    std::array<float, count> x{}, y{}, z{};
 
-Vec3 face_normal(const Mesh& mesh, Index face) {
-    const auto position = [&](Index offset) { return mesh.position(mesh.face_starts[face] + offset); };
-    switch (mesh.face_size(face)) {
-    case 3: return triangle_normal(position(0), position(1), position(2));
-    case 4: return unit_or_zero(measure_quad(position(0), position(1), position(2), position(3)).normal_sum);
-    default: return ngon_normal(mesh, face);
+    Vec3 get(Index lane) const { return {x[lane], y[lane], z[lane]}; }
+
+    void put(Index lane, Vec3 vector) {
+        x[lane] = vector.x;
+        y[lane] = vector.y;
+        z[lane] = vector.z;
+    }
+};
+
+/// As `triangle_normal`, with no branch.
+Lanes triangle_normals(const Lanes& a, const Lanes& b, const Lanes& c) {
+    constexpr double tiny = 1e-300; // It keeps zero from being divided by zero. Any other area of floats absorbs it.
+    Lanes normals;
+    for (Index lane = 0; lane < Lanes::count; ++lane) {
+        const Vec3d area = area_vector(a.get(lane), b.get(lane), c.get(lane));
+        normals.put(lane, area * (1 / std::sqrt(squared_length(area) + tiny)));
+    }
+    return normals;
+}
+
+/// For up to `Lanes::count` quads, each given by its first corner.
+void measure_lanes(const Mesh& mesh, std::span<const Index> quads, QuadCuts* cuts) {
+    Lanes a, b, c, d;
+    for (Index lane = 0; lane < quads.size(); ++lane) {
+        a.put(lane, mesh.position(quads[lane]));
+        b.put(lane, mesh.position(quads[lane] + 1));
+        c.put(lane, mesh.position(quads[lane] + 2));
+        d.put(lane, mesh.position(quads[lane] + 3));
+    }
+    const std::array<Lanes, 4> normals = {triangle_normals(a, b, c), triangle_normals(a, c, d),
+                                          triangle_normals(b, c, d), triangle_normals(b, d, a)};
+    for (Index lane = 0; lane < quads.size(); ++lane) {
+        const float flatness_02 = glm::dot(normals[0].get(lane), normals[1].get(lane));
+        const float flatness_13 = glm::dot(normals[2].get(lane), normals[3].get(lane));
+        const std::size_t flatter = flatness_02 > flatness_13 ? 0 : 2;
+        const Vec3 normal_sum = normals[flatter].get(lane) + normals[flatter + 1].get(lane);
+        cuts[lane] = {.flatness_02 = flatness_02, .flatness_13 = flatness_13, .normal_sum = normal_sum};
     }
 }
 
-float corner_angle(const Mesh& mesh, Index face, Index corner, Vec3 normal) {
-    const Vec3 previous = mesh.position(mesh.previous_corner(face, corner));
-    const Vec3 next = mesh.position(mesh.next_corner(face, corner));
-    return static_cast<float>(interior_angle(previous, mesh.position(corner), next, normal));
+} // namespace
+
+Array<QuadCuts> measure_quads(const Mesh& mesh, Index begin, Index end) {
+    Array<Index> quads;
+    quads.reserve(end - begin);
+    for (Index face = begin; face < end; ++face)
+        if (mesh.face_size(face) == 4)
+            quads.push_back(mesh.face_starts[face]);
+
+    Array<QuadCuts> cuts(quads.size());
+    for (std::size_t first = 0; first < quads.size(); first += Lanes::count) {
+        const std::size_t count = std::min<std::size_t>(Lanes::count, quads.size() - first);
+        measure_lanes(mesh, std::span(quads).subspan(first, count), &cuts[first]);
+    }
+    return cuts;
+}
+
+Array<Vec3> face_normals(const Mesh& mesh, Index begin, Index end) {
+    const Array<QuadCuts> cuts = measure_quads(mesh, begin, end);
+    std::size_t quad = 0;
+    Array<Vec3> normals(end - begin);
+    for (Index face = begin; face < end; ++face) {
+        const Index first = mesh.face_starts[face];
+        Vec3& normal = normals[face - begin];
+        if (mesh.face_size(face) == 3) {
+            normal = triangle_normal(mesh.position(first), mesh.position(first + 1), mesh.position(first + 2));
+        } else if (mesh.face_size(face) == 4) {
+            normal = unit_or_zero(cuts[quad].normal_sum);
+            ++quad;
+        } else {
+            normal = ngon_normal(mesh, face);
+        }
+    }
+    return normals;
 }
 
 } // namespace meshc

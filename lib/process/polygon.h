@@ -14,21 +14,17 @@ struct QuadCuts {
     Vec3 normal_sum;
 };
 
-inline QuadCuts measure_quad(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
-    const Vec3 abc = triangle_normal(a, b, c);
-    const Vec3 acd = triangle_normal(a, c, d);
-    const Vec3 bcd = triangle_normal(b, c, d);
-    const Vec3 bda = triangle_normal(b, d, a);
-    const float flatness_02 = glm::dot(abc, acd);
-    const float flatness_13 = glm::dot(bcd, bda);
-    const Vec3 normal_sum = flatness_02 > flatness_13 ? abc + acd : bcd + bda;
-    return {.flatness_02 = flatness_02, .flatness_13 = flatness_13, .normal_sum = normal_sum};
-}
+/// The cuts of the quads among the faces from `begin` up to `end`, in order.
+Array<QuadCuts> measure_quads(const Mesh& mesh, Index begin, Index end);
 
-/// The unit normal that smoothing starts from; zero for a face with no area.
-Vec3 face_normal(const Mesh& mesh, Index face);
+/// The unit normals that smoothing starts from, for the faces from `begin` up to `end`. Zero for a face with no area.
+Array<Vec3> face_normals(const Mesh& mesh, Index begin, Index end);
 
 /// The interior angle at a corner of a face with this normal, in radians. It is over pi at a reflex corner.
-float corner_angle(const Mesh& mesh, Index face, Index corner, Vec3 normal);
+inline float corner_angle(const Mesh& mesh, Index face, Index corner, Vec3 normal) {
+    const Vec3 previous = mesh.position(mesh.previous_corner(face, corner));
+    const Vec3 next = mesh.position(mesh.next_corner(face, corner));
+    return static_cast<float>(interior_angle(previous, mesh.position(corner), next, normal));
+}
 
 } // namespace meshc

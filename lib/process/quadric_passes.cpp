@@ -3,6 +3,7 @@
 #include "lib/process/quadric_passes.h"
 
 #include "formats/support/assert.h"
+#include "formats/support/groups.h"
 #include "formats/support/system/parallel.h"
 #include "lib/process/edge_collapse.h"
 #include "lib/process/triangle_corners.h"

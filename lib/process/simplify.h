@@ -6,6 +6,7 @@
 // that, collapse_queue.h measures each collapse against samples of the surface.
 #pragma once
 
+#include "formats/support/groups.h"
 #include "lib/process/surface_samples.h"
 
 namespace meshc {

@@ -4,6 +4,7 @@
 #include "lib/process/simplify.h"
 
 #include "formats/support/assert.h"
+#include "formats/support/groups.h"
 #include "formats/support/system/parallel.h"
 #include "lib/process/triangle_corners.h"
 

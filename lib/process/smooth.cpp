@@ -1,6 +1,7 @@
 #include "lib/process/smooth.h"
 
 #include "formats/support/assert.h"
+#include "formats/support/groups.h"
 #include "formats/support/system/parallel.h"
 #include "lib/process/contracts.h"
 #include "lib/process/disjoint_sets.h"
@@ -19,11 +20,13 @@ constexpr Vec3 fallback_normal{0, 1, 0};
 
 /// Gives each corner its face's normal, or `if_no_area`.
 void shade_flat(const Mesh& mesh, Vec3 if_no_area, std::span<Vec3> normals) {
-    parallel_for(mesh.face_count(), [&](Index face) {
-        Vec3 normal = face_normal(mesh, face);
-        if (normal == Vec3(0))
-            normal = if_no_area;
-        std::fill_n(normals.begin() + mesh.face_starts[face], mesh.face_size(face), normal);
+    parallel_ranges(mesh.face_count(), [&](Index begin, Index end) {
+        const Array<Vec3> own_normals = face_normals(mesh, begin, end);
+        for (Index face = begin; face < end; ++face) {
+            const Vec3 own = own_normals[face - begin];
+            std::fill_n(normals.begin() + mesh.face_starts[face], mesh.face_size(face),
+                        own == Vec3(0) ? if_no_area : own);
+        }
     });
 }
 
@@ -92,6 +95,32 @@ public:
 
     /// Replaces the flat normal of each of these corners with the mean normal of its group.
     void smooth_fan(std::span<const Index> corners, std::span<Vec3> normals) {
+        if (corners.size() < 2 || !try_one_group(corners, normals))
+            smooth_in_groups(corners, normals);
+    }
+
+private:
+    float weight_of(Index corner) const { return weights_.empty() ? 1 : weights_[corner]; }
+
+    /// Most fans are nearly flat. They get what `smooth_in_groups` would give, without a running mean to normalise.
+    bool try_one_group(std::span<const Index> corners, std::span<Vec3> normals) const {
+        const Vec3 first = normals[corners[0]];
+        Vec3 sum = first * weight_of(corners[0]);
+        for (const Index corner : corners.subspan(1)) {
+            if (!groups_.is_near_first(first, normals[corner]))
+                return false;
+            sum += normals[corner] * weight_of(corner);
+        }
+        const float squared = squared_length(sum);
+        if (squared == 0)
+            return false;
+        const Vec3 mean = sum * (1 / std::sqrt(squared));
+        for (const Index corner : corners)
+            normals[corner] = mean;
+        return true;
+    }
+
+    void smooth_in_groups(std::span<const Index> corners, std::span<Vec3> normals) {
         groups_.clear();
         corner_groups_.resize(corners.size());
         bool has_group = false;
@@ -102,15 +131,13 @@ public:
                 corner_groups_[at] = 0; // A face with no area adds nothing, and takes the first group's normal.
                 continue;
             }
-            const float weight = weights_.empty() ? 1 : weights_[corner];
-            corner_groups_[at] = groups_.add(normal, weight);
+            corner_groups_[at] = groups_.add(normal, weight_of(corner));
             has_group = true;
         }
         for (std::size_t at = 0; at < corners.size(); ++at)
             normals[corners[at]] = has_group ? groups_.direction(corner_groups_[at]) : fallback_normal;
     }
 
-private:
     NormalGroups groups_;
     std::span<const float> weights_;
     Array<Index> corner_groups_;
@@ -151,8 +178,7 @@ void smooth(const Smoothing& smoothing, Mesh& mesh) {
     }
 
     const std::span<Vec3> normals = existing->as<Vec3>();
-    const bool any_missing = std::find(normals.begin(), normals.end(), Vec3(0)) != normals.end();
-    if (!any_missing)
+    if (!lacks_normals(mesh))
         return;
     const Channel computed = compute_normals(smoothing, mesh);
     const std::span<const Vec3> computed_normals = computed.as<Vec3>();

@@ -1,6 +1,7 @@
 #include "lib/process/surface_distance.h"
 
 #include "formats/support/assert.h"
+#include "formats/support/groups.h"
 #include "formats/support/system/parallel.h"
 #include "lib/process/triangle_corners.h"
 

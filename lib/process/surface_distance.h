@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/scene/box_tree.h"
+#include "formats/support/groups.h"
 
 #include <functional>
 

@@ -1,25 +1,39 @@
 #include "lib/process/weld.h"
 
 #include "formats/support/assert.h"
+#include "formats/support/buckets.h"
 #include "formats/support/system/parallel.h"
 #include "lib/process/contracts.h"
 
 #include <bit>
+#include <cstring>
 
 namespace meshc {
 namespace {
 
-/// More points than this are split by hash into two partitions, which are matched in parallel.
-constexpr std::size_t max_points_for_one_partition = 4 * items_per_task;
+/// A corner is compared with at most this many others at its point. The rest are matched through a hash table.
+constexpr Index max_corners_to_scan = 24;
 
-/// More corners than this at one point are matched through a hash table, rather than pair by pair.
-constexpr std::size_t max_corners_to_scan = 24;
+template <class Row>
+bool equal_rows(const float* values, std::size_t a, std::size_t b) {
+    const auto* const rows = reinterpret_cast<const Row*>(values);
+    // Most rows that are compared have the same bits, which is quicker to find.
+    return std::memcmp(&rows[a], &rows[b], sizeof(Row)) == 0 || rows[a] == rows[b];
+}
 
-bool equal_rows(const Channels& channels, Index a, Index b) {
-    for (const Channel& channel : channels)
-        for (Index component = 0; component < channel.width; ++component)
-            if (channel.row(a)[component] != channel.row(b)[component])
-                return false;
+inline bool equal_rows(const Channels& channels, Index a, Index b) {
+    for (const Channel& channel : channels) {
+        const float* const values = channel.values.data();
+        bool are_equal = false;
+        switch (channel.width) {
+        case 1: are_equal = equal_rows<float>(values, a, b); break;
+        case 2: are_equal = equal_rows<Vec2>(values, a, b); break;
+        case 3: are_equal = equal_rows<Vec3>(values, a, b); break;
+        default: are_equal = equal_rows<Vec4>(values, a, b);
+        }
+        if (!are_equal)
+            return false;
+    }
     return true;
 }
 
@@ -45,95 +59,111 @@ Array<Index> hash_points(std::span<const Vec3> points, const Channels& channels)
     return hashes;
 }
 
-/// The points whose hashes have `value` in their lowest `bits` bits. Equal points are always in the same partition.
-struct HashPartition {
-    int bits;
-    Index value;
+/// Sets `firsts` for those of a bucket's points that equal an earlier one, through a hash table with linear probing.
+void match_points(std::span<const Vec3> points, const Channels& channels, std::span<const Index> hashes,
+                  const Buckets& buckets, Index bucket, std::span<Index> firsts) {
+    struct Slot {
+        Index hash = 0;
+        Index point = no_index;
+    };
+    // The hashes are far apart in memory, and a loop of their own lets the processor load many at once.
+    std::vector<Slot> members;
+    members.reserve(buckets.item_count(bucket));
+    buckets.for_each_item(bucket, [&](Index point) { members.push_back({.hash = hashes[point], .point = point}); });
 
-    bool contains(Index hash) const {
-        const Index mask = (1U << bits) - 1;
-        return (hash & mask) == value;
-    }
-
-    /// The bits that differ within the partition.
-    Index remaining_bits(Index hash) const { return hash >> bits; }
-};
-
-Array<Index> points_in(HashPartition partition, std::span<const Index> hashes) {
-    // Every point is written and only members are counted, since a branch on a hash cannot be predicted.
-    Array<Index> members(hashes.size());
-    std::size_t count = 0;
-    for (Index point = 0; point < hashes.size(); ++point) {
-        members[count] = point;
-        count += partition.contains(hashes[point]) ? 1 : 0;
-    }
-    members.resize(count);
-    return members;
-}
-
-/// Sets `firsts` for the points of one partition, through a hash table with linear probing.
-void match_partition(std::span<const Vec3> points, const Channels& channels, std::span<const Index> hashes,
-                     HashPartition partition, std::span<Index> firsts) {
-    constexpr std::size_t prefetch_distance = 16;
-    const Array<Index> members = points_in(partition, hashes);
-    const std::size_t count = members.size();
-    Array<Index> table(std::bit_ceil(count + count / 2 + 1), no_index); // At most two thirds full.
+    std::vector<Slot> table(std::bit_ceil(3 * members.size() + 1)); // So empty that most points need one probe.
     const std::size_t slot_mask = table.size() - 1;
-
-    const auto first_slot = [&](Index point) { return partition.remaining_bits(hashes[point]) & slot_mask; };
-    const auto are_equal = [&](Index a, Index b) { return points[a] == points[b] && equal_rows(channels, a, b); };
-    for (std::size_t member = 0; member < count; ++member) {
-        const Index upcoming = members[std::min(member + prefetch_distance, count - 1)];
-        prefetch(&table[first_slot(upcoming)]);
-
-        const Index point = members[member];
-        std::size_t slot = first_slot(point);
-        while (table[slot] != no_index && !are_equal(table[slot], point))
+    for (const Slot& member : members) {
+        const Index hash = member.hash;
+        const Index point = member.point;
+        const auto holds_other_point = [&](const Slot& slot) {
+            if (slot.point == no_index)
+                return false;
+            return slot.hash != hash || points[slot.point] != points[point] || !equal_rows(channels, slot.point, point);
+        };
+        std::size_t slot = hash & slot_mask;
+        while (holds_other_point(table[slot]))
             slot = (slot + 1) & slot_mask;
-        if (table[slot] == no_index)
-            table[slot] = point;
-        firsts[point] = table[slot];
+        if (table[slot].point == no_index)
+            table[slot] = member;
+        else
+            firsts[point] = table[slot].point;
     }
 }
 
-/// Sets `firsts` for the corners of one point, which are in ascending order.
-void match_corners(const Channels& channels, std::span<const Index> corners, std::span<Index> firsts) {
-    if (corners.size() > max_corners_to_scan) {
-        const Array<Vec3> same_position(corners.size(), Vec3(0));
-        const Array<Index> local_firsts = first_equal_points(same_position, gather(channels, corners));
-        for (std::size_t at = 0; at < corners.size(); ++at)
-            firsts[corners[at]] = corners[local_firsts[at]];
-        return;
+/// Matches the corners of a range of points. Each point has a linked list of the distinct corners found so far.
+class CornerMatcher {
+public:
+    CornerMatcher(const Channels& channels, std::size_t point_count)
+        : channels_(channels), newest_(point_count, no_index) {}
+
+    /// The first corner that equals this one. `point` counts from the range's first, and corners must come in ascending
+    /// order. If the point's list is full, the result stands only until `match_overflow`.
+    Index match(Index point, Index corner) {
+        Index length = 0;
+        for (Index link = newest_[point]; link != no_index; link = links_[link].older) {
+            if (equal_rows(channels_, links_[link].corner, corner))
+                return links_[link].corner;
+            ++length;
+        }
+        if (length < max_corners_to_scan) {
+            links_.push_back({.corner = corner, .older = newest_[point]});
+            newest_[point] = count_of(links_) - 1;
+        } else {
+            overflow_corners_.push_back(corner);
+            overflow_points_.emplace_back(point / 65536, point % 65536, 0); // Floats hold each half exactly.
+        }
+        return corner;
     }
-    for (std::size_t at = 0; at < corners.size(); ++at) {
-        std::size_t match = 0;
-        while (match < at && !equal_rows(channels, corners[match], corners[at]))
-            ++match;
-        firsts[corners[at]] = corners[match];
+
+    /// Sets `firsts` for the corners that found their point's list full.
+    void match_overflow(std::span<Index> firsts) const {
+        if (overflow_corners_.empty())
+            return;
+        const Array<Index> local_firsts = first_equal_points(overflow_points_, gather(channels_, overflow_corners_));
+        for (std::size_t at = 0; at < overflow_corners_.size(); ++at)
+            firsts[overflow_corners_[at]] = overflow_corners_[local_firsts[at]];
     }
-}
+
+private:
+    struct Link {
+        Index corner;
+        Index older;
+    };
+
+    const Channels& channels_;
+    Array<Index> newest_; ///< For each point, the head of its list.
+    Array<Link> links_;
+    Array<Index> overflow_corners_;
+    Array<Vec3> overflow_points_; ///< The number of each one's point, in the form of a position.
+};
 
 } // namespace
 
 Array<Index> first_equal_points(std::span<const Vec3> points, const Channels& channels) {
     MESHC_ASSERT(all_have_rows(channels, points.size()));
+    constexpr std::uint64_t hash_count = std::uint64_t{1} << 32;
     const Array<Index> hashes = hash_points(points, channels);
-    const int partition_bits = points.size() > max_points_for_one_partition ? 1 : 0;
-    const std::size_t partition_count = std::size_t{1} << partition_bits;
-    Array<Index> firsts(points.size());
-    parallel_tasks(partition_count, [&](Index partition) {
-        match_partition(points, channels, hashes, {.bits = partition_bits, .value = partition}, firsts);
-    });
+    const Buckets buckets(hashes, hash_count, Buckets::size_for(2 * points.size()));
+    Array<Index> firsts = numbers_below(points.size());
+    parallel_tasks(buckets.size(),
+                   [&](Index bucket) { match_points(points, channels, hashes, buckets, bucket, firsts); });
     return firsts;
 }
 
 Array<Index> first_equal_corners(Array<Index> corner_points, std::size_t point_count, const Channels& channels) {
     MESHC_ASSERT(all_have_rows(channels, corner_points.size()));
     // Equal corners share a point, so each is compared only with the few others there.
-    const Groups corners_by_point = group_by(corner_points, point_count);
-    Array<Index> firsts = std::move(corner_points);
-    parallel_for(point_count, [&](Index point) { match_corners(channels, corners_by_point[point], firsts); });
-    return firsts;
+    const Buckets buckets(corner_points, point_count, Buckets::size_for(corner_points.size()));
+    parallel_tasks(buckets.size(), [&](Index bucket) {
+        const Index first_point = buckets.first_key(bucket);
+        CornerMatcher matcher(channels, buckets.key_count(bucket));
+        buckets.for_each_item(bucket, [&](Index corner) {
+            corner_points[corner] = matcher.match(corner_points[corner] - first_point, corner);
+        });
+        matcher.match_overflow(corner_points);
+    });
+    return corner_points;
 }
 
 Array<Index> number_firsts(std::span<Index> firsts) {

@@ -10,6 +10,9 @@ namespace {
 /// Threads that the budget in force may still start.
 thread_local std::atomic<int>* spare_threads = nullptr;
 
+/// The time that this thread has spent in loops, less the critical path of each.
+thread_local double divisible_seconds = 0;
+
 /// Takes one thread from the budget, unless none is left.
 bool try_take_thread(std::atomic<int>& spare) {
     int count = spare.load();
@@ -26,14 +29,22 @@ public:
 
     /// Runs tasks until none is left. Several threads may call it at once.
     void drain() {
+        double longest = 0;
         for (std::size_t index = next_++; index < count_; index = next_++) {
+            const Stopwatch stopwatch;
             try {
                 task_(static_cast<Index>(index));
             } catch (...) {
                 record_failure(index, std::current_exception());
             }
+            longest = std::max(longest, stopwatch.serial_seconds());
         }
+        const std::scoped_lock lock(mutex_);
+        longest_task_ = std::max(longest_task_, longest);
     }
+
+    /// In seconds. Ask only once no thread is draining the queue.
+    double longest_task() const { return longest_task_; }
 
     void rethrow() const {
         if (failure_)
@@ -56,6 +67,7 @@ private:
     std::mutex mutex_;
     std::exception_ptr failure_;
     std::size_t failed_index_ = 0;
+    double longest_task_ = 0;
 };
 
 /// Starts up to `max_threads` threads that drain the queue, as far as the budget in force allows.
@@ -89,8 +101,13 @@ ThreadBudget::~ThreadBudget() {
 }
 
 void parallel_tasks(std::size_t count, const std::function<void(Index)>& task) {
-    if (count == 0)
+    if (count <= 1) {
+        if (count == 1)
+            task(0);
         return;
+    }
+    const Stopwatch stopwatch;
+    const double divisible_before = divisible_seconds;
     TaskQueue queue(count, task);
     std::vector<std::jthread> threads = start_threads(queue, count - 1);
     queue.drain();
@@ -100,7 +117,18 @@ void parallel_tasks(std::size_t count, const std::function<void(Index)>& task) {
             thread.join();
         --*spare_threads;
     }
+    divisible_seconds = divisible_before + stopwatch.seconds() - queue.longest_task();
     queue.rethrow();
+}
+
+Stopwatch::Stopwatch() : start_(std::chrono::steady_clock::now()), divisible_at_start_(divisible_seconds) {}
+
+double Stopwatch::seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+double Stopwatch::serial_seconds() const {
+    return seconds() - (divisible_seconds - divisible_at_start_);
 }
 
 } // namespace meshc

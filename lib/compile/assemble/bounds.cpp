@@ -1,5 +1,7 @@
 #include "lib/compile/assemble/bounds.h"
 
+#include "formats/support/system/parallel.h"
+
 #include <bit>
 
 namespace meshc {
@@ -31,12 +33,20 @@ pack::Bounds to_bounds(const Box& box, double radius) {
 }
 
 pack::Bounds bounds_of_points(std::span<const Vec3> points) {
-    const Box box = box_of(points);
+    MESHC_ASSERT(!points.empty());
+    const auto range_box = [&](Index begin, Index end) { return box_of(points.subspan(begin, end - begin)); };
+    Box box;
+    for (const Box& part : map_ranges(points.size(), range_box))
+        box.add(part);
+
     const Vec3d center = box.center();
-    double max_squared_distance = 0;
-    for (const Vec3d point : points)
-        max_squared_distance = std::max(max_squared_distance, squared_length(point - center));
-    return to_bounds(box, std::sqrt(max_squared_distance));
+    const std::vector<double> squared_radii = map_ranges(points.size(), [&](Index begin, Index end) {
+        double farthest = 0;
+        for (const Vec3d point : points.subspan(begin, end - begin))
+            farthest = std::max(farthest, squared_length(point - center));
+        return farthest;
+    });
+    return to_bounds(box, std::sqrt(*std::max_element(squared_radii.begin(), squared_radii.end())));
 }
 
 pack::Bounds bounds_of_moved_points(const Transform& transform, const Array<Vec3>& points) {

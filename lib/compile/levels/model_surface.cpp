@@ -1,5 +1,6 @@
 #include "lib/compile/levels/model_surface.h"
 
+#include "formats/support/renumbering.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 #include "lib/compile/levels/posed_points.h"

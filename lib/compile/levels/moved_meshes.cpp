@@ -1,6 +1,7 @@
 #include "lib/compile/levels/moved_meshes.h"
 
 #include "formats/scene/skin.h"
+#include "formats/support/groups.h"
 #include "lib/process/blocks.h"
 #include "lib/process/triangulate.h"
 #include "lib/process/weld.h"
