@@ -29,6 +29,35 @@ Array<Index> select_vertices(Index vertex_count, Array<Index>& corners) {
     return vertices;
 }
 
+/// Removes the faces that use a vertex past the count, and returns how many there were. Also removes the triangles that
+/// repeat a vertex, as those that join strips do: they draw nothing, and must not become lines.
+Index remove_undrawable_faces(Index face_size, Index vertex_count, Array<Index>& corners) {
+    const auto vertices_of = [&](std::size_t face) { return std::span(corners).subspan(face * face_size, face_size); };
+    const auto is_out_of_range = [&](Index face) {
+        const std::span<const Index> vertices = vertices_of(face);
+        return *std::max_element(vertices.begin(), vertices.end()) >= vertex_count;
+    };
+    const auto is_collapsed = [&](Index face) {
+        const std::span<const Index> vertices = vertices_of(face);
+        return face_size == 3 &&
+               (vertices[0] == vertices[1] || vertices[1] == vertices[2] || vertices[2] == vertices[0]);
+    };
+    const std::size_t face_count = corners.size() / face_size;
+    if (!parallel_any(face_count, [&](Index face) { return is_out_of_range(face) || is_collapsed(face); }))
+        return 0;
+
+    Array<Index> kept;
+    Index out_of_range_count = 0;
+    for (Index face = 0; face < face_count; ++face) {
+        if (is_out_of_range(face))
+            ++out_of_range_count;
+        else if (!is_collapsed(face))
+            append(kept, vertices_of(face));
+    }
+    corners = std::move(kept);
+    return out_of_range_count;
+}
+
 Vec4 left_handed_row(Vec4 row) {
     return {to_left_handed(row), 0};
 }
@@ -104,26 +133,16 @@ Array<Index> PrimitiveReader::read_corners() {
         warn("polygon-size", "has a list of vertices that ends in the middle of a face; that face is left out");
     const Index face_size = corners_per_face(mode_);
     const Index face_count = count_faces(mode_, list_length_);
-    Array<Index> corners;
-    corners.reserve(std::size_t{face_count} * face_size);
-    Index bad_face_count = 0;
-    for (Index face = 0; face < face_count; ++face) {
-        std::array<Index, 3> vertices = face_corners(mode_, list_length_, face);
-        bool is_in_range = true;
-        for (Index& vertex : std::span(vertices).first(face_size)) {
-            if (indices_)
-                vertex = static_cast<Index>(indices_->stored(vertex));
-            is_in_range = is_in_range && vertex < positions_.count;
+    Array<Index> corners(std::size_t{face_count} * face_size);
+    parallel_for(face_count, [&](Index face) {
+        const std::array<Index, 3> places = face_corners(mode_, list_length_, face);
+        for (Index corner = 0; corner < face_size; ++corner) {
+            const Index place = places[corner];
+            corners[std::size_t{face} * face_size + corner] =
+                indices_ ? static_cast<Index>(indices_->stored(place)) : place;
         }
-        // Such triangles join strips. They draw nothing, and must not become lines.
-        const auto [a, b, c] = vertices;
-        const bool is_collapsed = face_size == 3 && (a == b || b == c || c == a);
-        if (!is_in_range)
-            ++bad_face_count;
-        else if (!is_collapsed)
-            append(corners, std::span(vertices).first(face_size));
-    }
-
+    });
+    const Index bad_face_count = remove_undrawable_faces(face_size, positions_.count, corners);
     if (bad_face_count > 0 && corners.empty())
         json_.fail("bad-index", fmt::format("has indices past its {}", counted(positions_.count, "vertex")));
     if (bad_face_count > 0)

@@ -3,6 +3,7 @@
 
 #include "formats/obj/keywords.h"
 #include "formats/scene/geometry.h"
+#include "formats/support/array.h"
 #include "formats/support/diagnostics.h"
 
 namespace meshc::obj {

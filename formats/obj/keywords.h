@@ -1,7 +1,5 @@
-// The kinds of statement in an OBJ file, and counting them without parsing their arguments.
+// The kinds of statement in an OBJ file.
 #pragma once
-
-#include "formats/support/array.h"
 
 #include <string_view>
 
@@ -18,19 +16,19 @@ constexpr bool is_end_mark(char byte) {
 /// `word` is the first of a statement, in any letter case.
 Keyword to_keyword(std::string_view word);
 
-struct Counts {
-    Index lines = 0;
-    Index points = 0;
-    Index uvs = 0;
-    Index normals = 0;
-    Index elements = 0; ///< `f`, `l` and `p` statements.
-
-    Counts& operator+=(const Counts& more);
-};
-
-Counts count_statements(std::string_view text);
-
-/// The corners of all its faces, lines and points. It is slower than `count_statements`.
-std::uint64_t count_corners(std::string_view text);
+/// Recognises only the commonest starts of a line: `f`, `v`, `vt` or `vn`, and a space. Any other is `unknown`.
+constexpr Keyword plain_keyword_at(std::string_view text) {
+    if (text.size() < 3)
+        return Keyword::unknown;
+    if (text[0] == 'f' && text[1] == ' ')
+        return Keyword::f;
+    if (text[0] == 'v' && text[1] == ' ')
+        return Keyword::v;
+    if (text[0] == 'v' && text[1] == 't' && text[2] == ' ')
+        return Keyword::vt;
+    if (text[0] == 'v' && text[1] == 'n' && text[2] == ' ')
+        return Keyword::vn;
+    return Keyword::unknown;
+}
 
 } // namespace meshc::obj

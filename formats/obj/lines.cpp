@@ -31,6 +31,12 @@ bool is_continued(std::string_view line) {
 Lines::Lines(std::string_view text, std::uint32_t first_line)
     : text_(text), next_lf_(text.find('\n')), next_cr_(text.find('\r')), next_line_(first_line) {}
 
+std::string_view Lines::next() {
+    line_ = next_line_;
+    const std::string_view line = take_line();
+    return is_continued(line) ? join_lines(line) : line;
+}
+
 std::string_view Lines::take_line() {
     if (next_lf_ < offset_)
         next_lf_ = text_.find('\n', offset_);
@@ -48,8 +54,6 @@ std::string_view Lines::take_line() {
 
 /// A backslash that no line follows stays in the statement.
 std::string_view Lines::join_lines(std::string_view first) {
-    if (!is_continued(first))
-        return first;
     joined_.clear();
     std::string_view line = first;
     while (is_continued(line) && !at_end()) {

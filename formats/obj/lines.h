@@ -9,10 +9,6 @@
 
 namespace meshc::obj {
 
-constexpr bool is_blank(char byte) {
-    return byte == ' ' || byte == '\t';
-}
-
 /// Splits a text into statements. Lines end with LF, CR LF or CR, and a backslash at the end of one joins it to the
 /// next.
 class Lines {
@@ -22,12 +18,7 @@ public:
     bool at_end() const { return offset_ == text_.size(); }
 
     /// The next statement, without its line end. It is valid until the next call.
-    std::string_view next() {
-        line_ = next_line_;
-        const std::string_view line = take_line();
-        const bool may_be_continued = !line.empty() && (line.back() == '\\' || is_blank(line.back()));
-        return may_be_continued ? join_lines(line) : line;
-    }
+    std::string_view next();
 
     /// The text from the next statement on.
     std::string_view rest() const { return {text_.data() + offset_, text_.size() - offset_}; }
@@ -63,6 +54,10 @@ private:
     bool is_unterminated_ = false;
     std::string joined_;
 };
+
+constexpr bool is_blank(char byte) {
+    return byte == ' ' || byte == '\t';
+}
 
 inline void skip_blanks(std::string_view& text) {
     while (!text.empty() && is_blank(text.front()))

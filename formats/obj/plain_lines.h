@@ -3,6 +3,7 @@
 // any other form, or near the end of the text; the line is then for the full parser.
 #pragma once
 
+#include "formats/obj/counts.h"
 #include "formats/obj/document.h"
 #include "formats/support/plain_numbers.h"
 

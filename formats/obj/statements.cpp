@@ -47,14 +47,13 @@ private:
         const std::string_view text = lines_.rest();
         const char* const end = text.data() + text.size();
         const char* next = nullptr;
-        if (text.starts_with("f "))
-            next = take_plain_face(text.data() + 1, end);
-        else if (text.starts_with("v "))
-            next = take_plain_numbers<3>(text.data() + 1, end, &PieceParser::add_point);
-        else if (text.starts_with("vn "))
-            next = take_plain_numbers<3>(text.data() + 2, end, &PieceParser::add_normal);
-        else if (text.starts_with("vt "))
-            next = take_plain_numbers<2>(text.data() + 2, end, &PieceParser::add_uv);
+        switch (plain_keyword_at(text)) {
+        case Keyword::f: next = take_plain_face(text.data() + 1, end); break;
+        case Keyword::v: next = take_plain_numbers<3>(text.data() + 1, end, &PieceParser::add_point); break;
+        case Keyword::vn: next = take_plain_numbers<3>(text.data() + 2, end, &PieceParser::add_normal); break;
+        case Keyword::vt: next = take_plain_numbers<2>(text.data() + 2, end, &PieceParser::add_uv); break;
+        default: break;
+        }
         if (next == nullptr)
             return false;
         lines_.skip_line(static_cast<std::size_t>(next - text.data()));

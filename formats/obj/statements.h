@@ -2,6 +2,7 @@
 // what its relative indices mean before any is parsed.
 #pragma once
 
+#include "formats/obj/counts.h"
 #include "formats/obj/document.h"
 
 #include <map>

@@ -2,8 +2,10 @@
 
 #include "formats/support/assert.h"
 #include "formats/support/system/parallel.h"
+#include "formats/support/trigonometry.h"
 
 #include <algorithm>
+#include <numbers>
 
 namespace meshc {
 namespace {
@@ -31,6 +33,17 @@ Vec3d area_vector(const Mesh& mesh, Index face) {
     for (Index corner = first + 2; corner < mesh.face_starts[face + 1]; ++corner)
         sum += area_vector(mesh.position(first), mesh.position(corner - 1), mesh.position(corner));
     return sum;
+}
+
+double interior_angle(Vec3d previous, Vec3d here, Vec3d next, Vec3d normal) {
+    // Between edges that are closer to parallel than this, the direction of the cross product is only rounding error.
+    constexpr double min_reliable_angle = 1e-3;
+    const Vec3d to_next = next - here;
+    const Vec3d to_previous = previous - here;
+    const Vec3d cross = glm::cross(to_next, to_previous);
+    const double angle = portable_atan2(glm::length(cross), glm::dot(to_next, to_previous));
+    const bool is_reflex = glm::dot(cross, normal) < 0 && angle > min_reliable_angle;
+    return is_reflex ? 2 * std::numbers::pi - angle : angle;
 }
 
 Array<Index> faces_of_corners(const Mesh& mesh) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "formats/scene/channel.h"
-#include "formats/support/trigonometry.h"
 
 #include <algorithm>
 
@@ -49,16 +48,7 @@ Vec3d area_vector(const Mesh& mesh, Index face);
 
 /// The interior angle, in radians, at the corner `here` of a polygon with this normal. It is over pi at a reflex
 /// corner.
-inline double interior_angle(Vec3d previous, Vec3d here, Vec3d next, Vec3d normal) {
-    // Between edges that are closer to parallel than this, the direction of the cross product is only rounding error.
-    constexpr double min_reliable_angle = 1e-3;
-    const Vec3d to_next = next - here;
-    const Vec3d to_previous = previous - here;
-    const Vec3d cross = glm::cross(to_next, to_previous);
-    const double angle = portable_atan2(glm::length(cross), glm::dot(to_next, to_previous));
-    const bool is_reflex = glm::dot(cross, normal) < 0 && angle > min_reliable_angle;
-    return is_reflex ? 2 * std::numbers::pi - angle : angle;
-}
+double interior_angle(Vec3d previous, Vec3d here, Vec3d next, Vec3d normal);
 
 /// The face that each corner belongs to.
 Array<Index> faces_of_corners(const Mesh& mesh);

@@ -43,6 +43,13 @@ std::size_t Buckets::key_count(Index bucket) const {
     return static_cast<std::size_t>(std::min(std::uint64_t{1} << shift_, key_count_ - first_key(bucket)));
 }
 
+Array<Buckets::Run> Buckets::runs_of(Index bucket) const {
+    Array<Run> runs;
+    for (const Slice& slice : slices_)
+        runs.insert(runs.end(), slice.runs.data() + slice.starts[bucket], slice.runs.data() + slice.starts[bucket + 1]);
+    return runs;
+}
+
 Array<Buckets::Run> Buckets::find_runs(std::span<const Index> keys, Run items) const {
     if (size_ == 1)
         return {items};

@@ -8,6 +8,12 @@ namespace meshc {
 /// can work on different buckets without locks, and a table for one bucket's keys stays in the processor's cache.
 class Buckets {
 public:
+    /// Consecutive items of one bucket. In most meshes, neighbouring corners have similar keys, so runs are long.
+    struct Run {
+        Index begin;
+        Index end;
+    };
+
     /// Item n has `keys[n]`, which is below `key_count`. There are from 1 to `max_size` buckets.
     Buckets(std::span<const Index> keys, std::uint64_t key_count, std::size_t max_size);
 
@@ -22,31 +28,15 @@ public:
     Index items_before(Index bucket) const { return items_before_[bucket]; }
     Index item_count(Index bucket) const { return items_before_[bucket + 1] - items_before_[bucket]; }
 
-    /// Calls `visit(item)` for the bucket's items, in ascending order.
-    template <class Visit>
-    void for_each_item(Index bucket, const Visit& visit) const {
-        for (const Slice& slice : slices_)
-            for (const Run run : slice.runs_of(bucket))
-                for (Index item = run.begin; item < run.end; ++item)
-                    visit(item);
-    }
+    /// The bucket's items, in ascending order.
+    Array<Run> runs_of(Index bucket) const;
 
 private:
-    /// Consecutive items of one bucket. In most meshes, neighbouring corners have similar keys, so runs are long.
-    struct Run {
-        Index begin;
-        Index end;
-    };
-
     /// The runs in one stretch of the items, sorted by bucket.
     struct Slice {
         Array<Run> runs;
-        Array<Index> starts;
-        Array<Index> item_counts;
-
-        std::span<const Run> runs_of(Index bucket) const {
-            return {runs.data() + starts[bucket], runs.data() + starts[bucket + 1]};
-        }
+        Array<Index> starts;      ///< Where each bucket's are.
+        Array<Index> item_counts; ///< For each bucket.
     };
 
     Index bucket_of(Index key) const { return static_cast<Index>(std::uint64_t{key} >> shift_); }

@@ -10,7 +10,11 @@ namespace {
 void sort_bucket(std::span<const Index> keys, const Buckets& buckets, Index bucket, Groups& groups) {
     const Index first_key = buckets.first_key(bucket);
     Array<Index> cursors(buckets.key_count(bucket), 0);
-    buckets.for_each_item(bucket, [&](Index member) { ++cursors[keys[member] - first_key]; });
+    const Array<Buckets::Run> runs = buckets.runs_of(bucket);
+    for (const Buckets::Run run : runs)
+        for (Index member = run.begin; member < run.end; ++member)
+            ++cursors[keys[member] - first_key];
+
     Index start = buckets.items_before(bucket);
     for (Index& cursor : cursors) {
         const Index count = cursor;
@@ -18,10 +22,13 @@ void sort_bucket(std::span<const Index> keys, const Buckets& buckets, Index buck
         start += count;
     }
     std::copy(cursors.begin(), cursors.end(), groups.starts.begin() + first_key);
-    buckets.for_each_item(bucket, [&](Index member) {
-        const Index slot = cursors[keys[member] - first_key]++;
-        groups.members[slot] = member;
-    });
+
+    for (const Buckets::Run run : runs) {
+        for (Index member = run.begin; member < run.end; ++member) {
+            const Index slot = cursors[keys[member] - first_key]++;
+            groups.members[slot] = member;
+        }
+    }
 }
 
 } // namespace

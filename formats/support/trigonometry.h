@@ -30,14 +30,11 @@ inline double portable_atan(double x) {
     return x * (std::numbers::pi / 4 + (1 - s) * (low + high * s4));
 }
 
-/// `atan2` for y >= 0, in radians, to within 1e-8. It runs for every corner of a mesh, whose angles are often just over
-/// or under a right angle, so it does not branch on that.
+/// `atan2` for y >= 0, in radians, to within 1e-8. It has no branch, so compilers can work on several angles at once.
 inline double portable_atan2(double y, double x) {
-    const double sum = std::abs(x) + y;
-    if (sum == 0)
-        return 0;
-    const double from_y_axis = std::numbers::pi / 4 + portable_atan((std::abs(x) - y) / sum);
-    return std::numbers::pi / 2 - std::copysign(from_y_axis, x);
+    const double across = x + 1e-300; // So that (0, 0) and (0, -0) give 0.
+    const double from_y_axis = std::numbers::pi / 4 + portable_atan((std::abs(across) - y) / (std::abs(across) + y));
+    return std::numbers::pi / 2 - std::copysign(from_y_axis, across);
 }
 
 } // namespace meshc

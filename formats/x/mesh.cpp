@@ -1,6 +1,7 @@
 #include "formats/scene/finite.h"
 #include "formats/scene/origin.h"
 #include "formats/support/limits.h"
+#include "formats/support/system/parallel.h"
 #include "formats/x/document.h"
 #include "formats/x/fans.h"
 #include "formats/x/vertex_data.h"
@@ -25,11 +26,16 @@ Array<Vector> read_vectors(Scanner& scanner) {
     return vectors;
 }
 
-Index read_index(Scanner& scanner, std::size_t count, std::string_view noun) {
+/// Apart from `read_index`, to keep that small enough to inline.
+[[noreturn]] void fail_index(const Scanner& scanner, Index index, std::size_t count, std::string_view noun) {
+    scanner.fail("bad-index", fmt::format("{} {} does not exist: the mesh has {}, numbered from 0", noun, index,
+                                          counted(count, noun)));
+}
+
+inline Index read_index(Scanner& scanner, std::size_t count, std::string_view noun) {
     const Index index = scanner.integer();
     if (index >= count)
-        scanner.fail("bad-index", fmt::format("{} {} does not exist: the mesh has {}, numbered from 0", noun, index,
-                                              counted(count, noun)));
+        fail_index(scanner, index, count, noun);
     return index;
 }
 
@@ -39,6 +45,8 @@ Mesh read_faces(Scanner& scanner, std::size_t count, std::string_view noun) {
     const Index face_count = scanner.count(2);
     limits::check_corners(face_count, "a mesh", scanner.line());
     faces.corner_points.reserve(std::size_t{3} * face_count);
+    faces.face_starts.reserve(std::size_t{1} + face_count);
+    faces.face_materials.reserve(face_count);
     for (Index face = 0; face < face_count; ++face) {
         const Index size = scanner.integer();
         if (size == 0 || size > limits::polygon_corners)
@@ -135,10 +143,10 @@ private:
                 line);
             return;
         }
-        Channel& channel = ensure_channel(mesh_.corner_channels, ChannelKind::normal, 0, mesh_.corner_count());
-        const std::span<Vec3> corner_normals = channel.as<Vec3>();
-        for (Index corner = 0; corner < corner_normals.size(); ++corner)
-            corner_normals[corner] = normals[faces.corner_points[corner]];
+        erase_channels(mesh_.corner_channels, {ChannelKind::normal});
+        const std::span<Vec3> rows =
+            mesh_.corner_channels.emplace_back(ChannelKind::normal, 0, mesh_.corner_count()).as<Vec3>();
+        parallel_for(rows.size(), [&](Index corner) { rows[corner] = normals[faces.corner_points[corner]]; });
     }
 
     Channel& add_set(ChannelKind kind) {

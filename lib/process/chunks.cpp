@@ -4,7 +4,6 @@
 #include "formats/support/system/parallel.h"
 
 #include <bit>
-#include <cstring>
 
 namespace meshc {
 namespace {
@@ -110,10 +109,8 @@ std::vector<std::span<Index>> split_into_chunks(Array<Index>& indices, std::span
     Array<Index> sorted(indices.size());
     parallel_tasks(leaves.size(), [&](Index leaf) {
         Index* next = sorted.data() + std::size_t{3} * leaves.items_before(leaf);
-        leaves.for_each_item(leaf, [&](std::size_t triangle) {
-            std::memcpy(next, &indices[3 * triangle], 3 * sizeof(Index));
-            next += 3;
-        });
+        for (const Buckets::Run run : leaves.runs_of(leaf))
+            next = std::copy_n(&indices[std::size_t{3} * run.begin], std::size_t{3} * (run.end - run.begin), next);
     });
     indices = std::move(sorted);
 

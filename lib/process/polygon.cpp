@@ -1,5 +1,8 @@
 #include "lib/process/polygon.h"
 
+#include "formats/support/system/parallel.h"
+#include "formats/support/trigonometry.h"
+
 #include <array>
 
 namespace meshc {
@@ -70,6 +73,38 @@ void measure_lanes(const Mesh& mesh, std::span<const Index> quads, QuadCuts* cut
     }
 }
 
+/// Sets `angles` for the corners of the faces from `begin` up to `end`.
+void measure_corners(const Mesh& mesh, Index begin, Index end, std::span<const Vec3> flat_normals,
+                     std::span<float> angles) {
+    // The arc tangents get a loop of their own, which compilers vectorise. It takes every corner to be convex.
+    const Index first = mesh.face_starts[begin];
+    const Index count = mesh.face_starts[end] - first;
+    Array<double> squared_sines(count); // These two are scaled by the lengths of the edges.
+    Array<double> cosines(count);
+    std::vector<std::pair<Index, double>> reflex_angles;
+    for (Index face = begin; face < end; ++face) {
+        Vec3d previous = mesh.position(mesh.face_starts[face + 1] - 1);
+        Vec3d here = mesh.position(mesh.face_starts[face]);
+        const Vec3d normal = flat_normals[mesh.face_starts[face]];
+        for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner) {
+            const Vec3d next = mesh.position(mesh.next_corner(face, corner));
+            const Vec3d cross = glm::cross(next - here, previous - here);
+            squared_sines[corner - first] = squared_length(cross);
+            cosines[corner - first] = glm::dot(next - here, previous - here);
+            if (glm::dot(cross, normal) < 0)
+                reflex_angles.emplace_back(corner, interior_angle(previous, here, next, normal));
+            previous = here;
+            here = next;
+        }
+    }
+
+    const std::span<float> own_angles = angles.subspan(first, count);
+    for (std::size_t at = 0; at < count; ++at)
+        own_angles[at] = static_cast<float>(portable_atan2(std::sqrt(squared_sines[at]), cosines[at]));
+    for (const auto& [corner, angle] : reflex_angles)
+        angles[corner] = static_cast<float>(angle);
+}
+
 } // namespace
 
 Array<QuadCuts> measure_quads(const Mesh& mesh, Index begin, Index end) {
@@ -104,6 +139,16 @@ Array<Vec3> face_normals(const Mesh& mesh, Index begin, Index end) {
         }
     }
     return normals;
+}
+
+Array<float> corner_angles(const Mesh& mesh, std::span<const Vec3> flat_normals) {
+    constexpr Index faces_at_once = 512; // Their scratch arrays stay in the processor's cache.
+    Array<float> angles(mesh.corner_count());
+    parallel_ranges(mesh.face_count(), [&](Index begin, Index end) {
+        for (Index first = begin; first < end; first += faces_at_once)
+            measure_corners(mesh, first, std::min(first + faces_at_once, end), flat_normals, angles);
+    });
+    return angles;
 }
 
 } // namespace meshc

@@ -20,11 +20,7 @@ Array<QuadCuts> measure_quads(const Mesh& mesh, Index begin, Index end);
 /// The unit normals that smoothing starts from, for the faces from `begin` up to `end`. Zero for a face with no area.
 Array<Vec3> face_normals(const Mesh& mesh, Index begin, Index end);
 
-/// The interior angle at a corner of a face with this normal, in radians. It is over pi at a reflex corner.
-inline float corner_angle(const Mesh& mesh, Index face, Index corner, Vec3 normal) {
-    const Vec3 previous = mesh.position(mesh.previous_corner(face, corner));
-    const Vec3 next = mesh.position(mesh.next_corner(face, corner));
-    return static_cast<float>(interior_angle(previous, mesh.position(corner), next, normal));
-}
+/// The `interior_angle` at each corner of the mesh. `flat_normals` has the normal of each corner's face.
+Array<float> corner_angles(const Mesh& mesh, std::span<const Vec3> flat_normals);
 
 } // namespace meshc

@@ -30,16 +30,6 @@ void shade_flat(const Mesh& mesh, Vec3 if_no_area, std::span<Vec3> normals) {
     });
 }
 
-/// `flat_normals` has the normal of each corner's face.
-Array<float> corner_angles(const Mesh& mesh, std::span<const Vec3> flat_normals) {
-    Array<float> angles(mesh.corner_count());
-    parallel_for(mesh.face_count(), [&](Index face) {
-        for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
-            angles[corner] = corner_angle(mesh, face, corner, flat_normals[corner]);
-    });
-    return angles;
-}
-
 /// Groups corners by point. At each end of a hard edge, it splits them further into the fans between such edges.
 Groups group_between_hard_edges(const Mesh& mesh, const Channel& hard_edges) {
     const Array<Index> corner_faces = faces_of_corners(mesh);

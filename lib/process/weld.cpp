@@ -69,7 +69,9 @@ void match_points(std::span<const Vec3> points, const Channels& channels, std::s
     // The hashes are far apart in memory, and a loop of their own lets the processor load many at once.
     std::vector<Slot> members;
     members.reserve(buckets.item_count(bucket));
-    buckets.for_each_item(bucket, [&](Index point) { members.push_back({.hash = hashes[point], .point = point}); });
+    for (const Buckets::Run run : buckets.runs_of(bucket))
+        for (Index point = run.begin; point < run.end; ++point)
+            members.push_back({.hash = hashes[point], .point = point});
 
     std::vector<Slot> table(std::bit_ceil(3 * members.size() + 1)); // So empty that most points need one probe.
     const std::size_t slot_mask = table.size() - 1;
@@ -91,52 +93,59 @@ void match_points(std::span<const Vec3> points, const Channels& channels, std::s
     }
 }
 
-/// Matches the corners of a range of points. Each point has a linked list of the distinct corners found so far.
-class CornerMatcher {
-public:
-    CornerMatcher(const Channels& channels, std::size_t point_count)
-        : channels_(channels), newest_(point_count, no_index) {}
+/// Sets `firsts` for these corners, which are in ascending order and include all that equal any of them.
+void match_through_hashing(const Channels& channels, std::span<const Index> corners, std::span<const Index> points,
+                           std::span<Index> firsts) {
+    Array<Vec3> keys; // The number of each corner's point, in the form of a position. Floats hold each half exactly.
+    for (const Index point : points)
+        keys.emplace_back(point / 65536, point % 65536, 0);
+    const Array<Index> local_firsts = first_equal_points(keys, gather(channels, corners));
+    for (std::size_t at = 0; at < corners.size(); ++at)
+        firsts[corners[at]] = corners[local_firsts[at]];
+}
 
-    /// The first corner that equals this one. `point` counts from the range's first, and corners must come in ascending
-    /// order. If the point's list is full, the result stands only until `match_overflow`.
-    Index match(Index point, Index corner) {
-        Index length = 0;
-        for (Index link = newest_[point]; link != no_index; link = links_[link].older) {
-            if (equal_rows(channels_, links_[link].corner, corner))
-                return links_[link].corner;
-            ++length;
-        }
-        if (length < max_corners_to_scan) {
-            links_.push_back({.corner = corner, .older = newest_[point]});
-            newest_[point] = count_of(links_) - 1;
-        } else {
-            overflow_corners_.push_back(corner);
-            overflow_points_.emplace_back(point / 65536, point % 65536, 0); // Floats hold each half exactly.
-        }
-        return corner;
-    }
-
-    /// Sets `firsts` for the corners that found their point's list full.
-    void match_overflow(std::span<Index> firsts) const {
-        if (overflow_corners_.empty())
-            return;
-        const Array<Index> local_firsts = first_equal_points(overflow_points_, gather(channels_, overflow_corners_));
-        for (std::size_t at = 0; at < overflow_corners_.size(); ++at)
-            firsts[overflow_corners_[at]] = overflow_corners_[local_firsts[at]];
-    }
-
-private:
+/// Replaces the point of each of a bucket's corners with its first equal corner.
+void match_corners(const Channels& channels, const Buckets& buckets, Index bucket, std::span<Index> corner_points) {
+    // Each point has a linked list of its distinct corners, newest first.
     struct Link {
-        Index corner;
-        Index older;
+        Index corner = no_index;
+        Index older = no_index;
+        Index length = 0; ///< Of the list from here on.
+    };
+    std::vector<Link> heads(buckets.key_count(bucket));
+    std::vector<Link> older_links;
+    const auto find_equal = [&](Link link, Index corner) {
+        while (!equal_rows(channels, link.corner, corner)) {
+            if (link.older == no_index)
+                return no_index;
+            link = older_links[link.older];
+        }
+        return link.corner;
     };
 
-    const Channels& channels_;
-    Array<Index> newest_; ///< For each point, the head of its list.
-    Array<Link> links_;
-    Array<Index> overflow_corners_;
-    Array<Vec3> overflow_points_; ///< The number of each one's point, in the form of a position.
-};
+    const Index first_point = buckets.first_key(bucket);
+    Array<Index> crowded_corners; // They found their point's list full.
+    Array<Index> crowded_points;
+    for (const Buckets::Run run : buckets.runs_of(bucket)) {
+        for (Index corner = run.begin; corner < run.end; ++corner) {
+            const Index point = std::exchange(corner_points[corner], corner);
+            Link& head = heads[point - first_point];
+            if (head.length == 0) {
+                head = {.corner = corner, .older = no_index, .length = 1};
+            } else if (const Index equal = find_equal(head, corner); equal != no_index) {
+                corner_points[corner] = equal;
+            } else if (head.length < max_corners_to_scan) {
+                older_links.push_back(head);
+                head = {.corner = corner, .older = count_of(older_links) - 1, .length = head.length + 1};
+            } else {
+                crowded_corners.push_back(corner);
+                crowded_points.push_back(point);
+            }
+        }
+    }
+    if (!crowded_corners.empty())
+        match_through_hashing(channels, crowded_corners, crowded_points, corner_points);
+}
 
 } // namespace
 
@@ -155,14 +164,7 @@ Array<Index> first_equal_corners(Array<Index> corner_points, std::size_t point_c
     MESHC_ASSERT(all_have_rows(channels, corner_points.size()));
     // Equal corners share a point, so each is compared only with the few others there.
     const Buckets buckets(corner_points, point_count, Buckets::size_for(corner_points.size()));
-    parallel_tasks(buckets.size(), [&](Index bucket) {
-        const Index first_point = buckets.first_key(bucket);
-        CornerMatcher matcher(channels, buckets.key_count(bucket));
-        buckets.for_each_item(bucket, [&](Index corner) {
-            corner_points[corner] = matcher.match(corner_points[corner] - first_point, corner);
-        });
-        matcher.match_overflow(corner_points);
-    });
+    parallel_tasks(buckets.size(), [&](Index bucket) { match_corners(channels, buckets, bucket, corner_points); });
     return corner_points;
 }
 

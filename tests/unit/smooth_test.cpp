@@ -113,7 +113,8 @@ TEST_CASE("smooth: the grid of groups agrees with a plain search") {
 TEST_CASE("smooth: a corner's angle is right all the way round") {
     for (int degrees = 1; degrees < 360; ++degrees) {
         const Mesh wedge = make_mesh({Vec3(0), 3.0F * tilted(0), tilted(static_cast<float>(degrees))}, {{0, 1, 2}});
-        REQUIRE(corner_angle(wedge, 0, 0, {0, 0, -1}) ==
+        const std::vector<Vec3> flat_normals(3, Vec3(0, 0, -1));
+        REQUIRE(corner_angles(wedge, flat_normals)[0] ==
                 doctest::Approx(glm::radians(static_cast<double>(degrees))).epsilon(1e-6));
     }
 }
