@@ -1,6 +1,7 @@
 #include "formats/mqo/document.h"
 
 #include "formats/mqo/mqo.h"
+#include "formats/mqo/objects_ahead.h"
 #include "formats/mqo/rigging.h"
 #include "formats/support/assert.h"
 #include "formats/support/signature.h"
@@ -58,6 +59,27 @@ void read_ambient_light(Scanner& scanner, Scene& scene) {
     }
 }
 
+/// `Object "name" { }`, from after its keyword. Adds the object, and a node with the same index and no parent.
+DeferredFields read_object(Document& document, ObjectsAhead& objects_ahead) {
+    Scene& scene = document.scene;
+    MESHC_ASSERT(scene.nodes.size() == scene.objects.size());
+    const std::uint32_t line = document.scanner.line();
+    std::string name = read_object_name(document);
+    std::optional<ObjectBlock> block = objects_ahead.take(document.scanner);
+    if (!block)
+        block = read_object_block(document.scanner, name, line, document.diagnostics);
+
+    const Index index = count_of(scene.objects);
+    block->object.line = line;
+    block->node.name = std::move(name);
+    block->node.objects = {index};
+    scene.objects.push_back(std::move(block->object));
+    scene.nodes.push_back(std::move(block->node));
+    if (!block->has_uid)
+        block->deferred.uid = index + 1; // Objects are then numbered from 1.
+    return block->deferred;
+}
+
 /// What the root chunks give besides the scene.
 struct RootChunks {
     std::vector<DeferredFields> deferred; ///< For each object.
@@ -68,12 +90,13 @@ struct RootChunks {
 RootChunks read_root_chunks(Document& document, bool has_byte_order_mark) {
     Scanner& scanner = document.scanner;
     RootChunks chunks;
+    ObjectsAhead objects_ahead;
     while (scanner.more()) {
         const std::string name = to_lower(scanner.word());
         if (name == "eof")
             return chunks;
         if (name == "object")
-            chunks.deferred.push_back(read_object(document));
+            chunks.deferred.push_back(read_object(document, objects_ahead));
         else if (name == "material")
             read_materials(document);
         else if (name == "materialex2")

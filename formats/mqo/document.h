@@ -36,8 +36,20 @@ struct DeferredFields {
     std::string_view point_uids; ///< The text of `vertexattr`'s `uid` block, if there is one.
 };
 
-/// `Object "name" { }`, from after its keyword. Adds the object, and a node with the same index and no parent.
-DeferredFields read_object(Document& document);
+/// An object's block. Its node has no name, parent or objects yet.
+struct ObjectBlock {
+    Object object;
+    Node node;
+    DeferredFields deferred;
+    bool has_uid;
+};
+
+/// After the keyword `Object`.
+std::string read_object_name(Document& document);
+
+/// From before the object's `{`. The name and the line are for messages.
+ObjectBlock read_object_block(Scanner& scanner, const std::string& object_name, std::uint32_t line,
+                              Diagnostics& diagnostics);
 
 /// Adds the bones, weights and morphs of an .mqx file, and takes the faces out of the morph targets. `deferred` has
 /// an entry for each object.

@@ -1,7 +1,6 @@
 #include "formats/mqo/document.h"
 #include "formats/mqo/lists.h"
 #include "formats/scene/origin.h"
-#include "formats/support/assert.h"
 #include "formats/support/trigonometry.h"
 
 #include <glm/ext/matrix_transform.hpp>
@@ -48,17 +47,6 @@ struct ObjectFields {
     Index segment = 1;   ///< For splines, the divisions of an edge. For the other patches, the levels.
     Patch patch_options; ///< As written. Each type of patch uses only some of them.
 };
-
-std::string read_name(Document& document) {
-    Scanner& scanner = document.scanner;
-    if (scanner.next_is('"'))
-        return document.decode(scanner.quoted());
-    // Some exporters leave the quotes out. The last brace opens the block; an earlier one is half of a character.
-    const std::string_view line = scanner.peek_line();
-    const std::string_view name = line.substr(0, line.rfind('{'));
-    scanner.advance(name.size());
-    return document.decode(trim(name));
-}
 
 /// False if `name` is not one of the one-line fields.
 bool read_field(Scanner& scanner, const std::string& name, ObjectFields& fields, Object& object) {
@@ -231,15 +219,22 @@ Transform local_frame(const ObjectFields& fields) {
 
 } // namespace
 
-DeferredFields read_object(Document& document) {
+std::string read_object_name(Document& document) {
     Scanner& scanner = document.scanner;
-    Scene& scene = document.scene;
-    MESHC_ASSERT(scene.nodes.size() == scene.objects.size());
+    if (scanner.next_is('"'))
+        return document.decode(scanner.quoted());
+    // Some exporters leave the quotes out. The last brace opens the block; an earlier one is half of a character.
+    const std::string_view line = scanner.peek_line();
+    const std::string_view name = line.substr(0, line.rfind('{'));
+    scanner.advance(name.size());
+    return document.decode(trim(name));
+}
 
+ObjectBlock read_object_block(Scanner& scanner, const std::string& object_name, std::uint32_t line,
+                              Diagnostics& diagnostics) {
     Object object;
     object.in_model_space = true;
-    object.line = scanner.line();
-    const std::string object_name = read_name(document);
+    object.line = line;
 
     ObjectFields fields;
     scanner.open_block();
@@ -256,16 +251,15 @@ DeferredFields read_object(Document& document) {
     // Mirrors and lathes work about the model's own origin, so their points cannot have another.
     const bool may_have_origin = object.mirror.axes == 0 && !object.lathe.front && !object.lathe.back;
     if (fields.point_list && may_have_origin && is_far_from_zero(box_of(object.mesh.points)))
-        set_points(read_exact_points(*fields.point_list), object_name, object, document.diagnostics);
+        set_points(read_exact_points(*fields.point_list), object_name, object, diagnostics);
 
-    const Index index = count_of(scene.objects);
-    scene.objects.push_back(std::move(object));
-    scene.nodes.push_back(
-        {.name = object_name, .local = local_frame(fields), .objects = {index}, .visible = fields.visible});
-    return {.depth = fields.depth,
-            .mirrors_in_local_frame = (fields.mirror_axis & mirror_local_frame_bit) != 0,
-            .uid = fields.uid.value_or(index + 1), // Without `uid`, objects are numbered from 1.
-            .point_uids = fields.point_uids};
+    return {.object = std::move(object),
+            .node = {.name = {}, .local = local_frame(fields), .visible = fields.visible},
+            .deferred = {.depth = fields.depth,
+                         .mirrors_in_local_frame = (fields.mirror_axis & mirror_local_frame_bit) != 0,
+                         .uid = fields.uid.value_or(0),
+                         .point_uids = fields.point_uids},
+            .has_uid = fields.uid.has_value()};
 }
 
 } // namespace meshc::mqo

@@ -2,6 +2,7 @@
 
 #include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
+#include "formats/support/find_all.h"
 #include "formats/support/system/parallel.h"
 
 #include <algorithm>
@@ -206,7 +207,7 @@ std::uint32_t Scanner::line() {
     }
     const bool has_line_feeds = std::find(start_, at_, '\n') != at_;
     const char line_end = has_line_feeds ? '\n' : '\r';
-    counted_line_ += static_cast<std::uint32_t>(std::count(counted_to_, at_, line_end));
+    find_all({counted_to_, at_}, line_end, [&](std::size_t /*offset*/) { ++counted_line_; });
     counted_to_ = at_;
     return counted_line_;
 }

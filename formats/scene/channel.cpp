@@ -19,14 +19,20 @@ Transform morph_normal_transform(const Transform& transform) {
     return {cofactors / std::max(mean_length, 1e-300)};
 }
 
-/// Keeps each direction a unit vector, and multiplies its fourth component, if it has one, by `handedness`.
-void transform_directions(const glm::dmat3& matrix, float handedness, Channel& channel) {
-    parallel_for(channel.size(), [&](Index row) {
-        const Vec4 old = channel.get(row);
-        const Vec3 direction = unit_or_zero(matrix * Vec3d(old));
-        // A transform that flattens a face to a line leaves it no normal; the old one will do.
-        if (direction != Vec3(0))
-            channel.put(row, {direction, handedness * old.w});
+/// Keeps the direction a unit vector.
+Vec3 transformed_direction(const glm::dmat3& matrix, Vec3 old) {
+    const Vec3 direction = unit_or_zero(matrix * Vec3d(old));
+    return direction == Vec3(0) ? old : direction; // A transform that flattens a face to a line leaves it no normal.
+}
+
+void transform_directions(const glm::dmat3& matrix, std::span<Vec3> directions) {
+    parallel_for(directions.size(),
+                 [&](Index row) { directions[row] = transformed_direction(matrix, directions[row]); });
+}
+
+void transform_tangents(const glm::dmat3& matrix, float handedness, std::span<Vec4> tangents) {
+    parallel_for(tangents.size(), [&](Index row) {
+        tangents[row] = {transformed_direction(matrix, tangents[row]), handedness * tangents[row].w};
     });
 }
 
@@ -129,16 +135,20 @@ void apply_transform(const Transform& transform, std::span<Vec3> positions) {
 
 void apply_transform(const Transform& transform, Channels& channels) {
     const glm::dmat3 linear(transform);
+    const bool only_moves = linear == glm::dmat3(1);
     const float handedness = is_mirroring(transform) ? -1 : 1;
     for (Channel& channel : channels) {
+        if (channel.kind == ChannelKind::next_position)
+            apply_transform(transform, channel.as<Vec3>());
+        if (only_moves)
+            continue;
         switch (channel.kind) {
-        case ChannelKind::next_position: apply_transform(transform, channel.as<Vec3>()); break;
         case ChannelKind::morph_position: apply_transform(Transform(linear), channel.as<Vec3>()); break;
         case ChannelKind::morph_normal: apply_transform(morph_normal_transform(transform), channel.as<Vec3>()); break;
         case ChannelKind::normal:
-        case ChannelKind::next_normal: transform_directions(normal_transform(transform), handedness, channel); break;
-        case ChannelKind::tangent:
-        case ChannelKind::binormal: transform_directions(linear, handedness, channel); break;
+        case ChannelKind::next_normal: transform_directions(normal_transform(transform), channel.as<Vec3>()); break;
+        case ChannelKind::tangent: transform_tangents(linear, handedness, channel.as<Vec4>()); break;
+        case ChannelKind::binormal: transform_directions(linear, channel.as<Vec3>()); break;
         default: break;
         }
     }

@@ -54,6 +54,7 @@ public:
     /// A repeat, or one past the first thousand of its code, only adds to the `count` of an earlier diagnostic.
     void add(Diagnostic diagnostic);
 
+    const std::string& file() const { return file_; }
     const std::vector<Diagnostic>& all() const { return all_; }
 
 private:

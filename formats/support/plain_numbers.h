@@ -43,19 +43,23 @@ inline Scanned<std::int64_t> scan_plain_digits(const char* at, std::int64_t valu
     return scan_few_digits<5>(at + 4, value * 10000 + four);
 }
 
-/// Up to 6 digits before the point and 9 after it, correctly rounded. `end` is `first` if no digit comes before the
-/// point. A longer number, or one with an exponent, is left unfinished, so check that a separator follows.
+/// From 1 to 9 digits, then perhaps a point and up to 9 more, correctly rounded. `end` is `first` for any other start,
+/// or for more than 15 digits in all. A longer number, or one with an exponent, is left unfinished, so check that a
+/// separator follows.
 inline Scanned<double> scan_plain_number(const char* first) {
+    constexpr std::ptrdiff_t max_exact_digits = 15; // In a double.
     static constexpr std::array<double, 10> divisors = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
     const bool negative = *first == '-';
     const char* const digits = first + (negative ? 1 : 0);
-    Scanned<std::int64_t> mantissa = scan_few_digits<6>(digits, 0);
+    Scanned<std::int64_t> mantissa = scan_few_digits<9>(digits, 0);
     if (mantissa.end == digits)
         return {0, first};
     auto value = static_cast<double>(mantissa.value);
     if (*mantissa.end == '.') {
         const char* const fraction = mantissa.end + 1;
         mantissa = scan_plain_digits(fraction, mantissa.value);
+        if (mantissa.end - digits > max_exact_digits + 1)
+            return {0, first};
         // Both are exact in a double, so the quotient is correctly rounded.
         value = static_cast<double>(mantissa.value) / divisors[static_cast<std::size_t>(mantissa.end - fraction)];
     }

@@ -7,7 +7,7 @@
 namespace meshc {
 namespace {
 
-/// Keeps the order, and the first use of every vertex. Most later uses in a mesh come soon after an earlier one.
+/// In a mesh, most repeats come soon after the use before.
 Array<Index> without_recent_repeats(std::span<const Index> vertices) {
     std::array<Index, 4096> recent;
     recent.fill(no_index);
@@ -25,26 +25,24 @@ Array<Index> without_recent_repeats(std::span<const Index> vertices) {
 
 } // namespace
 
-void Renumbering::assign_in_order(std::span<const Index> vertices) {
-    for (const Index vertex : vertices)
-        (*this)(vertex);
+std::vector<Array<Index>> without_most_repeats(std::span<const Index> vertices) {
+    return map_ranges(vertices.size(), [&](Index begin, Index end) {
+        return without_recent_repeats(vertices.subspan(begin, end - begin));
+    });
 }
 
 void Renumbering::renumber(std::span<Index> vertices) {
+    if (used_.empty())
+        used_.reserve(std::min(vertices.size(), local_indices_.size()));
     if (vertices.size() <= items_per_task) {
         for (Index& vertex : vertices)
             vertex = (*this)(vertex);
         return;
     }
 
-    // Only the first uses need to be taken in order, so the threads first remove most of the others.
-    const std::vector<Array<Index>> candidates = map_ranges(vertices.size(), [&](Index begin, Index end) {
-        return without_recent_repeats(vertices.subspan(begin, end - begin));
-    });
-    if (used_.empty())
-        used_.reserve(std::min(vertices.size(), local_indices_.size()));
-    for (const Array<Index>& range : candidates)
-        assign_in_order(range);
+    for (const Array<Index>& piece : without_most_repeats(vertices))
+        for (const Index vertex : piece)
+            (*this)(vertex);
     parallel_for(vertices.size(), [&](Index at) { vertices[at] = local_indices_[vertices[at]]; });
 }
 

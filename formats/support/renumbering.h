@@ -4,6 +4,10 @@
 
 namespace meshc {
 
+/// The vertices in order, in pieces, without most of their repeats. The first use of each is always kept. So whatever
+/// must see first uses in order, on one thread, has much less to do.
+std::vector<Array<Index>> without_most_repeats(std::span<const Index> vertices);
+
 /// Gives the vertices of a pool the local indices 0, 1, 2 and so on, in order of first use.
 class Renumbering {
 public:
@@ -26,8 +30,6 @@ public:
     Array<Index> finish();
 
 private:
-    void assign_in_order(std::span<const Index> vertices);
-
     Array<Index> local_indices_;
     Array<Index> used_;
 };

@@ -65,8 +65,8 @@ public:
         select();
         apply_all_modifiers();
         smooth_objects();
-        place();
-        finish_rig();
+        statistics_.time("place", [&] { place(); });
+        statistics_.time("rig", [&] { finish_rig(); });
         triangulate_meshes();
         add_all_tangents();
         choose_vertex_layout();
@@ -84,9 +84,9 @@ private:
     /// Runs and times one stage: `work(mesh)` for each of `count` meshes.
     void run_stage(const char* stage, std::size_t count, const std::function<void(Index)>& work) {
         std::optional<ThreadBudget> one_thread;
-        if (is_small_)
+        if (corner_count_ < min_corners_for_threads)
             one_thread.emplace(1);
-        statistics_.time(stage, [&] { parallel_tasks(count, work); });
+        statistics_.time(stage, [&] { parallel_pieces(count, corner_count_, work); });
     }
 
     void select() {
@@ -98,7 +98,7 @@ private:
         drop_rig_unless_kept(settings_, scene_, diagnostics_);
         count_source(scene_, statistics_);
         skin_flattened_objects(settings_, scene_);
-        is_small_ = check_modifiers(scene_, diagnostics_) < min_corners_for_threads;
+        corner_count_ = static_cast<std::size_t>(check_modifiers(scene_, diagnostics_));
     }
 
     void apply_all_modifiers() {
@@ -292,7 +292,7 @@ private:
     Diagnostics& diagnostics_;
     Statistics& statistics_;
     TextureCache& textures_;
-    bool is_small_ = false;
+    std::size_t corner_count_ = 0; ///< After the modifiers.
     bool source_has_faces_ = false;
     std::optional<std::string> why_empty_;
     Index pinned_material_count_; ///< The materials that keep their numbers.

@@ -5,6 +5,7 @@
 #include "formats/scene/skin.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
+#include "formats/support/system/parallel.h"
 #include "lib/compile/rig.h"
 #include "lib/compile/root_transform.h"
 
@@ -114,6 +115,25 @@ std::vector<PlacedMesh> place_object(Mesh mesh, const GroupedUses& grouped_uses,
     return copies;
 }
 
+std::vector<PlacedMesh> place_objects(Scene& scene, std::span<const GroupedUses> all_uses, Diagnostics& diagnostics) {
+    std::size_t corner_count = 0;
+    for (const Object& object : scene.objects)
+        corner_count += object.mesh.corner_count();
+    std::vector<std::vector<PlacedMesh>> copies(all_uses.size());
+    std::vector<Diagnostics> messages(all_uses.size(), Diagnostics(diagnostics.file()));
+    parallel_pieces(all_uses.size(), corner_count, [&](Index object) {
+        copies[object] = place_object(std::move(scene.objects[object].mesh), all_uses[object], messages[object]);
+    });
+
+    std::vector<PlacedMesh> placed;
+    for (Index object = 0; object < all_uses.size(); ++object) {
+        std::move(copies[object].begin(), copies[object].end(), std::back_inserter(placed));
+        for (const Diagnostic& message : messages[object].all())
+            diagnostics.add(message);
+    }
+    return placed;
+}
+
 void check_merged_size(const Scene& scene, std::span<const GroupedUses> all_uses) {
     double corners = 0;
     for (Index object = 0; object < all_uses.size(); ++object)
@@ -163,11 +183,7 @@ std::vector<PlacedMesh> place_meshes(const Settings& settings, std::span<const N
     const std::vector<GroupedUses> all_uses = find_uses(scene, placements, root);
     if (settings.merge)
         return merge_objects(scene, all_uses, diagnostics);
-    std::vector<PlacedMesh> placed;
-    for (Index object = 0; object < all_uses.size(); ++object)
-        for (PlacedMesh& copy : place_object(std::move(scene.objects[object].mesh), all_uses[object], diagnostics))
-            placed.push_back(std::move(copy));
-    return placed;
+    return place_objects(scene, all_uses, diagnostics);
 }
 
 } // namespace meshc

@@ -3,6 +3,7 @@
 #include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/renumbering.h"
+#include "formats/support/system/parallel.h"
 #include "lib/process/contracts.h"
 
 #include <algorithm>
@@ -27,38 +28,6 @@ pack::Primitive list_primitive(Index corners_per_primitive) {
     }
 }
 
-Draw list_draw(const IndexedMesh& mesh, Index level, Index material, Array<Index> indices) {
-    const Index triangle_count = mesh.corners_per_primitive == 3 ? count_of(indices) / 3 : 0;
-    return {.level = level,
-            .material = material,
-            .primitive = list_primitive(mesh.corners_per_primitive),
-            .indices = std::make_shared<Array<Index>>(std::move(indices)),
-            .triangle_count = triangle_count};
-}
-
-struct LevelBlock {
-    Index level;
-    Block* block;
-};
-
-/// Blocks of different groups never share a batch.
-using BlockGroups = std::map<Index, std::vector<LevelBlock>>;
-
-/// For a mesh that cannot pass a limit: a batch for each group.
-std::vector<Batch> make_whole_batches(const IndexedMesh& mesh, const BlockGroups& groups) {
-    std::vector<Batch> batches;
-    Renumbering renumbering(mesh.vertices.size());
-    for (const auto& [group, blocks] : groups) {
-        Batch& batch = batches.emplace_back();
-        for (const auto& [level, block] : blocks) {
-            renumbering.renumber(block->indices);
-            batch.draws.push_back(list_draw(mesh, level, block->material, std::move(block->indices)));
-        }
-        batch.vertices = renumbering.finish();
-    }
-    return batches;
-}
-
 /// Adds primitives to the current batch, which is the last, and starts another when that one is full.
 class BatchBuilder {
 public:
@@ -76,6 +45,13 @@ public:
     void add_block(Index level, Block block) {
         MESHC_ASSERT(!batches_.empty());
         MESHC_ASSERT(block.indices.size() % mesh_.corners_per_primitive == 0);
+
+        const bool can_overflow = mesh_.vertices.size() > limits_.vertices || joints_ != nullptr;
+        if (!can_overflow) {
+            add_vertices(block.indices);
+            add_draw(current_batch(), level, block.material, std::move(block.indices));
+            return;
+        }
 
         IndicesByBatch placed;
         Array<Index> deferred = place_primitives(level, block.keeps_order, block.indices, placed);
@@ -109,6 +85,8 @@ private:
         Array<Index> deferred;
         Array<Index>* current_indices = &placed[current_batch()];
         for (std::size_t first = 0; first < indices.size(); first += corner_count) {
+            if (level == 0 && joints_ == nullptr)
+                first += place_while_room(indices.subspan(first), *current_indices);
             const std::span<const Index> primitive = indices.subspan(first, corner_count);
             if (level > 0 && try_reuse_vertices(primitive, placed))
                 continue;
@@ -131,6 +109,23 @@ private:
                 current_indices->push_back(add_vertex(vertex));
         }
         return deferred;
+    }
+
+    /// The quick way through a large block with no bones: adds long stretches that would fit the current batch even if
+    /// all their vertices were new. Returns how many indices it added, which leaves at least one primitive.
+    std::size_t place_while_room(std::span<const Index> indices, Array<Index>& placed) {
+        const Index corner_count = mesh_.corners_per_primitive;
+        std::size_t done = 0;
+        for (;;) {
+            const std::size_t room = limits_.vertices - batches_.back().vertices.size();
+            const std::size_t most = std::min(room, indices.size() - corner_count - done);
+            if (most <= items_per_task)
+                return done;
+            const std::size_t count = most - most % corner_count;
+            append(placed, indices.subspan(done, count));
+            add_vertices(std::span(placed).last(count));
+            done += count;
+        }
     }
 
     /// Places the primitive in the batch that already has all its vertices, if there is one. This lets coarser levels
@@ -201,9 +196,27 @@ private:
         return location.index;
     }
 
+    /// Replaces each vertex with the result of `add_vertex`.
+    void add_vertices(std::span<Index> vertices) {
+        if (vertices.size() <= items_per_task) {
+            for (Index& vertex : vertices)
+                vertex = add_vertex(vertex);
+            return;
+        }
+        for (const Array<Index>& piece : without_most_repeats(vertices))
+            for (const Index vertex : piece)
+                add_vertex(vertex);
+        parallel_for(vertices.size(), [&](Index at) { vertices[at] = locations_[vertices[at]].index; });
+    }
+
     void add_draw(Index batch, Index level, Index material, Array<Index> indices) {
         MESHC_ASSERT(batches_[batch].vertices.size() <= limits_.vertices);
-        batches_[batch].draws.push_back(list_draw(mesh_, level, material, std::move(indices)));
+        const Index triangle_count = mesh_.corners_per_primitive == 3 ? count_of(indices) / 3 : 0;
+        batches_[batch].draws.push_back({.level = level,
+                                         .material = material,
+                                         .primitive = list_primitive(mesh_.corners_per_primitive),
+                                         .indices = std::make_shared<Array<Index>>(std::move(indices)),
+                                         .triangle_count = triangle_count});
     }
 
     const IndexedMesh& mesh_;
@@ -226,7 +239,12 @@ std::vector<Batch> make_batches(IndexedMesh& mesh, BatchLimits limits) {
     MESHC_ASSERT(limits.vertices >= mesh.corners_per_primitive);
     MESHC_ASSERT(all_have_rows(mesh.vertices.channels, mesh.vertices.size()));
 
-    BlockGroups groups;
+    // Blocks of different groups never share a batch.
+    struct LevelBlock {
+        Index level;
+        Block* block;
+    };
+    std::map<Index, std::vector<LevelBlock>> groups;
     const bool by_material = mesh.vertices.size() > max_16_bit_vertices || has_morphs(mesh.vertices);
     for (Index level = 0; level < mesh.levels.size(); ++level) {
         for (Block& block : mesh.levels[level].blocks) {
@@ -234,10 +252,6 @@ std::vector<Batch> make_batches(IndexedMesh& mesh, BatchLimits limits) {
             groups[group].push_back({.level = level, .block = &block});
         }
     }
-
-    const bool has_joints = find_channel(mesh.vertices.channels, ChannelKind::joints) != nullptr;
-    if (mesh.vertices.size() <= limits.vertices && !has_joints)
-        return make_whole_batches(mesh, groups);
 
     BatchBuilder builder(mesh, limits);
     for (const auto& [group, blocks] : groups) {

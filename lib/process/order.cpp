@@ -115,13 +115,9 @@ void order_for_cache(std::span<Block* const> blocks, std::span<const Vec3> posit
         index_count += block->indices.size();
     }
 
-    // A small mesh gets one task, however many blocks it has.
-    const std::size_t task_count = std::min(chunks.size(), range_count(index_count));
     RenumberingStore store(positions.size());
-    parallel_tasks(task_count, [&](std::size_t task) {
-        for (std::size_t chunk = task; chunk < chunks.size(); chunk += task_count)
-            order_chunk(chunks[chunk], positions, goals, store);
-    });
+    parallel_pieces(chunks.size(), index_count,
+                    [&](Index chunk) { order_chunk(chunks[chunk], positions, goals, store); });
 }
 
 } // namespace meshc

@@ -2,6 +2,7 @@
 
 #include "formats/pack/d3d9_rules.h"
 #include "formats/support/assert.h"
+#include "formats/support/system/parallel.h"
 
 #include <meshoptimizer.h>
 
@@ -84,11 +85,16 @@ Index count_visible_triangles(const Batch& batch, const Draw& draw, std::span<co
     const std::size_t corner_count = draw.indices ? draw.indices->size() : batch.vertices.size();
     const std::size_t stride = draw.primitive == pack::Primitive::triangle_list ? 3 : 1;
 
-    Index count = 0;
-    for (std::size_t first = 0; first + 2 < corner_count; first += stride)
-        if (are_distinct(position(first), position(first + 1), position(first + 2)))
-            ++count;
-    return count;
+    const std::size_t triangle_count = corner_count < 3 ? 0 : (corner_count - 3) / stride + 1;
+    std::atomic<Index> visible_count = 0;
+    parallel_ranges(triangle_count, [&](Index begin, Index end) {
+        Index count = 0;
+        for (std::size_t first = begin * stride; first < end * stride; first += stride)
+            if (are_distinct(position(first), position(first + 1), position(first + 2)))
+                ++count;
+        visible_count += count;
+    });
+    return visible_count;
 }
 
 } // namespace

@@ -11,7 +11,7 @@
 namespace meshc {
 namespace {
 
-/// A corner is compared with at most this many others at its point. The rest are matched through a hash table.
+/// A point with more distinct corners than this has them matched through a hash table, rather than pair by pair.
 constexpr Index max_corners_to_scan = 24;
 
 template <class Row>
@@ -93,7 +93,7 @@ void match_points(std::span<const Vec3> points, const Channels& channels, std::s
     }
 }
 
-/// Sets `firsts` for these corners, which are in ascending order and include all that equal any of them.
+/// Sets `firsts` for these corners, of which equal ones are in ascending order.
 void match_through_hashing(const Channels& channels, std::span<const Index> corners, std::span<const Index> points,
                            std::span<Index> firsts) {
     Array<Vec3> keys; // The number of each corner's point, in the form of a position. Floats hold each half exactly.
@@ -106,7 +106,7 @@ void match_through_hashing(const Channels& channels, std::span<const Index> corn
 
 /// Replaces the point of each of a bucket's corners with its first equal corner.
 void match_corners(const Channels& channels, const Buckets& buckets, Index bucket, std::span<Index> corner_points) {
-    // Each point has a linked list of its distinct corners, newest first.
+    // Each point has a linked list of its distinct corners, newest first. Once that is too long, the point is crowded.
     struct Link {
         Index corner = no_index;
         Index older = no_index;
@@ -124,22 +124,30 @@ void match_corners(const Channels& channels, const Buckets& buckets, Index bucke
     };
 
     const Index first_point = buckets.first_key(bucket);
-    Array<Index> crowded_corners; // They found their point's list full.
+    Array<Index> crowded_corners;
     Array<Index> crowded_points;
+    const auto add_crowded = [&](Index corner, Index point) {
+        crowded_corners.push_back(corner);
+        crowded_points.push_back(point);
+    };
     for (const Buckets::Run run : buckets.runs_of(bucket)) {
         for (Index corner = run.begin; corner < run.end; ++corner) {
             const Index point = std::exchange(corner_points[corner], corner);
             Link& head = heads[point - first_point];
             if (head.length == 0) {
                 head = {.corner = corner, .older = no_index, .length = 1};
+            } else if (head.length > max_corners_to_scan) {
+                add_crowded(corner, point);
             } else if (const Index equal = find_equal(head, corner); equal != no_index) {
                 corner_points[corner] = equal;
-            } else if (head.length < max_corners_to_scan) {
+            } else {
                 older_links.push_back(head);
                 head = {.corner = corner, .older = count_of(older_links) - 1, .length = head.length + 1};
-            } else {
-                crowded_corners.push_back(corner);
-                crowded_points.push_back(point);
+                if (head.length > max_corners_to_scan) {
+                    add_crowded(corner, point);
+                    for (Index link = head.older; link != no_index; link = older_links[link].older)
+                        add_crowded(older_links[link].corner, point);
+                }
             }
         }
     }

@@ -51,6 +51,17 @@ inline std::size_t range_count(std::size_t item_count) {
     return (item_count + items_per_task - 1) / items_per_task;
 }
 
+/// Calls `body(piece)` for each of `count` pieces of work, which hold `item_count` cheap items in all. Neighbouring
+/// pieces share a task if they are small on average, so a small job starts no thread.
+template <class Body>
+void parallel_pieces(std::size_t count, std::size_t item_count, const Body& body) {
+    const std::size_t task_count = std::min(count, std::max<std::size_t>(range_count(item_count), 1));
+    parallel_tasks(task_count, [&](std::uint64_t task) {
+        for (std::uint64_t piece = task * count / task_count; piece < (task + 1) * count / task_count; ++piece)
+            body(static_cast<Index>(piece));
+    });
+}
+
 /// Calls `body(begin, end)` on ranges that together cover 0 to `count`. Range n begins at n times `items_per_task`.
 template <class Body>
 void parallel_ranges(std::size_t count, const Body& body) {

@@ -2,6 +2,7 @@
 
 #include "formats/pack/d3d9_rules.h"
 #include "formats/packing/conventions.h"
+#include "formats/support/system/parallel.h"
 #include "lib/compile/assemble/bounds.h"
 #include "lib/compile/assemble/buffers.h"
 #include "lib/compile/assemble/material_records.h"
@@ -18,12 +19,24 @@ struct PlacedDraw {
     const Batch* batch;
     const Draw* draw;
     VertexPlace vertex_place;
-    Index first_matrix;         ///< That of the mesh's first use, or `pack::none` if it has only one.
-    Array<Index> used_vertices; ///< Indices into the batch, ascending.
+    Index first_matrix;                 ///< That of the mesh's first use, or `pack::none` if it has only one.
+    Array<Index> used_vertices{};       ///< Indices into the batch, ascending.
+    std::vector<pack::Bounds> bounds{}; ///< For each use of the mesh.
 };
 
 /// The draws of one level of detail.
 using LevelDraws = std::vector<PlacedDraw>;
+
+/// The lowest and the highest.
+std::pair<Index, Index> index_bounds(std::span<const Index> indices) {
+    Index lowest = no_index;
+    Index highest = 0;
+    for (const Index index : indices) { // Unlike std::minmax_element, this is vectorised.
+        lowest = std::min(lowest, index);
+        highest = std::max(highest, index);
+    }
+    return {lowest, highest};
+}
 
 /// The vertices of its batch that a draw uses, ascending.
 Array<Index> find_used_vertices(const Batch& batch, const Draw& draw) {
@@ -33,18 +46,37 @@ Array<Index> find_used_vertices(const Batch& batch, const Draw& draw) {
 
     const Array<Index>& indices = *draw.indices;
     MESHC_ASSERT(!indices.empty());
-    const auto extremes = std::minmax_element(indices.begin(), indices.end());
-    const Index min_index = *extremes.first;
-    const Index max_index = *extremes.second;
+    const auto [min_index, max_index] = index_bounds(indices);
     Bytes is_used(max_index - min_index + 1, 0);
     for (const Index index : indices)
         is_used[index - min_index] = 1;
 
-    Array<Index> used;
-    for (Index offset = 0; offset < is_used.size(); ++offset)
-        if (is_used[offset] != 0)
-            used.push_back(min_index + offset);
-    return used;
+    // Every vertex is written and only used ones are counted, since a branch here could not be predicted.
+    Array<Index> used(is_used.size());
+    std::size_t count = 0;
+    for (Index offset = 0; offset < is_used.size(); ++offset) {
+        used[count] = min_index + offset;
+        count += is_used[offset];
+    }
+    return {used.data(), used.data() + count};
+}
+
+/// Sets the used vertices and the bounds of every draw.
+void measure_draws(bool right_handed, std::vector<LevelDraws>& levels) {
+    std::vector<PlacedDraw*> draws;
+    std::size_t work = 0;
+    for (LevelDraws& level : levels) {
+        for (PlacedDraw& placed : level) {
+            draws.push_back(&placed);
+            work += placed.draw->indices ? placed.draw->indices->size() : placed.batch->vertices.size();
+        }
+    }
+    parallel_pieces(draws.size(), work, [&](Index index) {
+        PlacedDraw& placed = *draws[index];
+        placed.used_vertices = find_used_vertices(*placed.batch, *placed.draw);
+        const Array<Index> mesh_vertices = remapped(placed.used_vertices, placed.batch->vertices);
+        placed.bounds = bounds_of_uses(*placed.mesh, mesh_vertices, right_handed);
+    });
 }
 
 /// Counts a vertex once, however many of the draws use it.
@@ -162,11 +194,11 @@ private:
                                                   .batch = &batch,
                                                   .draw = &draw,
                                                   .vertex_place = vertex_place,
-                                                  .first_matrix = first_matrix,
-                                                  .used_vertices = find_used_vertices(batch, draw)});
+                                                  .first_matrix = first_matrix});
                 }
             }
         }
+        measure_draws(model_->is_right_handed(), levels);
         return levels;
     }
 
@@ -240,13 +272,11 @@ private:
     void add_parts(const PlacedDraw& placed) {
         const CompiledMesh& mesh = *placed.mesh;
         pack::Part part = make_part(placed);
-        const Array<Index> mesh_vertices = remapped(placed.used_vertices, placed.batch->vertices);
-        const std::vector<pack::Bounds> bounds = bounds_of_uses(mesh, mesh_vertices, model_->is_right_handed());
-        append(part_bounds_, bounds);
+        append(part_bounds_, placed.bounds);
         for (Index use = 0; use < mesh.uses.size(); ++use) {
             part.node = mesh.uses[use].node;
             part.matrix = placed.first_matrix == pack::none ? pack::none : placed.first_matrix + use;
-            part.bounds = bounds[use];
+            part.bounds = placed.bounds[use];
             writer_.parts.push_back(part);
         }
     }
