@@ -13,7 +13,10 @@ namespace meshc::mqo {
 namespace {
 
 /// A list is split into ranges of about this size, which are parsed in parallel.
-constexpr std::size_t bytes_per_range = 512 * 1024;
+constexpr std::size_t bytes_per_range = 256 * 1024;
+
+/// Faces are joined after this many ranges, so that a huge list is never in memory twice.
+constexpr std::size_t ranges_per_round = 64;
 
 /// Whether a list may be split at the line feed at `offset`.
 using CanSplit = bool (*)(std::string_view list, std::size_t offset);
@@ -380,28 +383,35 @@ void copy_faces(Mesh& piece, Index first_face, Index first_corner, Mesh& mesh) {
     }
 }
 
-/// Does what `append_faces` would for each piece in turn, but in parallel. `mesh` must have no faces.
-void join_faces(std::vector<Mesh> pieces, Mesh& mesh) {
-    MESHC_ASSERT(mesh.face_count() == 0);
+/// Resizes an array. If it must move, it gets room for `growth` times the size.
+template <class T>
+void grow(Array<T>& array, std::size_t size, double growth) {
+    if (size > array.capacity())
+        array.reserve(static_cast<std::size_t>(growth * static_cast<double>(size)));
+    array.resize(size);
+}
+
+/// Does what `append_faces` would for each piece in turn, but in parallel. Makes room for `growth` times the result.
+void join_faces(std::vector<Mesh> pieces, double growth, Mesh& mesh) {
     std::vector<Index> first_faces;
     std::vector<Index> first_corners;
-    Index face_count = 0;
-    Index corner_count = 0;
+    Index face_count = mesh.face_count();
+    Index corner_count = mesh.corner_count();
     for (const Mesh& piece : pieces) {
         first_faces.push_back(face_count);
         first_corners.push_back(corner_count);
         face_count += piece.face_count();
         corner_count += piece.corner_count();
         for (const Channel& channel : piece.corner_channels)
-            ensure_channel(mesh.corner_channels, channel.kind, channel.set, 0);
+            ensure_channel(mesh.corner_channels, channel.kind, channel.set, mesh.corner_count());
     }
     limits::check_corners(corner_count, "an object");
 
-    mesh.face_materials.resize(face_count);
-    mesh.face_starts.resize(face_count + 1);
-    mesh.corner_points.resize(corner_count);
+    grow(mesh.face_materials, face_count, growth);
+    grow(mesh.face_starts, face_count + 1, growth);
+    grow(mesh.corner_points, corner_count, growth);
     for (Channel& channel : mesh.corner_channels)
-        channel.values.resize(std::size_t{corner_count} * channel.width);
+        grow(channel.values, std::size_t{corner_count} * channel.width, growth);
 
     parallel_tasks(pieces.size(), [&](Index index) {
         Mesh piece = std::move(pieces[index]); // Freed as soon as it is copied.
@@ -478,12 +488,17 @@ void read_faces(Scanner& scanner, Mesh& mesh) {
     Scanner header = scanner;
     const std::int64_t declared = scanner.open_counted_block();
     const std::vector<std::string_view> ranges = split_into_ranges(scanner.block_body(), is_between_faces);
-    std::vector<Mesh> pieces(ranges.size());
-    parallel_tasks(ranges.size(), [&](Index index) {
-        FaceReader reader(scanner.within(ranges[index]), mesh);
-        pieces[index] = reader.read_all();
-    });
-    join_faces(std::move(pieces), mesh);
+    for (std::size_t first = 0; first < ranges.size(); first += ranges_per_round) {
+        std::vector<Mesh> pieces(std::min(ranges_per_round, ranges.size() - first));
+        parallel_tasks(pieces.size(), [&](Index index) {
+            FaceReader reader(scanner.within(ranges[first + index]), mesh);
+            pieces[index] = reader.read_all();
+        });
+        // The rest of the list is expected to be like this part of it, or a little denser.
+        const auto done = static_cast<double>(first + pieces.size());
+        const double rest = static_cast<double>(ranges.size()) - done;
+        join_faces(std::move(pieces), 1 + 1.125 * rest / done, mesh);
+    }
     check_count(header, declared, mesh.face_count(), "face");
 }
 

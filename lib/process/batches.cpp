@@ -48,7 +48,7 @@ public:
 
         const bool can_overflow = mesh_.vertices.size() > limits_.vertices || joints_ != nullptr;
         if (!can_overflow) {
-            add_vertices(block.indices);
+            add_vertices(block.indices, block.indices);
             add_draw(current_batch(), level, block.material, std::move(block.indices));
             return;
         }
@@ -114,6 +114,7 @@ private:
     /// The quick way through a large block with no bones: adds long stretches that would fit the current batch even if
     /// all their vertices were new. Returns how many indices it added, which leaves at least one primitive.
     std::size_t place_while_room(std::span<const Index> indices, Array<Index>& placed) {
+        constexpr std::size_t usual_indices_per_vertex = 6;
         const Index corner_count = mesh_.corners_per_primitive;
         std::size_t done = 0;
         for (;;) {
@@ -122,8 +123,10 @@ private:
             if (most <= items_per_task)
                 return done;
             const std::size_t count = most - most % corner_count;
-            append(placed, indices.subspan(done, count));
-            add_vertices(std::span(placed).last(count));
+            if (placed.empty())
+                placed.reserve(std::min(indices.size(), usual_indices_per_vertex * room));
+            placed.resize(placed.size() + count);
+            add_vertices(indices.subspan(done, count), std::span(placed).last(count));
             done += count;
         }
     }
@@ -196,17 +199,19 @@ private:
         return location.index;
     }
 
-    /// Replaces each vertex with the result of `add_vertex`.
-    void add_vertices(std::span<Index> vertices) {
+    /// Sets `indices` to the result of `add_vertex` for each. The two may be the same array.
+    void add_vertices(std::span<const Index> vertices, std::span<Index> indices) {
         if (vertices.size() <= items_per_task) {
-            for (Index& vertex : vertices)
-                vertex = add_vertex(vertex);
+            for (std::size_t at = 0; at < vertices.size(); ++at)
+                indices[at] = add_vertex(vertices[at]);
             return;
         }
+        if (batches_.back().vertices.empty())
+            batches_.back().vertices.reserve(std::min(vertices.size(), locations_.size()));
         for (const Array<Index>& piece : without_most_repeats(vertices))
             for (const Index vertex : piece)
                 add_vertex(vertex);
-        parallel_for(vertices.size(), [&](Index at) { vertices[at] = locations_[vertices[at]].index; });
+        parallel_for(vertices.size(), [&](Index at) { indices[at] = locations_[vertices[at]].index; });
     }
 
     void add_draw(Index batch, Index level, Index material, Array<Index> indices) {

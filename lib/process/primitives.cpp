@@ -69,9 +69,12 @@ Draw slice_draw(const Draw& whole, Index first, Index count) {
     const std::uint64_t size = pack::corners_read(whole.primitive, count);
     MESHC_ASSERT(offset + size <= whole.indices->size());
 
-    const Index* begin = whole.indices->data() + offset;
+    const Index* const first_index = whole.indices->data() + offset;
     Draw slice = whole;
-    slice.indices = std::make_shared<Array<Index>>(begin, begin + size);
+    slice.indices = std::make_shared<Array<Index>>(size);
+    parallel_ranges(slice.indices->size(), [&](Index begin, Index end) {
+        std::copy(first_index + begin, first_index + end, slice.indices->data() + begin);
+    });
     return slice;
 }
 
