@@ -8,6 +8,7 @@ project(meshc VERSION ${version} DESCRIPTION "Compiles artists' models into pack
 option(MESHC_COMPILER "Build the compiler, which needs libraries" ON)
 option(MESHC_PROGRAM "With the compiler, build the meshc program" ON)
 option(MESHC_RUNTIME "Build the Direct3D 9 runtime" ${WIN32})
+option(MESHC_UNPACK "Without the compiler, still build meshc::unpack, which needs meshoptimizer and zstd" OFF)
 option(MESHC_TESTS "Build the tests" OFF)
 option(MESHC_ASSERTS "Check contracts, as builds with tests or sanitizers always do" OFF)
 option(MESHC_UNITY "Compile each folder as one unit, which is much quicker" ON)

@@ -9,11 +9,11 @@ if(MESHC_ARCHIVE_LICENCES)
   set(CPACK_PACKAGE_FILE_NAME meshc-${PROJECT_VERSION}-windows)
 endif()
 
-# The pack reader and the runtime are installed as sources, and each game's own toolchain compiles them. So a Linux
-# installation serves a cross-build too, and no choice of C++ library or word size is made for the game.
+# The pack reader, the unpacker and the runtime are installed as sources, and each game's own toolchain compiles them. So
+# a Linux installation serves a cross-build too, and no choice of C++ library or word size is made for the game.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/meshc)
 set(source_dir ${CMAKE_INSTALL_DATADIR}/meshc)
-install(DIRECTORY formats/pack DESTINATION ${source_dir}/formats)
+install(DIRECTORY formats/pack formats/unpack DESTINATION ${source_dir}/formats)
 install(DIRECTORY lib/include lib/runtime DESTINATION ${source_dir}/lib)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -66,7 +66,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# For linking meshc::compiler.
+# For linking meshc::compiler and meshc::unpack.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkg-config, libassimp-dev, libdraco-dev, libfmt-dev, libmeshoptimizer-dev, \
-libjpeg62-turbo-dev, libosd-dev, libpugixml-dev, libtomlplusplus-dev, libwebp-dev, libxxhash-dev, libzip-dev, zlib1g-dev")
+libjpeg62-turbo-dev, libosd-dev, libpugixml-dev, libtomlplusplus-dev, libwebp-dev, libxxhash-dev, libzip-dev, \
+libzstd-dev, zlib1g-dev")
 include(CPack)

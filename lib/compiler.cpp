@@ -51,7 +51,7 @@ CompileResult compile_to_memory(const Path& model, const Settings& settings, uns
         resolve_clips_without_disk(model, input.settings.clip_files);
     else
         clip_search.resolve(model, input.settings.clip_files);
-    const Job job{.inputs = {input}, .output = "pack", .budget = settings.budget};
+    const Job job{.inputs = {input}, .output = "pack", .budget = settings.budget, .compress = settings.compress};
 
     CompileResult result;
     const auto keep_output = [&](const Path& path, std::string_view bytes) {

@@ -4,6 +4,7 @@
 IMPORTERS = "formats/"  # Each folder of formats that is not named here is an importer.
 ORDER = [
     "formats/pack/",
+    "formats/unpack/",
     "formats/support/",
     "formats/scene/",
     "formats/image/",
@@ -32,9 +33,10 @@ ORDER = [
 
 # These may include less than the order allows, because they are installed or ship in games.
 READER = ("formats/pack/", "lib/include/meshc/version.h", "lib/include/meshc/pack.h")
+UNPACKER = (*READER, "formats/unpack/", "lib/include/meshc/unpack.h")
 RUNTIME = (*READER, "lib/runtime/", "lib/include/meshc/runtime.h")
 COMPILER = (*READER, "formats/support/diagnostic.h", "formats/scene/texture_choices.h", "lib/compile/settings.h", "lib/compiler.h")
-# These need no library, and nor does meshview.
+# These need none of the compiler's libraries, and nor does meshview.
 SYSTEM_CALLS = tuple(f"formats/support/system/{name}.h" for name in ("console", "disk", "os", "windows_calls"))
 RESTRICTED = {
     "formats/support/diagnostic.h": COMPILER,
@@ -44,8 +46,9 @@ RESTRICTED = {
     "lib/compiler.h": COMPILER,
     "lib/include/meshc/compiler.h": COMPILER,
     "lib/include/meshc/runtime.h": RUNTIME,
+    "lib/include/meshc/unpack.h": UNPACKER,
     "lib/include/": READER,
-    "cli/meshview/": (*RUNTIME, *SYSTEM_CALLS, "cli/meshview/"),
+    "cli/meshview/": (*RUNTIME, *UNPACKER, *SYSTEM_CALLS, "cli/meshview/"),
 }
 RUNTIME_USERS = ("lib/runtime/", "lib/include/meshc/runtime.h", "cli/meshview/", "tests/")
 

@@ -8,11 +8,11 @@ namespace {
 Exit run_info(const Arguments& arguments) {
     const pack::PackFile pack = pack::open_file(to_path(arguments.operands[0]));
     if (arguments.is_on("json"))
-        print(info_json(pack));
+        print(info_json(pack, pack.compressed_header));
     else if (arguments.is_on("cpp"))
         print(info_cpp(pack));
     else
-        print(info_text(pack));
+        print(info_text(pack, pack.compressed_header));
     return Exit::done;
 }
 

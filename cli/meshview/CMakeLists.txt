@@ -9,6 +9,10 @@ set_target_properties(meshview_parts PROPERTIES UNITY_BUILD ${MESHC_UNITY} UNITY
 target_link_libraries(meshview_parts PUBLIC meshc::characters ole32 windowscodecs)
 target_compile_definitions(meshview_parts PUBLIC UNICODE NOMINMAX WIN32_LEAN_AND_MEAN)
 target_link_options(meshview_parts INTERFACE $<$<BOOL:${MINGW}>:-municode>)
+if(TARGET meshc::unpack)
+  target_link_libraries(meshview_parts PRIVATE meshc::unpack)
+  target_compile_definitions(meshview_parts PRIVATE MESHVIEW_UNPACKS)
+endif()
 
 add_executable(meshview main.cpp)
 target_link_libraries(meshview PRIVATE meshview_parts)

@@ -4,6 +4,8 @@
 #include "formats/support/system/console.h"
 #include "formats/support/system/disk.h"
 #include "formats/support/system/windows_calls.h"
+#include "formats/unpack/unpack.h"
+#include "lib/runtime/read_file.h"
 
 #include <algorithm>
 #include <cassert>
@@ -44,6 +46,21 @@ std::string counted(std::uint64_t count, const std::string& noun) {
 /// Such as "2 of 0-4".
 std::string index_label(std::uint32_t index, std::uint32_t count) {
     return std::to_string(index) + " of 0-" + std::to_string(count - 1);
+}
+
+/// A viewer that was built without meshc::unpack refuses a compressed pack, as a game does.
+runtime::DevicePack load_any_pack(IDirect3DDevice9& device, const std::filesystem::path& path) {
+    std::vector<unsigned char> file;
+    check(runtime::detail::read_file(path, file));
+#ifdef MESHVIEW_UNPACKS
+    const pack::Status status = pack::unpack(file, /*max_size=*/file.max_size());
+    if (!status.ok())
+        throw std::runtime_error(status.message.data());
+#endif
+    runtime::DevicePack loaded;
+    check(runtime::load_pack(device, file.data(), file.size(), loaded));
+    loaded.file = std::move(file); // The bytes keep their address, so the records stay valid.
+    return loaded;
 }
 
 /// The index of the first clip with this name, or else of the clip with this number, or else `pack::none`.
@@ -117,8 +134,7 @@ std::uint32_t Viewer::triangle_count(std::uint32_t level) const {
 /// A failure leaves the pack that was loaded before.
 void Viewer::load() {
     loaded_write_time_ = os::status_of(pack_path_).write_time;
-    runtime::DevicePack fresh;
-    check(runtime::load_pack(device_, os::extended_path(pack_path_), fresh));
+    runtime::DevicePack fresh = load_any_pack(device_, os::extended_path(pack_path_));
     if (fresh.records.models.empty())
         throw std::runtime_error("the pack has no model");
     const runtime::Status status = search_external_textures(device_, options_, pack_path_, fresh);

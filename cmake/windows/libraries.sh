@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Usage: libraries.sh PREFIX
+# Usage: libraries.sh PREFIX [unpack]
 #
 # Cross-compiles the compiler's libraries for Windows, from the Debian sources of the versions that are installed here,
 # and links them into PREFIX with their licences. Each is built once, and kept in ~/.cache/meshc under its version.
+# With `unpack`, it takes only the two that meshc::unpack needs.
 set -euo pipefail
 shopt -s inherit_errexit nullglob
 
@@ -137,6 +138,15 @@ build_webp() {
     install_objects WebP::webpdecoder
 }
 
+# Without threads, dictionary training or the formats of its early releases.
+build_zstd() {
+    fetch_source "$1"
+    install -D -m 644 -t "$out/include" lib/zstd{,_errors}.h
+    printf '%s\n' lib/{compress,decompress,common}/*.c | grep -vE 'zstdmt_|/(pool|threading)\.c' |
+        xargs -n 1 -P "$(nproc)" "$mingw-gcc-posix" -O2 -w -DZSTD_DISABLE_ASM -DZSTD_NO_TRACE -c
+    install_objects zstd::libzstd
+}
+
 # Its vector code would need an assembler, and gives the same texels.
 build_jpeg() {
     fetch_source "$1"
@@ -204,6 +214,12 @@ flock 9
 rm -rf "$prefix"
 mkdir -p "$prefix/licences"
 
+if [[ ${2:-} == unpack ]]; then
+    add libmeshoptimizer-dev build_plainly
+    add libzstd-dev build_zstd
+    exit
+fi
+
 for package in libcli11-dev libglm-dev libstb-dev libutfcpp-dev nlohmann-json3-dev; do
     add "$package" copy_headers
 done
@@ -214,6 +230,7 @@ add libmeshoptimizer-dev build_plainly
 add libpugixml-dev build_plainly
 add libtomlplusplus-dev build_toml
 add libzip-dev build_libzip libz-mingw-w64-dev
+add libzstd-dev build_zstd # After libzip, which would use it.
 add libosd-dev build_opensubdiv
 add libminizip-dev build_minizip libz-mingw-w64-dev
 add libdraco-dev build_draco

@@ -72,6 +72,9 @@ Status read_section(const unsigned char* bytes, const Section& section, Pack& pa
         return section_failure(Fault::invalid, section.tag, "is misaligned or lies outside the pack");
     if (section.tag == data_tag)
         return set_table(bytes, section, pack.data);
+    if (is_compressed(bytes, pack.header.file_size))
+        return failure(Fault::compressed, "the pack is compressed; link meshc::unpack and call meshc::pack::unpack "
+                                          "first, or build the pack without --compress");
 
     Status status;
     bool is_known = false;
@@ -114,6 +117,16 @@ Status open(const void* bytes, std::size_t size, Pack& pack) {
     if (status.ok())
         pack = opened;
     return status;
+}
+
+bool is_compressed(const void* bytes, std::size_t size) {
+    Header header{};
+    Section section{};
+    if (size < sizeof header + sizeof section)
+        return false;
+    std::memcpy(&header, bytes, sizeof header);
+    std::memcpy(&section, static_cast<const unsigned char*>(bytes) + sizeof header, sizeof section);
+    return header.magic == magic && header.section_count == 1 && section.tag == compressed_tag;
 }
 
 std::uint32_t Pack::find_model(std::string_view name) const {

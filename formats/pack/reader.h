@@ -59,8 +59,10 @@ enum class Fault {
     not_a_pack,
     too_new, ///< A later major version, or a required section that this reader does not know.
     truncated,
-    damaged, ///< The checksum does not match.
-    invalid, ///< A record breaks a rule of the format.
+    damaged,    ///< The checksum does not match.
+    invalid,    ///< A record breaks a rule of the format.
+    compressed, ///< It must go through `unpack` first, which is in <meshc/unpack.h>.
+    too_large,  ///< Only from `unpack`: the plain pack needs more memory than it may have.
 };
 
 struct [[nodiscard]] Status {
@@ -75,5 +77,8 @@ inline constexpr std::size_t memory_alignment = 4;
 
 /// Validates a whole file and points `pack` into it, or leaves `pack` empty. The bytes must outlive the view.
 Status open(const void* bytes, std::size_t size, Pack& pack);
+
+/// Whether the bytes start as a compressed pack does. It checks nothing more.
+bool is_compressed(const void* bytes, std::size_t size);
 
 } // namespace meshc::pack

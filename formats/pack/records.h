@@ -500,5 +500,7 @@ struct Sections {
     }
 };
 inline constexpr Tag data_tag = {'D', 'A', 'T', 'A'};
+/// The only section of a compressed pack.
+inline constexpr Tag compressed_tag = {'Z', 'S', 'T', 'D'};
 
 } // namespace meshc::pack

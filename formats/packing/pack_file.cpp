@@ -1,6 +1,9 @@
 #include "formats/packing/pack_file.h"
 
 #include "formats/support/diagnostics.h"
+#include "formats/unpack/unpack.h"
+
+#include <cstring>
 
 namespace meshc::pack {
 namespace {
@@ -15,18 +18,37 @@ void add_files_under(const Path& folder, const Path& relative, std::set<std::str
     }
 }
 
+void throw_if_refused(const Status& status, const std::string& file) {
+    const std::string message = status.message.data();
+    switch (status.fault) {
+    case Fault::none: return;
+    case Fault::not_a_pack: throw Error("not-a-pack", message + "; meshc build makes one from a model", 0, file);
+    case Fault::too_new: throw Error("pack-too-new", message, 0, file);
+    case Fault::too_large: throw Error("out-of-memory", message, 0, file);
+    default: throw Error("bad-pack", message, 0, file);
+    }
+}
+
+/// The new array is not initialised, so it takes memory only as far as the pieces decode.
+Bytes unpack_or_throw(std::string_view compressed, const std::string& file) {
+    std::size_t size = 0;
+    throw_if_refused(unpacked_size(compressed.data(), compressed.size(), size), file);
+    Bytes plain(size);
+    throw_if_refused(unpack(compressed.data(), compressed.size(), plain.data(), plain.size()), file);
+    return plain;
+}
+
 } // namespace
 
 PackFile open_or_throw(FileContents contents, const std::string& file) {
     PackFile opened{{}, std::move(contents)};
-    const Status status = open(opened.contents.bytes.data(), opened.contents.bytes.size(), opened);
-    const std::string message = status.message.data();
-    switch (status.fault) {
-    case Fault::none: return opened;
-    case Fault::not_a_pack: throw Error("not-a-pack", message + "; meshc build makes one from a model", 0, file);
-    case Fault::too_new: throw Error("pack-too-new", message, 0, file);
-    default: throw Error("bad-pack", message, 0, file);
+    const std::string_view stored = opened.contents.bytes;
+    if (is_compressed(stored.data(), stored.size())) {
+        std::memcpy(&opened.compressed_header.emplace(), stored.data(), sizeof(Header));
+        opened.contents = to_contents(unpack_or_throw(stored, file));
     }
+    throw_if_refused(open(opened.contents.bytes.data(), opened.contents.bytes.size(), opened), file);
+    return opened;
 }
 
 PackFile open_file(const Path& path) {

@@ -41,7 +41,8 @@ bool is_optional(const Section& section) {
 }
 
 bool is_from_version_1_1(const Section& section) {
-    return is_optional(section) || section.tag == sparse_streams_tag || section.tag == sparse_vertices_tag;
+    return is_optional(section) || section.tag == sparse_streams_tag || section.tag == sparse_vertices_tag ||
+           section.tag == compressed_tag;
 }
 
 /// Writes the header and the table of sections. The size and the checksum are left for `seal`.
@@ -114,6 +115,21 @@ Bytes Writer::finish(const std::function<void(unsigned char*)>& fill) {
     for (const Range padding : paddings_)
         std::fill_n(data + padding.first, padding.count, 0);
     fill(data);
+    seal(file);
+    return file;
+}
+
+Bytes write_compressed_file(std::span<const ByteView> contents) {
+    std::uint64_t size = 0;
+    for (const ByteView bytes : contents)
+        size += bytes.size();
+    std::vector<Section> sections = {make_section(compressed_tag, 1, checked_size(size))};
+
+    Bytes file(place_sections(sections));
+    unsigned char* end = std::fill_n(file.data(), sections[0].offset, 0);
+    write_header(sections, file);
+    for (const ByteView bytes : contents)
+        end = std::copy(bytes.begin(), bytes.end(), end);
     seal(file);
     return file;
 }

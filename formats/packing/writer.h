@@ -45,6 +45,9 @@ Range add_records(Records<T>& section, const Records<T>& more) {
     return range;
 }
 
+/// A file whose only section is the compressed one, with these bytes one after another.
+Bytes write_compressed_file(std::span<const ByteView> contents);
+
 /// Sets the size and the checksum in the header of a whole file.
 void seal(std::span<unsigned char> file);
 

@@ -2,6 +2,7 @@
 
 #include "formats/image/dds.h"
 #include "formats/pack/reader.h"
+#include "formats/packing/compress.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
 #include "lib/build/overwrite.h"
@@ -76,13 +77,13 @@ void check_budget(const Budget& budget, const PackTotals& totals) {
         throw Error("over-budget", "the pack has " + join(excesses, ", and "));
 }
 
-/// Also checks the pack, as a game will.
-PackTotals measure_pack(const Bytes& bytes) {
+/// Checks the pack, as a game will.
+pack::Pack open_new_pack(const Bytes& bytes) {
     pack::Pack pack;
     const pack::Status status = pack::open(bytes.data(), bytes.size(), pack);
     if (!status.ok())
         throw Error("internal", fmt::format("meshc made a pack that is not valid: {}", status.message.data()));
-    return totals_of(pack);
+    return pack;
 }
 
 void write_output(const Job& job, const JobFiles& files, const Path& path, std::string_view contents,
@@ -137,11 +138,16 @@ std::vector<Index> spread_out_order(Index count) {
 void write_pack(const Job& job, const JobFiles& files, std::span<const CompiledModel> models, JobResult& result) {
     Bytes bytes;
     result.statistics.time("encode", [&] { bytes = assemble_pack(models); });
+    Bytes compressed;
+    if (job.compress)
+        result.statistics.time("compress", [&] { compressed = pack::compress(bytes, open_new_pack(bytes)); });
+    const Bytes& file = job.compress ? compressed : bytes;
     result.statistics.time("write", [&] {
-        result.totals = measure_pack(bytes);
+        result.totals = totals_of(open_new_pack(bytes));
+        result.totals.bytes = file.size();
         check_budget(job.budget, result.totals);
         write_external_textures(job, files, models, result); // First, so that no pack lacks them.
-        write_output(job, files, to_path(job.output), as_text(bytes), result);
+        write_output(job, files, to_path(job.output), as_text(file), result);
     });
     result.embedded_textures = list_embedded_textures(models);
 }

@@ -27,6 +27,7 @@ struct Job {
     Budget budget{};              ///< For the pack as a whole.
     WorkerLimits limits{};
     bool with_fingerprints = false;
+    bool compress = false; ///< It is for the pack as a whole, so the inputs' own settings do not count.
 
     /// What messages about the job name.
     const std::string& subject() const { return inputs.size() == 1 ? inputs[0].path : output; }

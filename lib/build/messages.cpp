@@ -136,10 +136,10 @@ MESHC_TRANSFER_FIELDS(Settings, scale, up, encoding, include_hidden, smooth_angl
                       lod_kind, lod_error, lod_keep, lod_weights, lod_models, geomorph, is_static, max_bones,
                       clip_tolerance, strict, budget, keep_materials, ticks_per_second, texture_tree, rotate, center,
                       ground, move, material_overrides, clip_files, clip_edits, dense_morphs, dense_clips,
-                      lod_lock_borders, lod_keep_hidden, cache_order)
+                      lod_lock_borders, lod_keep_hidden, cache_order, compress)
 MESHC_TRANSFER_FIELDS(Input, path, name, settings)
 MESHC_TRANSFER_FIELDS(WorkerLimits, seconds, mebibytes)
-MESHC_TRANSFER_FIELDS(Job, inputs, output, texture_folder, budget, limits, with_fingerprints)
+MESHC_TRANSFER_FIELDS(Job, inputs, output, texture_folder, budget, limits, with_fingerprints, compress)
 MESHC_TRANSFER_FIELDS(TextureFolderRequest, path, compiler, may_postpone)
 MESHC_TRANSFER_FIELDS(WorkRequest, job, threads, textures)
 

@@ -89,9 +89,16 @@ void check_rules(const Config& config, const std::string& file, std::span<const 
         if (plan.is_batch && std::none_of(models.begin(), models.end(), matches_rule))
             report(Severity::note, "matches no model; its globs count from this file's folder");
 
-        const auto is_budget = [](const Assignment& assignment) { return assignment.option->scope == Scope::pack; };
-        if (plan.options.bundle && std::any_of(rule.assignments.begin(), rule.assignments.end(), is_budget))
+        if (!plan.options.bundle)
+            continue;
+        const auto is_compress = [](const Assignment& each) { return each.option == find_option("compress"); };
+        const auto is_budget = [&](const Assignment& each) {
+            return each.option->scope == Scope::pack && !is_compress(each);
+        };
+        if (std::any_of(rule.assignments.begin(), rule.assignments.end(), is_budget))
             report(Severity::warning, "has a budget, but a bundle has only one; set it above the first [[rule]]");
+        if (std::any_of(rule.assignments.begin(), rule.assignments.end(), is_compress))
+            report(Severity::warning, "sets compress, but a bundle is one pack; set it above the first [[rule]]");
     }
 }
 
@@ -112,7 +119,8 @@ Job make_job(const Path& output, const BuildOptions& options, const Plan& plan) 
             .texture_folder = options.texture_output.value_or(output_folder),
             .budget = options.settings.budget,
             .limits = options.limits,
-            .with_fingerprints = !plan.cache_file.empty()};
+            .with_fingerprints = !plan.cache_file.empty(),
+            .compress = options.settings.compress};
 }
 
 void pass_over_clip_files(const BuildRequest& request, const Config& config, ClipSearch& search,

@@ -41,7 +41,7 @@ std::uint64_t total_size(const pack::Table<Record>& records) {
     return size;
 }
 
-void describe_pack(const pack::Pack& pack, Json& file) {
+void describe_pack(const pack::PackFile& pack, Json& file) {
     const PackTotals totals = totals_of(pack);
     Json levels = Json::array(), errors = Json::object();
     for (const pack::Model& model : pack.models) {
@@ -70,7 +70,8 @@ void describe_pack(const pack::Pack& pack, Json& file) {
     file["levels"] = levels;
     file["attribute_errors"] = errors;
     file["vertex_cache"] = {{"acmr", ratio(totals.triangles)}, {"atvr", ratio(totals.vertices)}};
-    file["bytes"] = {{"pack", totals.bytes},
+    file["bytes"] = {{"pack", pack.size_on_disk()},
+                     {"unpacked", totals.bytes},
                      {"vertices", total_size(pack.vertex_buffers)},
                      {"indices", total_size(pack.index_buffers)},
                      {"textures", total_size(pack.textures)}};

@@ -133,7 +133,7 @@ std::string describe_level(const pack::Pack& pack, const pack::Model& model, Ind
     return fmt::format("{} ({})", with_commas(level.triangle_count), errors);
 }
 
-std::string model_numbers(const pack::Pack& pack, const pack::Model& model) {
+std::string model_numbers(const pack::PackFile& pack, const pack::Model& model) {
     const pack::Level& full = pack.levels[model.levels.first];
     std::vector<std::string> levels;
     for (Index level = 1; level < model.levels.count; ++level)
@@ -142,7 +142,7 @@ std::string model_numbers(const pack::Pack& pack, const pack::Model& model) {
     for (const std::uint32_t count : {full.triangle_count, full.vertex_count, full.parts.count})
         cells += number_cell(count, with_commas(count));
     return cells + number_cell(levels.size(), join(levels, "<br>")) +
-           number_cell(pack.header.file_size, format_size(pack.header.file_size));
+           number_cell(pack.size_on_disk(), format_size(pack.size_on_disk()));
 }
 
 std::string failed_row(const Job& job, const JobResult& result) {

@@ -162,6 +162,9 @@ struct Settings {
     // Draws, continued
     CacheOrder cache_order = CacheOrder::fifo;
 
+    // The pack as a whole
+    bool compress = false; ///< A game must then link meshc::unpack.
+
     bool generates_levels() const { return lod_auto || !lod_ratios.empty() || lod_error.has_value(); }
     pack::DeviceLimits device_limits() const { return pack::limits_of(profile.value_or(pack::Profile::sm3)); }
 };

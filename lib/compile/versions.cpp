@@ -4,6 +4,7 @@
 #include "formats/image/jpeg.h"
 #include "formats/image/webp.h"
 #include "formats/mqo/archive.h"
+#include "formats/packing/compress.h"
 #include "lib/process/patch.h"
 
 #include <draco/core/draco_version.h>
@@ -27,7 +28,8 @@ std::string library_versions() {
     lines += fmt::format("OpenSubdiv {}\n", subdivision_version());
     lines += fmt::format("libjpeg-turbo {}\n", jpeg_version());
     lines += fmt::format("libwebp {}\n", webp_version());
-    lines += fmt::format("libzip {}", mqo::zip_version());
+    lines += fmt::format("libzip {}\n", mqo::zip_version());
+    lines += fmt::format("zstd {}", pack::zstd_version());
     return lines;
 }
 

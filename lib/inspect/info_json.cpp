@@ -215,11 +215,14 @@ Json declaration_json(const pack::Pack& pack, const pack::Declaration& declarati
 
 } // namespace
 
-std::string info_json(const pack::Pack& pack) {
+std::string info_json(const pack::Pack& pack, const std::optional<pack::Header>& compressed) {
+    const pack::Header header = compressed.value_or(pack.header);
     const PackTotals totals = totals_of(pack);
     Json json;
-    json["format"] = fmt::format("{}.{}", pack.header.major_version, pack.header.minor_version);
-    json["bytes"] = pack.header.file_size;
+    json["format"] = fmt::format("{}.{}", header.major_version, header.minor_version);
+    json["bytes"] = header.file_size;
+    json["compressed"] = compressed.has_value();
+    json["unpacked_bytes"] = pack.header.file_size;
     json["triangles"] = totals.triangles;
     json["vertices"] = totals.vertices;
     json["models"] = list_of(pack, pack.models, model_json);

@@ -245,10 +245,12 @@ PackTotals totals_of(const pack::Pack& pack) {
     return totals;
 }
 
-std::string info_text(const pack::Pack& pack) {
-    const pack::Header& header = pack.header;
-    std::string text = fmt::format("Pack format {}.{}, {}: ", header.major_version, header.minor_version,
-                                   format_size(header.file_size));
+std::string info_text(const pack::Pack& pack, const std::optional<pack::Header>& compressed) {
+    const pack::Header header = compressed.value_or(pack.header);
+    std::string size = format_size(header.file_size);
+    if (compressed)
+        size += fmt::format(" compressed, {} unpacked", format_size(pack.header.file_size));
+    std::string text = fmt::format("Pack format {}.{}, {}: ", header.major_version, header.minor_version, size);
     text += fmt::format("{}, {}, {}\n", counted(pack.models.size(), "model"),
                         counted(pack.vertex_buffers.size(), "vertex buffer"),
                         counted(pack.index_buffers.size(), "index buffer"));

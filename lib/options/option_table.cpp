@@ -181,6 +181,12 @@ Option clip_edit_value() {
     return option;
 }
 
+Option compress_value() {
+    Option option = option_kinds::on_off(&Settings::compress);
+    option.scope = Scope::pack;
+    return option;
+}
+
 class TableBuilder {
 public:
     void start_group(std::string_view heading) { group_ = heading; }
@@ -209,6 +215,7 @@ void add_run_options(TableBuilder& table) {
     table.add("output", "PATH", path(&RunOptions::output),
               "The pack for one model, else a folder (default: beside each model)", 'o');
     table.add("bundle", "", on_off(&RunOptions::bundle), "Put all the models in the one pack that --output names");
+    table.add("compress", "", compress_value(), "Write smaller packs, which a game reads through meshc::unpack");
     table.add("match", "GLOB", text(&RunOptions::match), "Take only the models that match, such as \"*.mqo\"");
     table.add("ignore", "GLOB", text(&RunOptions::ignore), "Pass over the models and folders that match");
     table.add("prefer", "EXT,...", prefer_value(), "Of models that would write one pack, take the first kind listed");

@@ -51,7 +51,7 @@ struct BuildOptions {
 enum class Scope {
     run,   ///< `RunOptions`.
     job,   ///< How the program runs one job: `WorkerLimits`, and where textures go.
-    pack,  ///< `Budget`.
+    pack,  ///< `Budget`, and `Settings::compress`.
     model, ///< The rest of `Settings`.
 };
 

@@ -77,4 +77,7 @@ CASES = [
     Case("ray-cast", rays("tree"), rays("d3dx"), 1 / 100),
     Case("instances", instances(), instances("shaders=0"), 1 / 1000, "calls"),
     Case("crowd", crowd("meshc"), crowd("D3DX"), 1 / 5, "calls"),
+    Case("unpack", probe("unpack torus.meshpack"), probe("zstd torus.meshpack"), 4),
+    Case("unpack-small", probe("unpack prop.meshpack"), probe("zstd prop.meshpack"), 4),
+    Case("unpack-dxt", probe("unpack textured/model.meshpack"), probe("zstd textured/model.meshpack"), 4),
 ]

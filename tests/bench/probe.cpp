@@ -1,13 +1,16 @@
 // Measures what no peer's command line shows. Each verb prints one figure.
+#include "formats/packing/compress.h"
 #include "formats/packing/decode.h"
 #include "formats/packing/pack_file.h"
 #include "formats/support/system/files.h"
+#include "formats/unpack/unpack.h"
 
 #include <assimp/Importer.hpp>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <fmt/format.h>
 #include <meshoptimizer.h>
+#include <zstd.h>
 
 #include <charconv>
 #include <chrono>
@@ -76,6 +79,35 @@ double order_parts(const char* file) {
     return time;
 }
 
+/// The time of `restore`, which must fill a buffer with `plain`. The buffer's pages are touched beforehand.
+template <class Restore>
+double time_to_restore(std::string_view plain, const Restore& restore) {
+    Bytes restored(plain.size(), 0);
+    const double time = milliseconds_of([&] { restore(restored); });
+    if (as_text(restored) != plain)
+        throw std::runtime_error("the pack did not come back as it was");
+    return time;
+}
+
+/// Compresses a plain pack, and times `pack::unpack`, with all its checks.
+double unpack_pack(const char* file) {
+    const auto pack = pack::open_file(to_path(file));
+    const std::string_view plain = pack.contents.bytes;
+    const Bytes small = pack::compress({reinterpret_cast<const unsigned char*>(plain.data()), plain.size()}, pack);
+    return time_to_restore(plain,
+                           [&](Bytes& out) { (void)pack::unpack(small.data(), small.size(), out.data(), out.size()); });
+}
+
+/// The same with zstd alone, on the whole plain pack and at the same level.
+double decompress_with_zstd(const char* file) {
+    const FileContents contents = map_file(to_path(file));
+    const std::string_view plain = contents.bytes;
+    Bytes frame(ZSTD_compressBound(plain.size()));
+    frame.resize(ZSTD_compress(frame.data(), frame.size(), plain.data(), plain.size(), pack::zstd_level));
+    return time_to_restore(plain,
+                           [&](Bytes& out) { ZSTD_decompress(out.data(), out.size(), frame.data(), frame.size()); });
+}
+
 using File = const char*;
 constexpr unsigned triangulate = aiProcess_Triangulate, smooth = aiProcess_GenSmoothNormals,
                    join = aiProcess_JoinIdenticalVertices;
@@ -92,7 +124,9 @@ double measure(const std::string& verb, File model) {
         {"meshoptimizer-order", order_parts},
         {"open", [](File file) { return milliseconds_of([&] { pack::open_file(to_path(file)); }); }},
         {"misses", [](File file) { return cache_misses(file, false); }},
-        {"meshoptimizer-misses", [](File file) { return cache_misses(file, true); }}};
+        {"meshoptimizer-misses", [](File file) { return cache_misses(file, true); }},
+        {"unpack", unpack_pack},
+        {"zstd", decompress_with_zstd}};
     return verbs.at(verb)(model);
 }
 

@@ -32,7 +32,7 @@ class InstallTest(MeshcTest):
 
     def test_version_names_the_decoders_that_shape_a_pack(self):
         lines = self.meshc("--version").stdout.splitlines()
-        for name, package in (("Draco", "draco"), ("libjpeg-turbo", "libjpeg"), ("libwebp", "libwebp")):
+        for name, package in (("Draco", "draco"), ("libjpeg-turbo", "libjpeg"), ("libwebp", "libwebp"), ("zstd", "libzstd")):
             self.assertIn(f"{name} {self.tool('pkg-config', '--modversion', package).strip()}", lines)
 
     def test_man_page_formats_cleanly_and_has_every_option(self):

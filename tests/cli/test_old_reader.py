@@ -9,7 +9,7 @@ import numpy as np
 import posing
 from cli.test_clip_storage import boxes_with_a_clip_each
 from cli.test_morph_storage import CORNER, SCATTERED
-from cli.test_versions import sections_of
+from cli.test_versions import COMPRESSED, sections_of
 from d3d9.pack_builder import pack_file
 from support import ROOT, MeshcTest
 
@@ -73,6 +73,9 @@ class OldReaderTest(MeshcTest):
     def test_it_refuses_sparse_morphs_by_name(self):
         self.build(SCATTERED, name="model.gltf")
         self.assertIn("section SPMS is required but unknown", self.tool(self.reader, "out.meshpack"))
+
+    def test_it_refuses_a_compressed_pack_by_name(self):
+        self.assertIn("section ZSTD is required but unknown", self.tool(self.reader, COMPRESSED))
 
     def test_it_skips_visible_errors(self):
         self.build(CORNER, name="model.gltf")

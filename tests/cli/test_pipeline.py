@@ -86,7 +86,7 @@ class PipelineTest(SavingTest):
         self.assertEqual((good["after"]["triangles"], good["after"]["vertices"]), (12, 24))
         self.assertEqual(good["vertex_cache"], {"acmr": 2, "atvr": 1})
         sizes = dict(pack=os.path.getsize(self.folder / good["output"]), vertices=24 * 24, indices=72, textures=0)
-        self.assertEqual(good["bytes"], sizes | {"source": os.path.getsize(source)})
+        self.assertEqual(good["bytes"], sizes | {"unpacked": sizes["pack"], "source": os.path.getsize(source)})
         self.assertLessEqual({"read", "smooth", "write"}, set(good["seconds"]))
 
     def test_one_file_build_is_hermetic(self):

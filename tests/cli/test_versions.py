@@ -3,10 +3,12 @@
 import struct
 
 import packfile
+import unpacking
 from d3d9.pack_builder import pack_file
 from support import TESTDATA, MeshcTest
 
-PACKS = sorted((TESTDATA / "packs").glob("v1-*.meshpack"))
+COMPRESSED = TESTDATA / "packs/v1-compressed.meshpack"
+PACKS = sorted(set((TESTDATA / "packs").glob("v1-*.meshpack")) - {COMPRESSED})
 CANNOT_GROW = (b"STRS", b"DATA", b"ELEM")
 
 
@@ -30,8 +32,11 @@ class VersionTest(MeshcTest):
         used = {tag.decode() for path in PACKS for tag, _, records in sections_of(path.read_bytes()) if records}
         self.assertEqual(used, {*packfile.SECTIONS, "STRS", "DATA"})
 
+    def test_kept_compressed_pack_uses_every_codec(self):
+        self.assertEqual({piece.codec for piece in unpacking.pieces_of(COMPRESSED.read_bytes())}, {unpacking.BYTES, *unpacking.DECODERS})
+
     def test_kept_packs_open_and_mean_what_they_meant(self):
-        for path in PACKS:
+        for path in (*PACKS, COMPRESSED):
             self.assertEqual(self.meshc("dump", path).stdout, path.with_suffix(".txt").read_text(encoding="utf-8"), path.name)
 
     def test_later_minor_version_opens(self):

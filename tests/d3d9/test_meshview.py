@@ -1,8 +1,10 @@
 """meshview's command line and its errors."""
 
+import unpacking
 from d3d9 import wine
 from d3d9.pack_builder import PackBuilder
-from d3d9.view import SIZE, DrawingTest
+from d3d9.view import SIZE, DrawingTest, drawn
+from support import TESTDATA
 
 
 class CommandLineTest(DrawingTest):
@@ -24,6 +26,18 @@ class CommandLineTest(DrawingTest):
         self.assert_color((0.5, 0.5, 0), (255, 0, 0))
         wine.run("meshview.exe", "四角 表.meshpack", "--size", SIZE, "--screenshot", "絵.png", cwd=self.folder)
         self.assertEqual(wine.Picture(self.folder / "絵.png").rows, self.picture.rows)
+
+    def test_compressed_pack(self):
+        compressed = (TESTDATA / "packs/v1-compressed.meshpack").read_bytes()
+        self.pack.write_bytes(unpacking.unpack(compressed))
+        expected = self.show(self.pack)
+        self.assertGreater(len(drawn(expected)), 500)
+        self.pack.write_bytes(compressed)
+        self.assertEqual(self.capture("meshview.exe", self.pack, "--size", SIZE, "--screenshot", "shot.png").rows, expected.rows)
+
+        (self.folder / "shot.png").unlink()
+        self.pack.write_bytes(compressed[:-1])
+        self.assert_fails(1, "shorter than its header says", self.pack)
 
     def test_bad_packs(self):
         self.assert_fails(1, "無.meshpack: error: cannot open the file", "無.meshpack")

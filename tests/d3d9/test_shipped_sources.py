@@ -1,10 +1,11 @@
 """The sources that games compile with their own toolchain."""
 
 import re
+from pathlib import Path
 
 from support import ROOT, MeshcTest
 
-FOLDERS = ("formats/pack", "lib/runtime", "lib/include")
+FOLDERS = ("formats/pack", "formats/unpack", "lib/runtime", "lib/include")
 # With Microsoft's compiler, <windows.h> defines these. With MinGW it does not.
 MACROS = """
 #define min(a, b) (((a) < (b)) ? (a) : (b))
@@ -22,7 +23,9 @@ class ShippedSourceTest(MeshcTest):
         system_headers = sorted({line for text in texts for line in re.findall(r"^#include <(?!meshc/).*>\n", text, re.MULTILINE)})
         ours = [f'#include "{path}"\n' for path in self.files]
         self.write("unit.cpp", "".join([*system_headers, MACROS, *ours]))
-        flags = "-std=c++17 -fno-exceptions -Wall -Wextra -Wconversion -Werror -c".split()
+        for header in ("meshoptimizer.h", "zstd.h", "zstd_errors.h"):  # Their folder also has Linux's C library.
+            self.write(f"libraries/{header}", Path("/usr/include", header).read_bytes())
+        flags = "-std=c++17 -fno-exceptions -Wall -Wextra -Wconversion -Werror -isystem libraries -c".split()
         self.tool("i686-w64-mingw32-g++-posix", "-I", ROOT, "-I", ROOT / "lib/include", *flags, "unit.cpp")
 
     def test_they_are_ascii(self):

@@ -21,7 +21,7 @@ RELEASE_1_0 = EXAMPLES / "release-1.0"
 GEM = EXAMPLES / "game/gem.mqo"
 YARD = EXAMPLES / "yard"
 MINGW = f"-DCMAKE_TOOLCHAIN_FILE={ROOT}/cmake/mingw-x86_64.cmake"
-NO_LIBRARIES = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("assimp", "fmt", "glm", "PkgConfig")]
+NO_LIBRARIES = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("assimp", "fmt", "glm", "meshoptimizer", "PkgConfig", "zstd")]
 UNITY = ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
 FETCHING = """
 cmake_minimum_required(VERSION 3.25)
@@ -48,6 +48,18 @@ class ExampleTest(MeshcTest):
     def assert_reads(self):
         self.build(GEM)
         self.assertEqual(self.tool("out/reader", "out.meshpack"), "gem: 4 in ruby\ngem: 4 in sapphire\n")
+        self.meshc("build", GEM, "--compress", "-o", "small.meshpack")
+        with self.assertRaisesRegex(AssertionError, "the pack is compressed; link meshc::unpack"):
+            self.tool("out/reader", "small.meshpack")
+
+    def assert_unpacks(self, project, *settings, program=("out/unpacker",)):
+        self.tool("cmake", "-S", project, "-B", "out", "-G", "Ninja", *settings)
+        self.tool("cmake", "--build", "out")
+        gem = self.write("gem.mqo", GEM.read_bytes()).name
+        self.meshc("build", gem, "-o", "plain.meshpack")
+        self.meshc("build", gem, "-o", "small.meshpack", "--compress")
+        self.tool(*program, "small.meshpack", "unpacked.meshpack")
+        self.assertEqual((self.folder / "unpacked.meshpack").read_bytes(), (self.folder / "plain.meshpack").read_bytes())
 
     def assert_converts(self):
         self.build(GEM, "--layout", "compact", "--merge")
@@ -106,6 +118,10 @@ class InstalledTest(ExampleTest):
         for _ in self.examples("reader", *NO_LIBRARIES):
             self.assert_reads()
 
+    def test_unpacker_needs_only_its_two_libraries(self):
+        others = [setting for setting in NO_LIBRARIES if not re.search("meshoptimizer|zstd", setting)]
+        self.assert_unpacks(EXAMPLES / "unpacker", f"-DCMAKE_PREFIX_PATH={self.prefix}", *others, *UNITY)
+
     def test_converter_gives_the_programs_bytes(self):
         for _ in self.examples("converter", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_glm=ON", *UNITY):
             self.assert_converts()
@@ -143,18 +159,26 @@ class InstalledTest(ExampleTest):
 
 
 class FetchedTest(ExampleTest):
-    def examples(self, name, target, *settings):
-        """Fetches from a new repository of this tree, so that what is not committed yet is tested too."""
+    def write_project(self, name, target):
+        """It fetches from a new repository of this tree, so that what is not committed yet is tested too."""
         shutil.copytree(ROOT, self.folder / "meshc", ignore=lambda folder, names: {"build", ".git"} if folder == str(ROOT) else ())
         for words in ("init -b main", "add .", "-c user.name=test -c user.email= commit -m Copy"):
             self.tool("git", "-C", "meshc", *words.split())
         url = (self.folder / "meshc").as_uri()
         self.write("user/CMakeLists.txt", FETCHING.format(url=url, name=name, target=target))
+
+    def examples(self, name, target, *settings):
+        self.write_project(name, target)
         return self.each_release(name, *settings, files="main.cpp")
 
     def test_reader(self):
         for _ in self.examples("reader", "pack", "-DMESHC_COMPILER=OFF", *NO_LIBRARIES, *self.reusing_objects_of(MESHC.parents[1])):
             self.assert_reads()
+
+    def test_unpacker(self):
+        self.write_project("unpacker", "unpack")
+        self.write("user/main.cpp", (EXAMPLES / "unpacker/main.cpp").read_bytes())
+        self.assert_unpacks("user", "-DMESHC_COMPILER=OFF", "-DMESHC_UNPACK=ON", *self.reusing_objects_of(MESHC.parents[1]))
 
     def reusing_objects_of(self, main_build):
         """Settings that compile as the main build did, so that its objects can stand in. Linking is done anew."""

@@ -9,7 +9,9 @@
 #include "formats/mqo/archive.h"
 #include "formats/pack/queries.h"
 #include "formats/pack/ray_cast.h"
+#include "formats/packing/compress.h"
 #include "formats/packing/writer.h"
+#include "formats/unpack/unpack.h"
 #include "lib/compile/assemble/assemble.h"
 #include "lib/compile/compile.h"
 #include "lib/compile/modifiers.h"
@@ -213,6 +215,13 @@ void query_model(const pack::Pack& pack, const pack::Model& model) {
             throw std::logic_error("a ray hit something that is not there");
 }
 
+void check_compression(const Bytes& file, const pack::Pack& opened) {
+    const Bytes compressed = pack::compress(file, opened);
+    Bytes plain(file.size());
+    if (!pack::unpack(compressed.data(), compressed.size(), plain.data(), plain.size()).ok() || plain != file)
+        throw std::logic_error("a pack does not unpack to itself");
+}
+
 /// Tries the bytes as they are, and then with a size and checksum that match them.
 void run_pack(std::string_view input) {
     Bytes file(input.begin(), input.end());
@@ -222,6 +231,7 @@ void run_pack(std::string_view input) {
     if (const pack::Status status = pack::open(file.data(), file.size(), opened); !status.ok())
         throw Error("bad-pack", status.message.data());
 
+    check_compression(file, opened);
     info_text(opened);
     info_json(opened);
     info_cpp(opened);
@@ -237,6 +247,20 @@ void run_pack(std::string_view input) {
     export_obj(opened, images, 0, "model.obj");
     export_glb(opened, images, 0);
     export_x(opened, images, 0, "model.x", "", diagnostics);
+}
+
+/// The size and the checksum are made to match, so that changes reach the pieces.
+void run_unpack(std::string_view input) {
+    constexpr std::size_t max_size = 16 << 20;
+    std::vector<unsigned char> file(input.begin(), input.end());
+    if (file.size() >= sizeof(pack::Header))
+        pack::seal(file);
+    pack::Pack opened;
+    pack::Status status = pack::unpack(file, max_size);
+    if (status.ok())
+        status = pack::open(file.data(), file.size(), opened);
+    if (!status.ok())
+        throw Error("bad-pack", status.message.data());
 }
 
 } // namespace
@@ -259,6 +283,7 @@ std::span<const Target> targets() {
         {"dds", run_dds},
         {"image", run_image},
         {"pack", run_pack},
+        {"unpack", run_unpack},
     });
     return all;
 }

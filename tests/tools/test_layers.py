@@ -9,6 +9,8 @@ class LayerTest(unittest.TestCase):
     def test_a_folder_uses_those_before_it_and_never_the_reverse(self):
         for earlier, later in (
             ("formats/pack/reader.h", "formats/scene/scene.h"),
+            ("formats/pack/reader.h", "formats/unpack/unpack.h"),
+            ("formats/unpack/unpack.h", "formats/support/text.h"),
             ("formats/support/system/files.h", "formats/image/image.h"),
             ("formats/image/image.h", "formats/packing/writer.h"),
             ("formats/packing/writer.h", "formats/new/reader.h"),
@@ -31,6 +33,8 @@ class LayerTest(unittest.TestCase):
     def test_shipped_code_and_the_compiler_keep_apart(self):
         for source, header in (
             ("lib/runtime/renderer.cpp", "formats/support/text.h"),
+            ("lib/runtime/device_pack.cpp", "formats/unpack/unpack.h"),
+            ("lib/include/meshc/pack.h", "formats/unpack/unpack.h"),
             ("cli/meshview/main.cpp", "lib/build/job.h"),
             ("lib/include/meshc/pack.h", "lib/runtime/renderer.h"),
             ("lib/include/meshc/compiler.h", "lib/options/options.h"),

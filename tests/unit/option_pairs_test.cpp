@@ -2,6 +2,7 @@
 // has the model's surface area, or be one that the manual rules out.
 #include "formats/pack/reader.h"
 #include "formats/packing/decode.h"
+#include "formats/unpack/unpack.h"
 #include "lib/compiler.h"
 #include "lib/options/options.h"
 #include "tests/unit/option_samples.h"
@@ -91,6 +92,7 @@ std::vector<OptionValues> option_choices() {
         {{"clips", "coarse"}, {"clip", "rise:name=start,seconds=0..0.25"}},
         {{"dense-morphs", "true"}, {"dense-clips", "true"}},
 
+        {{"compress", "true"}},
         {{"strict", "true"}},
         {{"max-triangles", "1000"}, {"max-vertices", "3000"}, {"max-parts", "100"}, {"max-bytes", "1000000"}},
     };
@@ -206,11 +208,18 @@ void check_pack(const CompileResult& result, double area) {
     CHECK(level_0_area(opened) == doctest::Approx(area).epsilon(tolerance));
 }
 
+void check_unpacks_to_plain(const Sample& sample, OptionValues options, CompileResult& result) {
+    CHECK(pack::is_compressed(result.pack.data(), result.pack.size()));
+    CHECK(pack::unpack(result.pack).ok());
+    options.erase("compress");
+    CHECK((result.pack == sample.compile_with(options).pack));
+}
+
 void check_options(const Sample& sample, const OptionValues& options) {
     INFO(command_line_of(options));
     // doctest logs nothing for a crash. With --success, this check logs each pair before it is compiled.
     REQUIRE(!options.empty());
-    const CompileResult result = sample.compile_with(options);
+    CompileResult result = sample.compile_with(options);
     const std::string errors = codes_of(result, Severity::error);
     const bool has_warnings = !codes_of(result, Severity::warning).empty();
     CAPTURE(errors);
@@ -225,6 +234,8 @@ void check_options(const Sample& sample, const OptionValues& options) {
         CHECK(may_need_too_many_bones(options));
     } else {
         CHECK(errors.empty());
+        if (options.contains("compress"))
+            check_unpacks_to_plain(sample, options, result);
         check_pack(result, expected_area(sample.objects(), options));
     }
 }

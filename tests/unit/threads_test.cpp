@@ -40,8 +40,9 @@ TEST_CASE("parallel: compilations side by side, on any number of threads, give t
     write_file(folder / "land.mqo", large_document());
     write_file(folder / "grass.png", noise_png());
     const auto compile_on = [&](const char* jobs) {
-        return compile(folder / "land.mqo",
-                       {{"jobs", jobs}, {"lod", "0.3"}, {"lod-kind", "rebuilt"}, {"layout", "tangent"}});
+        return compile(
+            folder / "land.mqo",
+            {{"jobs", jobs}, {"lod", "0.3"}, {"lod-kind", "rebuilt"}, {"layout", "tangent"}, {"compress", "true"}});
     };
     std::future<CompileResult> on_one = std::async(std::launch::async, compile_on, "1");
     const CompileResult on_four = compile_on("4");

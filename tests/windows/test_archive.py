@@ -10,8 +10,8 @@ from support import ROOT
 from windows.under_wine import UnderWine
 
 # What is linked into the programs, by Debian's names.
-LIBRARIES = """assimp cli11 draco fmtlib gcc-mingw-w64 glm libjpeg-turbo libstb libwebp libz-mingw-w64 libzip meshoptimizer mingw-w64
-    minizip newlib nlohmann-json3 opensubdiv pugixml tomlplusplus utfcpp xxhash""".split()
+LIBRARIES = """assimp cli11 draco fmtlib gcc-mingw-w64 glm libjpeg-turbo libstb libwebp libz-mingw-w64 libzip libzstd meshoptimizer
+    mingw-w64 minizip newlib nlohmann-json3 opensubdiv pugixml tomlplusplus utfcpp xxhash""".split()
 
 
 class ArchiveTest(UnderWine, test_examples.ExampleTest):
@@ -56,3 +56,12 @@ class ArchiveTest(UnderWine, test_examples.ExampleTest):
         self.tool("cmake", "-S", self.top / "examples/game", "-B", "out", "-G", "Ninja", "-DCMAKE_CXX_FLAGS=-D_GLIBCXX_DEBUG", *settings)
         self.assertIn("Compiling gem.meshpack", self.tool("cmake", "--build", "out"))
         self.assert_draws()
+
+    def test_a_program_unpacks_with_its_own_copies_of_the_libraries(self):
+        prefixes = f"-DCMAKE_PREFIX_PATH={self.top};{wine.BIN.parent / 'windows-libraries'}"
+        settings = [test_examples.MINGW, prefixes, *test_examples.UNITY]
+        self.assert_unpacks(test_examples.EXAMPLES / "unpacker", *settings, program=("wine", "out/unpacker.exe"))
+
+        for name in ("plain", "small"):
+            self.tool("wine", self.top / "meshview.exe", f"{name}.meshpack", "--size", "64", "--screenshot", f"{name}.png")
+        self.assertEqual(wine.Picture(self.folder / "small.png").rows, wine.Picture(self.folder / "plain.png").rows)

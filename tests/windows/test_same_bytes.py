@@ -132,6 +132,14 @@ class SameBytesTest(ComparingTest):
         for arguments in (["dump"], ["info"], ["info", "--json"]):
             self.assertEqual(self.meshc(*arguments, "a.meshpack").stdout, self.on_linux(*arguments, "a.meshpack").stdout)
 
+    def test_compressed_packs(self):
+        self.write("paint.png", saved(Image.fromarray(painted(600))))
+        self.write("ball.mqo", mqo(ball(100), materials=['"m" tex("paint.png")']))
+        for model, option in ((TESTDATA / "locomotive.mqo", "--primitive=strip"), ("ball.mqo", "--texture-format=32bit")):
+            self.build_on_both(model, option, "--compress")
+        self.assert_same_files(2)
+        self.assertEqual(self.meshc("info", "linux/ball.meshpack").stdout, self.on_linux("info", "linux/ball.meshpack").stdout)
+
     def test_a_bundle_has_one_order(self):
         """A backslash sorts after the digits and a slash before them. UTF-16 puts the last two the other way round."""
         for name in ("a/b", "a0", "aZ", "ｚ", "🚢"):

@@ -1,18 +1,25 @@
 #include "lib/compile/assemble/buffers.h"
 
 #include "formats/pack/d3d9_rules.h"
+#include "formats/packing/triangle_rotation.h"
 #include "formats/support/system/parallel.h"
 #include "lib/compile/assemble/encode.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace meshc {
 namespace {
 
 template <class Stored>
-void store_indices(std::span<const Index> indices, unsigned char* out) {
-    auto* const stored = reinterpret_cast<Stored*>(out);
-    parallel_for(indices.size(), [=](Index at) { stored[at] = static_cast<Stored>(indices[at]); });
+void store_indices(const pack::IndexPiece& piece, std::span<const std::span<const Index>> runs, unsigned char* buffer) {
+    Stored* out = reinterpret_cast<Stored*>(buffer) + piece.first;
+    if (piece.is_triangle_list) {
+        pack::store_rotated(runs, out);
+        return;
+    }
+    for (const std::span<const Index> run : runs)
+        out = std::transform(run.begin(), run.end(), out, [](Index index) { return static_cast<Stored>(index); });
 }
 
 bool are_same_elements(std::span<const pack::Element> a, std::span<const pack::Element> b) {
@@ -187,6 +194,21 @@ void Buffers::fill_vertex_run(const VertexPool& pool, const VertexRun& run, unsi
     }
 }
 
+/// The runs that make up the piece. The first and the last may be cut.
+std::vector<std::span<const Index>> Buffers::runs_of(const IndexPool& pool, const pack::IndexPiece& piece) {
+    auto run = std::partition_point(pool.runs.begin(), pool.runs.end(), [&](const IndexRun& each) {
+        return each.start + each.indices.size() <= piece.first;
+    });
+    std::vector<std::span<const Index>> runs;
+    const Index end = piece.first + piece.count;
+    for (Index first = piece.first; first < end; ++run) {
+        const std::span<const Index> rest = run->indices.subspan(first - run->start);
+        runs.push_back(rest.first(std::min(count_of(rest), end - first)));
+        first += count_of(runs.back());
+    }
+    return runs;
+}
+
 void Buffers::fill(unsigned char* data) const {
     for (const VertexPool& pool : vertex_pools_)
         for (const VertexRun& run : pool.runs)
@@ -194,13 +216,15 @@ void Buffers::fill(unsigned char* data) const {
 
     for (Index index = 0; index < index_pools_.size(); ++index) {
         const pack::IndexBuffer& buffer = writer_.index_buffers[index];
-        for (const IndexRun& run : index_pools_[index].runs) {
-            unsigned char* const out = data + buffer.offset + std::size_t{run.start} * buffer.index_size;
+        const std::vector<pack::IndexPiece> pieces = pack::index_pieces(writer_.parts, index, buffer);
+        parallel_tasks(pieces.size(), [&](Index task) {
+            const pack::IndexPiece& piece = pieces[task];
+            const std::vector<std::span<const Index>> runs = runs_of(index_pools_[index], piece);
             if (buffer.index_size == sizeof(std::uint16_t))
-                store_indices<std::uint16_t>(run.indices, out);
+                store_indices<std::uint16_t>(piece, runs, data + buffer.offset);
             else
-                store_indices<std::uint32_t>(run.indices, out);
-        }
+                store_indices<std::uint32_t>(piece, runs, data + buffer.offset);
+        });
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/packing/index_pieces.h"
 #include "formats/packing/writer.h"
 #include "lib/compile/assemble/compiled_model.h"
 
@@ -38,6 +39,7 @@ public:
 
     /// Call once everything is added: gives each buffer its bytes in the data section.
     void reserve();
+    /// Each triangle of a list is stored in the rotation that compression keeps, whether or not it is asked for.
     void fill(unsigned char* data) const;
 
 private:
@@ -84,6 +86,7 @@ private:
     Index find_or_add_index_buffer(Index index_size);
     void reserve_vertex_pool(const VertexPool& pool);
     void fill_vertex_run(const VertexPool& pool, const VertexRun& run, unsigned char* data) const;
+    static std::vector<std::span<const Index>> runs_of(const IndexPool& pool, const pack::IndexPiece& piece);
 
     pack::Writer& writer_;
     const CompiledModel* model_ = nullptr;
