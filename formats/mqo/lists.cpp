@@ -13,7 +13,7 @@ namespace meshc::mqo {
 namespace {
 
 /// A list is split into ranges of about this size, which are parsed in parallel.
-constexpr std::size_t bytes_per_range = 256 * 1024;
+constexpr std::size_t bytes_per_range = 512 * 1024;
 
 /// Faces are joined after this many ranges, so that a huge list is never in memory twice.
 constexpr std::size_t ranges_per_round = 64;
@@ -206,7 +206,17 @@ private:
         corner_count_ = static_cast<Index>(size);
         material_ = no_index;
         has_colors_ = false;
-        while (scanner_.next_is_word()) {
+        for (;;) {
+            // The usual attributes, as Metasequoia writes them.
+            if (scanner_.take_text(" V("))
+                read_corner_points();
+            if (scanner_.take_text(" M("))
+                read_material_index();
+            if (scanner_.take_text(" UV("))
+                read_uvs();
+
+            if (!scanner_.next_is_word())
+                break;
             const std::string_view name = scanner_.word();
             scanner_.expect('(');
             read_attribute(name);
@@ -241,12 +251,11 @@ private:
         const std::size_t first = points.size();
         points.resize(first + corner_count_);
         const std::span<Index> own = std::span(points).subspan(first);
-        Scanner ahead = scanner_;
+        const char* const start = scanner_.rest().data();
         const auto exists = [count = object_.points.size()](Index point) { return point < count; };
-        if (ahead.take_plain_list(own, ends_attribute) && std::all_of(own.begin(), own.end(), exists)) {
-            scanner_ = ahead;
+        if (scanner_.take_plain_list(own, ends_attribute) && std::all_of(own.begin(), own.end(), exists))
             return;
-        }
+        scanner_.move_back_to(start);
         read_corners([&](Index corner) { own[corner] = read_point_index(scanner_, object_.points.size()); });
     }
 

@@ -27,6 +27,9 @@ public:
     /// `bytes` must be at most the size of `rest()`.
     void advance(std::size_t bytes) { at_ += bytes; }
 
+    /// Returns to an earlier place, which was the start of `rest()`.
+    void move_back_to(const char* place) { at_ = place; }
+
     /// Skips white space, and says whether anything is left.
     bool more() {
         while (at_ != end_ && is_space(*at_))
@@ -50,6 +53,16 @@ public:
         if (!next_is(symbol))
             return false;
         ++at_;
+        return true;
+    }
+
+    /// Reads exactly these bytes if they are next, and says whether they were. It skips no white space.
+    template <std::size_t size>
+    bool take_text(const char (&text)[size]) { // NOLINT(modernize-avoid-c-arrays): a literal, whose size is then known
+        constexpr std::size_t length = size - 1;
+        if (rest().size() < length || std::memcmp(at_, text, length) != 0)
+            return false;
+        at_ += length;
         return true;
     }
 

@@ -54,14 +54,15 @@ private:
     std::vector<Renumbering> idle_;
 };
 
-/// The time of the adaptive methods is quadratic in the number of triangles at a vertex. So the centre of a large fan
-/// gets a separate local index in each triangle, and the rim decides their order. `vertices` maps local indices to the
-/// pool.
+/// The FIFO method leaves the triangles around one vertex in any order, and the time of the others is quadratic in their
+/// number. So the centre of a large fan gets a separate local index in each triangle, and the rim decides their order. `vertices` maps local indices to the pool.
 void split_high_valence_vertices(std::span<Index> local_indices, Array<Index>& vertices) {
     constexpr Index max_valence = 128;
     Array<Index> valences(vertices.size(), 0);
     for (const Index index : local_indices)
         ++valences[index];
+    if (std::none_of(valences.begin(), valences.end(), [](Index valence) { return valence > max_valence; }))
+        return;
 
     for (Index& index : local_indices) {
         if (valences[index] <= max_valence)
@@ -90,8 +91,7 @@ void order_chunk(std::span<Index> indices, std::span<const Vec3> positions, Orde
     // With local indices, meshoptimizer's tables are as large as the chunk rather than the pool.
     Array<Index> local_indices(indices.begin(), indices.end());
     Array<Index> vertices = store.renumber(local_indices);
-    if (goals.method != OrderMethod::fifo)
-        split_high_valence_vertices(local_indices, vertices);
+    split_high_valence_vertices(local_indices, vertices);
 
     order_triangles(goals.method, local_indices, vertices.size(), indices.data());
     if (goals.less_overdraw) {

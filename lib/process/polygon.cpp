@@ -30,7 +30,7 @@ Vec3 ngon_normal(const Mesh& mesh, Index face) {
 
 /// One vector for each of several quads. With each component in an array of its own, compilers work on several at once.
 struct Lanes {
-    static constexpr Index count = 8;
+    static constexpr Index count = 16;
     std::array<float, count> x{}, y{}, z{};
 
     Vec3 get(Index lane) const { return {x[lane], y[lane], z[lane]}; }

@@ -211,13 +211,12 @@ std::vector<std::span<const Index>> Buffers::runs_of(const IndexPool& pool, cons
 
 void Buffers::fill(unsigned char* data) const {
     for (const VertexPool& pool : vertex_pools_)
-        for (const VertexRun& run : pool.runs)
-            fill_vertex_run(pool, run, data);
+        parallel_pieces(pool.runs.size(), pool.vertex_count, [&](Index run) { fill_vertex_run(pool, pool.runs[run], data); });
 
     for (Index index = 0; index < index_pools_.size(); ++index) {
         const pack::IndexBuffer& buffer = writer_.index_buffers[index];
         const std::vector<pack::IndexPiece> pieces = pack::index_pieces(writer_.parts, index, buffer);
-        parallel_tasks(pieces.size(), [&](Index task) {
+        parallel_pieces(pieces.size(), index_pools_[index].index_count, [&](Index task) {
             const pack::IndexPiece& piece = pieces[task];
             const std::vector<std::span<const Index>> runs = runs_of(index_pools_[index], piece);
             if (buffer.index_size == sizeof(std::uint16_t))
