@@ -27,7 +27,7 @@ Status section_failure(Fault fault, Tag tag, const char* message) {
     return status;
 }
 
-Status read_header(const unsigned char* bytes, std::size_t size, Header& header) {
+Status read_header(const unsigned char* bytes, std::size_t size, bool checks_sum, Header& header) {
     if (size < magic.size() || std::memcmp(bytes, magic.data(), magic.size()) != 0)
         return failure(Fault::not_a_pack, "this is not a pack: it does not start with MESHPACK");
     if (size < sizeof header)
@@ -41,7 +41,7 @@ Status read_header(const unsigned char* bytes, std::size_t size, Header& header)
         return failure(Fault::invalid, "the pack is longer than its header says; copy or build it again");
 
     const std::uint64_t stored_checksum = (std::uint64_t{header.checksum[1]} << 32) | header.checksum[0];
-    if (checksum(bytes + checksum_start, size - checksum_start) != stored_checksum)
+    if (checks_sum && checksum(bytes + checksum_start, size - checksum_start) != stored_checksum)
         return failure(Fault::damaged, "the pack's checksum does not match its contents; copy or build it again");
     if (header.section_count > (size - sizeof header) / sizeof(Section))
         return failure(Fault::invalid, "the table of sections runs past the end of the pack");
@@ -100,16 +100,14 @@ Status read_sections(const unsigned char* bytes, Pack& pack) {
     return {};
 }
 
-} // namespace
-
-Status open(const void* bytes, std::size_t size, Pack& pack) {
+Status open_bytes(const void* bytes, std::size_t size, bool checks_sum, Pack& pack) {
     pack = {};
     if (reinterpret_cast<std::uintptr_t>(bytes) % memory_alignment != 0)
         return failure(Fault::misaligned, "a pack's memory must start at a multiple of 4 bytes");
 
     const auto* file = static_cast<const unsigned char*>(bytes);
     Pack opened;
-    Status status = read_header(file, size, opened.header);
+    Status status = read_header(file, size, checks_sum, opened.header);
     if (status.ok())
         status = read_sections(file, opened);
     if (status.ok())
@@ -117,6 +115,16 @@ Status open(const void* bytes, std::size_t size, Pack& pack) {
     if (status.ok())
         pack = opened;
     return status;
+}
+
+} // namespace
+
+Status open(const void* bytes, std::size_t size, Pack& pack) {
+    return open_bytes(bytes, size, /*checks_sum=*/true, pack);
+}
+
+Status detail::open_without_checksum(const void* bytes, std::size_t size, Pack& pack) {
+    return open_bytes(bytes, size, /*checks_sum=*/false, pack);
 }
 
 bool is_compressed(const void* bytes, std::size_t size) {

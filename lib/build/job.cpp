@@ -1,7 +1,7 @@
 #include "lib/build/job.h"
 
 #include "formats/image/dds.h"
-#include "formats/pack/reader.h"
+#include "formats/pack/validate.h"
 #include "formats/packing/compress.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/text.h"
@@ -80,7 +80,7 @@ void check_budget(const Budget& budget, const PackTotals& totals) {
 /// Checks the pack, as a game will.
 pack::Pack open_new_pack(const Bytes& bytes) {
     pack::Pack pack;
-    const pack::Status status = pack::open(bytes.data(), bytes.size(), pack);
+    const pack::Status status = pack::detail::open_without_checksum(bytes.data(), bytes.size(), pack);
     if (!status.ok())
         throw Error("internal", fmt::format("meshc made a pack that is not valid: {}", status.message.data()));
     return pack;

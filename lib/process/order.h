@@ -16,7 +16,7 @@ struct OrderGoals {
 };
 
 /// Reorders the triangles of each block for a device's vertex cache. The blocks must be triangle lists that index
-/// `positions`.
+/// `positions`. A block may get a new array of indices.
 void order_for_cache(std::span<Block* const> blocks, std::span<const Vec3> positions, OrderGoals goals);
 
 } // namespace meshc

@@ -51,12 +51,17 @@ def crowd(drawer: str) -> Command:
 
 TORUS = build("torus.mqo")
 GLTFPACK = "gltfpack -i torus.obj -o out.glb"
+REAL_BATCH = "meshc build real --prefer mqo -o out --quiet"
 NVCOMPRESS = "xargs -a mod/atlases.txt -I IMAGE nvcompress -nocuda -fast -bc3 IMAGE out.dds"
 
 CASES = [
-    Case("torus-mqo", TORUS, Command(GLTFPACK), 0.6),
+    Case("textured-mod", Command("meshc build mod -o out --quiet"), Command(NVCOMPRESS), 0.5),
+    Case("torus-mqo", TORUS, Command(GLTFPACK), 0.5),
     Case("torus-obj", build("torus.obj"), Command("meshc_probe assimp-steps torus.obj"), 1 / 5),
     Case("obj-gltfpack", build("torus.obj"), Command(GLTFPACK), 0.6),
+    Case("torus-x", build("torus.x"), Command("meshc_probe assimp-read torus.x"), 0.5),
+    Case("quads-x", build("quads.x"), Command("meshc_probe assimp-read quads.x"), 0.5),
+    Case("torus-glb", build("torus.glb"), Command("gltfpack -i torus.glb -o out.glb"), 0.7),
     Case("smoothing", build("torus.mqo --timings", r"smooth +(\S+)"), probe("assimp-smooth torus.obj"), 1 / 50),
     Case("read-floor", build("torus.mqo --timings -j 1", r"read +(\S+)"), probe("numbers torus.mqo"), None),
     Case("order-floor", build("torus.mqo --timings -j 1", r"order +(\S+)"), probe("meshoptimizer-order torus.meshpack"), None),
@@ -65,15 +70,16 @@ CASES = [
     Case("torus-fbx", build("torus.fbx"), Command("meshc_probe assimp-steps torus.fbx"), 1),
     Case("levels", build("torus.mqo --lod 0.5,0.25,0.125"), Command(f"{GLTFPACK} -si 0.5"), 2),
     Case("small-levels", build("prop.mqo --lod auto"), Command("gltfpack -i prop.obj -o out.glb -si 0.5"), None),
-    Case("ten-times", build("tenfold.mqo"), TORUS, 12),
+    Case("ten-times", build("tenfold.mqo"), TORUS, 11),
     *(Case(name, build(f"{name}.mqo"), TORUS, 1) for name in ("objects", "materials", "cone", "comb", "far")),
     Case("two-jobs", batch("-j 2"), batch("-j 1"), 1 / 1.7),
     Case("up-to-date", batch(warm=True), batch(), 0.1),
-    Case("textured-mod", Command("meshc build mod -o out --quiet"), Command(NVCOMPRESS), 0.5),
+    Case("real-no-op", Command(REAL_BATCH, warm=True), Command(REAL_BATCH), 0.1),
     Case("small", build("small.mqo"), Command("assimp export small.obj out.glb"), 1),
     Case("open-pack", probe("open torus.meshpack"), probe("assimp-read torus.obj"), 1 / 50),
     Case("load-d3dx", loading("meshpack"), loading("x"), 1 / 20),
     Case("cache-order", probe("misses torus.meshpack"), probe("meshoptimizer-misses torus.meshpack"), 1.02, "misses"),
+    Case("real-order", probe("misses real.meshpack"), probe("meshoptimizer-misses real.meshpack"), 1.02, "misses"),
     Case("ray-cast", rays("tree"), rays("d3dx"), 1 / 100),
     Case("instances", instances(), instances("shaders=0"), 1 / 1000, "calls"),
     Case("crowd", crowd("meshc"), crowd("D3DX"), 1 / 5, "calls"),

@@ -12,6 +12,7 @@ from typing import TextIO
 
 import numpy as np
 from fbx_file import write_fbx
+from numpy.typing import NDArray
 from shapes import Shape, comb, cone, moved, ridged_torus
 from vehicle_mod import make_atlas, write_atlases
 
@@ -19,9 +20,11 @@ MILLION_TRIANGLES = (708, 708)
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PROGRAMS = Path(os.environ.get("MESHC_BIN", BUILD / "bin")).resolve()
 MESHC = PROGRAMS / "meshc"
+CORPUS = BUILD.parents[1] / "shared/corpus/models"  # other people's work, so it is not in the repository
 
 MODELS: dict[str, Callable[[], list[Shape]]] = {
     "torus": lambda: [ridged_torus(*MILLION_TRIANGLES)],
+    "quads": lambda: [ridged_torus(*MILLION_TRIANGLES)],
     "tenfold": lambda: [ridged_torus(2239, 2239)],
     "objects": lambda: [moved(ridged_torus(4, 4), 300 * number) for number in range(10_000)],
     "materials": lambda: [replace(ridged_torus(400, 250), material_count=2000)],
@@ -67,6 +70,43 @@ def write_obj(shapes: list[Shape], path: Path) -> None:
         np.savetxt(file, np.dstack([shape.faces, shape.face_uvs]).reshape(count, -1) + 1, "f" + " %d/%d" * corners)
 
 
+def write_x(shapes: list[Shape], path: Path) -> None:
+    """Text, with the shape's own polygons and no normals. A .x file has one UV a vertex, so seams repeat their points."""
+    (shape,) = shapes
+    count, corners = shape.faces.shape
+    positions = np.zeros((len(shape.uvs), 3))
+    positions[shape.face_uvs] = shape.positions[shape.faces] * (1, 1, -1)
+
+    def write_list(file: TextIO, rows: NDArray[np.generic], row_format: str) -> None:
+        file.write(f"{len(rows)};\n")
+        np.savetxt(file, rows[:-1], row_format + ",")
+        np.savetxt(file, rows[-1:], row_format + ";")
+
+    with path.open("w", encoding="ascii") as file:
+        file.write("xof 0303txt 0032\nMesh shape {\n")
+        write_list(file, positions, "%.4f;%.4f;%.4f;")
+        write_list(file, shape.face_uvs[:, ::-1], f"{corners};{','.join(['%d'] * corners)};")
+        file.write("MeshTextureCoords {\n")
+        write_list(file, shape.uvs, "%.5f;%.5f;")
+        file.write("}\n}\n")
+
+
+def write_export(shapes: list[Shape], path: Path) -> None:
+    """As exporters write .x and glTF: triangles, with normals."""
+    source = path.with_name("exported.mqo")
+    write_mqo(shapes, source)
+    for words in (f"build {source.name} --quiet", f"export exported.meshpack -o {path.name}"):
+        subprocess.run([str(MESHC), *words.split()], cwd=path.parent, check=True, capture_output=True)
+
+
+def write_real(folder: Path) -> None:
+    """Three copies of the corpus, with its images; and beside the folder, a bundle of one copy."""
+    for copy in "012":
+        shutil.copytree(CORPUS, folder / copy, dirs_exist_ok=True)
+    words = "build real/0 --prefer mqo --bundle -o real.meshpack"
+    subprocess.run([str(MESHC), *words.split()], cwd=folder.parent, check=True, capture_output=True)
+
+
 def write_batch(folder: Path) -> None:
     """1,000 files. As in real collections, half have under about 330 faces, and a few have tens of thousands."""
     folder.mkdir(exist_ok=True)
@@ -97,8 +137,15 @@ def write_yard(folder: Path) -> None:
     subprocess.run([str(MESHC), "build", ".", "--quiet"], cwd=folder, check=True, capture_output=True)
 
 
-WRITERS: dict[str, Callable[[list[Shape], Path], None]] = {".mqo": write_mqo, ".obj": write_obj, ".fbx": write_fbx}
-FOLDERS = {"batch": write_batch, "mod": write_mod, "textured": write_textured, "yard": write_yard}
+WRITERS: dict[str, Callable[[list[Shape], Path], None]] = {
+    ".mqo": write_mqo,
+    ".obj": write_obj,
+    ".fbx": write_fbx,
+    ".x": write_export,
+    ".glb": write_export,
+    "quads.x": write_x,
+}
+FOLDERS = {"batch": write_batch, "mod": write_mod, "real": write_real, "textured": write_textured, "yard": write_yard}
 RECIPES = ("inputs.py", "fbx_file.py", "shapes.py", "vehicle_mod.py")
 
 
@@ -106,7 +153,9 @@ def generate(path: Path) -> None:
     """Writes the input of this name, if it is one, and is older than its recipe."""
     if path.parent.name in FOLDERS:
         path = path.parent
-    writer = WRITERS.get(path.suffix) if path.stem in MODELS else None
+    elif path.name == "real.meshpack":
+        path = path.with_suffix("")
+    writer = WRITERS.get(path.name, WRITERS.get(path.suffix)) if path.stem in MODELS else None
     recipe_time = max(Path(__file__).with_name(name).stat().st_mtime for name in RECIPES)
     done = path.with_name(path.name + ".done")
     if (not writer and path.name not in FOLDERS) or (done.exists() and done.stat().st_mtime > recipe_time):

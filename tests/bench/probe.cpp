@@ -44,6 +44,8 @@ double cache_misses(const char* file, bool reorder) {
     const auto pack = pack::open_file(to_path(file));
     double misses = 0, triangles = 0;
     for (const pack::Part& part : pack.parts) {
+        if (pack.materials[part.material].blend == pack::Blend::blended) // It keeps the artist's order.
+            continue;
         Array<Index> indices = pack::stored_indices(pack, part);
         const Index vertices = part.min_index + part.vertex_span;
         if (reorder)
@@ -54,7 +56,7 @@ double cache_misses(const char* file, bool reorder) {
     return misses / triangles;
 }
 
-/// The least that parsing costs: `std::from_chars` on each number of a text, and nothing else.
+/// What parsing costs with the standard library: `std::from_chars` on each number of a text, and nothing else.
 double convert_numbers(const char* file) {
     const FileContents contents = map_file(to_path(file));
     const char* const end = contents.bytes.data() + contents.bytes.size();
@@ -65,15 +67,15 @@ double convert_numbers(const char* file) {
     });
 }
 
-/// The least that ordering costs: meshoptimizer alone, on the parts of a pack.
+/// The least that ordering costs: meshoptimizer's FIFO ordering alone, on the parts of a pack.
 double order_parts(const char* file) {
     const auto pack = pack::open_file(to_path(file));
     double time = 0;
     for (const pack::Part& part : pack.parts) {
         Array<Index> indices = pack::stored_indices(pack, part);
         time += milliseconds_of([&] {
-            meshopt_optimizeVertexCache(indices.data(), indices.data(), indices.size(),
-                                        part.min_index + part.vertex_span);
+            meshopt_optimizeVertexCacheFifo(indices.data(), indices.data(), indices.size(),
+                                            part.min_index + part.vertex_span, 16);
         });
     }
     return time;

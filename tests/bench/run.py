@@ -69,7 +69,7 @@ def compare(case: Case, runs: int) -> tuple[Cost, Cost]:
 
 
 def print_table(cases: list[Case], runs: int) -> None:
-    row = "{:<12}{:>14}{:>10}{:>14}{:>10}{:>9}{:>8}  {}"
+    row = "{:<14}{:>14}{:>10}{:>14}{:>10}{:>9}{:>8}  {}"
     print(f"Medians and peak memory of {runs} runs on {len(os.sched_getaffinity(0))} cores; --list shows the commands\n")
     print(row.format("case", "meshc", "memory", "against", "memory", "ratio", "aim", ""), flush=True)
     for case in cases:
@@ -99,6 +99,9 @@ def main() -> None:
         for case in cases:
             print(f"{case.name}\n    {case.ours.text}\n    {case.peer.text}")
         return
+    if not inputs.CORPUS.is_dir() and any(case.name.startswith("real-") for case in cases):
+        print("The cases on real models are skipped, since there is no ../shared")
+        cases = [case for case in cases if not case.name.startswith("real-")]
     FOLDER.mkdir(parents=True, exist_ok=True)
     for case in cases:
         prepare(case)

@@ -44,4 +44,22 @@ TEST_CASE("dedup: each of many points finds the first that equals it") {
     CHECK(first_equal_points(points) == expected);
 }
 
+TEST_CASE("dedup: each of many corners finds the first that equals it, at crowded points too") {
+    constexpr Index point_count = 5000;
+    constexpr Index corner_count = 34'000;
+    Random random(9);
+    Channels channels{Channel(ChannelKind::uv, 0, corner_count)};
+    Array<Index> points, expected;
+    std::map<std::pair<Index, Index>, Index> firsts;
+    for (Index corner = 0; corner < corner_count; ++corner) {
+        const bool is_crowded = corner % 10 == 0;
+        const Index point = is_crowded ? random.below(8) * 700 : random.below(point_count);
+        const Index u = random.below(is_crowded ? 20 + point / 350 : 3);
+        points.push_back(point);
+        channels[0].put(corner, Vec4(u, corner % 2 == 0 ? 0.0F : -0.0F, 0, 0));
+        expected.push_back(firsts.emplace(std::pair(point, u), corner).first->second);
+    }
+    CHECK(first_equal_corners(points, point_count, channels) == expected);
+}
+
 } // namespace meshc::test

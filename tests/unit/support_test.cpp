@@ -1,11 +1,14 @@
 #include "formats/mqo/scanner.h"
 #include "formats/support/diagnostics.h"
+#include "formats/support/find_all.h"
+#include "formats/support/plain_numbers.h"
 #include "formats/support/rounding.h"
 #include "formats/support/system/parallel.h"
 #include "formats/support/trigonometry.h"
 #include "tests/unit/shapes.h"
 
 #include <numbers>
+#include <thread>
 
 namespace meshc::test {
 
@@ -46,6 +49,46 @@ TEST_CASE("scanner: numbers are those of strtod") {
     }
 }
 
+TEST_CASE("scanner: a number of any length is that of strtod, whether or not it is plain") {
+    Random random(6);
+    const auto digits = [&](Index count) {
+        std::string text;
+        for (Index digit = 0; digit < count; ++digit)
+            text += static_cast<char>('0' + random.below(10));
+        return text;
+    };
+    for (Index round = 0; round < 12 * 12 * 10; ++round) {
+        const Index whole = 1 + round % 12;
+        const Index decimals = round / 12 % 12;
+        const std::string number =
+            (random.below(2) == 0 ? "-" : "") + digits(whole) + (decimals > 0 ? "." : "") + digits(decimals);
+        const std::string text = number + " /:)\xB5"[random.below(5)] + std::string(plain_number_room, '7');
+        const double expected = std::strtod(number.c_str(), nullptr);
+        const char* const number_end = text.data() + number.size();
+        for (const char* const end : {number_end, text.data() + text.size()}) {
+            const Scanned<double> scanned = scan_number(text.data(), end);
+            REQUIRE((scanned.value == expected && scanned.end == number_end));
+        }
+        const bool is_plain = whole <= 9 && decimals <= 9 && whole + decimals <= 15;
+        REQUIRE((scan_plain_number(text.data()).end == number_end) == is_plain);
+    }
+}
+
+TEST_CASE("text: find_all finds each byte, with and without vector instructions") {
+    Random random(7);
+    for (Index size = 0; size < 200; ++size) { // They take only whole blocks of 64 bytes.
+        std::string text;
+        std::vector<std::size_t> expected, found;
+        for (Index at = 0; at < size; ++at) {
+            text += "\n\r\x8A"[random.below(3)];
+            if (text.back() == '\n')
+                expected.push_back(at);
+        }
+        find_all(text, '\n', [&](std::size_t at) { found.push_back(at); });
+        REQUIRE(found == expected);
+    }
+}
+
 TEST_CASE("scanner: what is not a finite number is refused") {
     for (const char* text : {"nan", "-inf", "1.#INF", "-1.#IND00", "1e39", "1,5", "--1", "", "."})
         CHECK_THROWS_AS(mqo::Scanner(text).number(), Error);
@@ -58,6 +101,18 @@ TEST_CASE("parallel: nested loops visit each item once") {
         parallel_for(3 * items_per_task, [&](Index item) { ++visits[task * 3 * items_per_task + item]; });
     });
     CHECK(visits == std::vector<int>(visits.size(), 1));
+}
+
+TEST_CASE("parallel: serial time has the work outside loops, and one task of each") {
+    // A sleep takes at least as long as it is asked to, so these hold on any machine.
+    constexpr double nap = 0.002;
+    const auto sleep = [](Index /*task*/) { std::this_thread::sleep_for(std::chrono::milliseconds(2)); };
+    const Stopwatch stopwatch;
+    sleep(0);
+    parallel_tasks(2, [&](Index /*task*/) { parallel_tasks(3, sleep); });
+    const double serial = stopwatch.serial_seconds();
+    CHECK(serial >= 2 * nap);
+    CHECK(stopwatch.seconds() - serial >= 5 * nap);
 }
 
 TEST_CASE("parallel: the failure of the lowest task is the one passed on") {

@@ -6,11 +6,13 @@ import subprocess
 import unittest
 
 import numpy as np
+import xfile
 from cli.test_blending import atlas
+from cli.test_large_files import scattered_obj, x_ribbon
 from cli.test_texture_quality import bumps, painted
 from cli.test_textures import gradient, saved
 from PIL import Image
-from support import ASSIMP_MODELS, CORPUS, MESHC, ROOT, TESTDATA, MeshcTest, ball, mqo, square
+from support import ASSIMP_MODELS, CORPUS, MESHC, ROOT, TESTDATA, MeshcTest, ball, land, mqo, square
 from windows.under_wine import EXE, UnderWine
 
 GOLDEN = ROOT / "tests/golden"
@@ -131,6 +133,13 @@ class SameBytesTest(ComparingTest):
         self.assert_same_files(5)
         for arguments in (["dump"], ["info"], ["info", "--json"]):
             self.assertEqual(self.meshc(*arguments, "a.meshpack").stdout, self.on_linux(*arguments, "a.meshpack").stdout)
+
+    def test_large_files(self):
+        self.write("in/land.mqo", mqo(land(190, fields="normal_weight 1")))
+        self.write("in/scattered.obj", scattered_obj(1500))
+        self.write("in/ribbon.x", xfile.write(x_ribbon(40_000)))
+        self.build_on_both("in")
+        self.assert_same_files(3)
 
     def test_compressed_packs(self):
         self.write("paint.png", saved(Image.fromarray(painted(600))))
