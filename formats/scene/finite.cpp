@@ -24,14 +24,13 @@ void repair_normals(std::span<Vec3> normals) {
 
 /// False if any row was replaced.
 bool replace_bad_rows(Channel& channel) {
-    std::atomic<bool> all_good = true;
-    parallel_for(channel.size(), [&](Index row) {
-        if (is_row_within_limit(channel.get(row)))
-            return;
-        channel.put(row, default_of(channel.kind));
-        all_good = false;
-    });
-    return all_good;
+    const std::span<const float> values = channel.values;
+    if (!parallel_any(values.size(), [values](Index at) { return !limits::is_in_range(values[at]); }))
+        return true;
+    for (Index row = 0; row < channel.size(); ++row)
+        if (!is_row_within_limit(channel.get(row)))
+            channel.put(row, default_of(channel.kind));
+    return false;
 }
 
 } // namespace
@@ -45,9 +44,9 @@ bool is_transform_within_limit(const Transform& transform) {
 
 void drop_faces_at_bad_points(std::span<Vec3d> points, std::string_view name, Mesh& mesh, Diagnostics& diagnostics) {
     const auto is_bad = [](Vec3d point) { return !is_within_limit(point); };
-    const auto bad_count = static_cast<std::uint64_t>(std::count_if(points.begin(), points.end(), is_bad));
-    if (bad_count == 0)
+    if (!parallel_any(points.size(), [&](Index point) { return is_bad(points[point]); }))
         return;
+    const auto bad_count = static_cast<std::uint64_t>(std::count_if(points.begin(), points.end(), is_bad));
     diagnostics.warn(
         "not-finite",
         fmt::format("mesh \"{}\" has {} not finite, or not within 1e18 of zero; the faces that use them are left out",

@@ -10,6 +10,8 @@ bool has_first_color_set(const Object& object) {
 } // namespace
 
 void show_vertex_colors(Scene& scene) {
+    if (std::none_of(scene.objects.begin(), scene.objects.end(), has_first_color_set))
+        return;
     std::vector<bool> is_used_with_colors(scene.materials.size());
     std::vector<bool> is_used_without_colors(scene.materials.size());
     for (const Object& object : scene.objects) {

@@ -7,9 +7,8 @@
 namespace meshc {
 namespace {
 
-// Each slice has a table of all the buckets, so the number of each is bounded.
+/// Each slice has a table of all the buckets, so their number is bounded.
 constexpr std::size_t max_slices = 128;
-constexpr std::size_t max_suggested_buckets = 512;
 
 } // namespace
 
@@ -36,7 +35,9 @@ Buckets::Buckets(std::span<const Index> keys, std::uint64_t key_count, std::size
 }
 
 std::size_t Buckets::size_for(std::size_t item_count) {
-    return std::clamp<std::size_t>(item_count / items_per_task, 1, max_suggested_buckets);
+    // With more buckets, more of a mesh's faces lie across two, and break up the runs.
+    constexpr std::size_t max_size = 64;
+    return std::clamp<std::size_t>(item_count / items_per_task, 1, max_size);
 }
 
 std::size_t Buckets::key_count(Index bucket) const {

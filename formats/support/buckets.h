@@ -17,7 +17,7 @@ public:
     /// Item n has `keys[n]`, which is below `key_count`. There are from 1 to `max_size` buckets.
     Buckets(std::span<const Index> keys, std::uint64_t key_count, std::size_t max_size);
 
-    /// A `max_size` that gives each bucket enough work for a task.
+    /// A `max_size` for the corners of a mesh, by their points.
     static std::size_t size_for(std::size_t item_count);
 
     Index size() const { return size_; }

@@ -117,8 +117,9 @@ void repair_unset_alphas(Document& document) {
     Scene& scene = document.scene;
     bool has_faces = false;
     for (const Object& object : scene.objects) {
+        Index previous = no_index;
         for (const Index material : object.mesh.face_materials) {
-            if (document.default_materials.contains(material))
+            if (std::exchange(previous, material) == material || document.default_materials.contains(material))
                 continue;
             if (scene.materials[material].lighting.diffuse[3] > 0)
                 return;

@@ -10,11 +10,9 @@ namespace meshc::x {
 namespace {
 
 template <class Vector>
-Vector read_vector(Scanner& scanner) {
-    Vector vector;
+void read_vector(Scanner& scanner, Vector& vector) {
     for (int axis = 0; axis < Vector::length(); ++axis)
         vector[axis] = static_cast<typename Vector::value_type>(scanner.number());
-    return vector;
 }
 
 /// A count, and that many vectors.
@@ -22,7 +20,7 @@ template <class Vector>
 Array<Vector> read_vectors(Scanner& scanner) {
     Array<Vector> vectors(scanner.count(Vector::length()));
     for (Vector& vector : vectors)
-        vector = read_vector<Vector>(scanner);
+        read_vector(scanner, vector);
     return vectors;
 }
 
@@ -90,13 +88,13 @@ public:
             add_vertex_data(data, count_of(points_), point_values_, diagnostics);
         repair_channels(point_values_, name, diagnostics);
         repair_channels(mesh_.corner_channels, name, diagnostics);
-        add_point_values_to_corners();
         if (document_.scene.materials.size() == earlier_materials_ && mesh_.face_count() > 0)
             add_default_material(mesh_, document_);
 
         drop_faces_at_bad_points(points_, name, mesh_, diagnostics);
         set_points(points_, name, object_, diagnostics);
         cut_into_fans(mesh_);
+        add_point_values_to_corners();
         document_.scene.objects.push_back(std::move(object_));
         document_.meshes.push_back(std::move(facts_));
     }
@@ -164,7 +162,7 @@ private:
             scanner_.fail("x-count", fmt::format("the mesh has {} but {}; the file is damaged",
                                                  counted(points_.size(), "vertex"), counted(count, "UV")));
         for (Vec2& uv : add_set(ChannelKind::uv).as<Vec2>())
-            uv = read_vector<Vec2>(scanner_);
+            read_vector(scanner_, uv);
     }
 
     /// A vertex that is not listed is white.
@@ -175,7 +173,7 @@ private:
         const std::span<Vec4> colors = add_set(ChannelKind::color).as<Vec4>();
         for (Index entry = 0; entry < count; ++entry) {
             const Index point = read_index(scanner_, colors.size(), "vertex");
-            colors[point] = read_vector<Vec4>(scanner_);
+            read_vector(scanner_, colors[point]);
         }
         repair_unset_vertex_alphas(colors);
     }

@@ -1,5 +1,6 @@
 #include "formats/x/read_ahead.h"
 
+#include "formats/support/find_all.h"
 #include "formats/support/plain_numbers.h"
 #include "formats/support/system/parallel.h"
 
@@ -10,31 +11,32 @@ namespace {
 
 constexpr std::ptrdiff_t bytes_per_run = 128 * 1024;
 
-/// Moves past the separators that come before `end`.
-Cursor after_separators(Cursor cursor, const char* end, char line_end) {
-    for (; cursor.at < end && is_separator(*cursor.at); ++cursor.at)
-        cursor.line += *cursor.at == line_end ? 1 : 0;
-    return cursor;
+/// Moves a cursor on to a later place.
+Cursor moved_to(Cursor cursor, const char* place, char line_end) {
+    find_all({cursor.at, place}, line_end, [&](std::size_t /*offset*/) { ++cursor.line; });
+    return {place, cursor.line};
 }
 
-/// The numbers from `first` up to `end`, where a separator follows a token. Its lines count from 0. The text must go
-/// on for `plain_number_room` more bytes.
+/// The numbers from `first` up to `end`, where a token ends and a separator follows. Its lines count from 0. The text
+/// must go on for `plain_number_room` more bytes.
 NumberRun convert_run(const char* first, const char* end, char line_end) {
-    NumberRun run{.start = {first, 0}, .end = {first, 0}, .values = {}};
-    run.values.reserve(static_cast<std::size_t>(end - first) / 4);
-    Cursor cursor = run.start;
-    while (cursor.at < end) {
-        const Cursor token = after_separators(cursor, end, line_end);
-        Scanned<double> number = scan_plain_number(token.at);
+    Array<double> values;
+    values.reserve(static_cast<std::size_t>(end - first) / 4);
+    const char* at = first;
+    while (at < end) {
+        const char* token = at;
+        while (is_separator(*token))
+            ++token;
+        Scanned<double> number = scan_plain_number(token);
         if (!is_separator(*number.end))
-            number = scan_number(token.at, end);
-        if (number.end == token.at || !is_separator(*number.end))
+            number = scan_number(token, end);
+        if (!is_separator(*number.end))
             break;
-        run.values.push_back(number.value);
-        cursor = {number.end, token.line};
+        values.push_back(number.value);
+        at = number.end;
     }
-    run.end = cursor;
-    return run;
+    const Cursor start{first, 0};
+    return {.start = start, .end = moved_to(start, at, line_end), .values = std::move(values)};
 }
 
 /// Places about `bytes_per_run` apart, from `first` to at most `last`. All but the first are just after a token.
@@ -77,12 +79,12 @@ std::vector<NumberRun> read_ahead(Cursor start, const char* end, std::size_t byt
 Cursor cursor_after(const NumberRun& run, std::size_t count, char line_end) {
     if (count == run.values.size())
         return run.end;
-    Cursor cursor = run.start;
+    const char* at = run.start.at;
     for (std::size_t number = 0; number < count; ++number) {
-        cursor = after_separators(cursor, run.end.at, line_end);
-        cursor.at = std::find_if(cursor.at, run.end.at, is_separator);
+        const char* const token = std::find_if_not(at, run.end.at, is_separator);
+        at = std::find_if(token, run.end.at, is_separator);
     }
-    return cursor;
+    return moved_to(run.start, at, line_end);
 }
 
 } // namespace meshc::x

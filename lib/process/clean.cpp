@@ -12,10 +12,8 @@ namespace {
 bool has_repeated_corner(const Mesh& mesh, Index face) {
     if (mesh.face_size(face) < 2)
         return false;
-    for (Index corner = mesh.face_starts[face]; corner < mesh.face_starts[face + 1]; ++corner)
-        if (mesh.corner_points[corner] == mesh.corner_points[mesh.next_corner(face, corner)])
-            return true;
-    return false;
+    const std::span points = std::span(mesh.corner_points).subspan(mesh.face_starts[face], mesh.face_size(face));
+    return points.front() == points.back() || std::adjacent_find(points.begin(), points.end()) != points.end();
 }
 
 /// Appends the corners that `remove_repeated_corners` keeps of a face.
@@ -62,6 +60,8 @@ void join_equal_points(Mesh& mesh) {
     MESHC_ASSERT(mesh.point_channels.empty());
     Array<Index> remap = first_equal_points(mesh.points);
     const Array<Index> distinct_points = number_firsts(remap);
+    if (distinct_points.size() == mesh.points.size())
+        return;
     mesh.points = gather(mesh.points, distinct_points);
     parallel_for(mesh.corner_count(),
                  [&](Index corner) { mesh.corner_points[corner] = remap[mesh.corner_points[corner]]; });

@@ -27,10 +27,11 @@ class RenumberingStore {
 public:
     explicit RenumberingStore(std::size_t pool_size) : pool_size_(pool_size) {}
 
-    /// Gives the vertices local indices, and returns the pool's vertex for each of those.
-    Array<Index> renumber(std::span<Index> vertices) {
+    /// Sets a local index for each of the vertices, and returns the pool's vertex for each local index.
+    Array<Index> renumber(std::span<const Index> vertices, std::span<Index> local_indices) {
         Renumbering renumbering = borrow();
-        renumbering.renumber(vertices);
+        for (std::size_t at = 0; at < vertices.size(); ++at)
+            local_indices[at] = renumbering(vertices[at]);
         Array<Index> used = renumbering.finish();
         const std::scoped_lock lock(mutex_);
         idle_.push_back(std::move(renumbering));
@@ -54,8 +55,9 @@ private:
     std::vector<Renumbering> idle_;
 };
 
-/// The FIFO method leaves the triangles around one vertex in any order, and the time of the others is quadratic in their
-/// number. So the centre of a large fan gets a separate local index in each triangle, and the rim decides their order. `vertices` maps local indices to the pool.
+/// The FIFO method leaves the triangles around one vertex in any order, and the time of the others is quadratic in
+/// their number. So the centre of a large fan gets a separate local index in each triangle, and the rim decides their
+/// order. `vertices` maps local indices to the pool.
 void split_high_valence_vertices(std::span<Index> local_indices, Array<Index>& vertices) {
     constexpr Index max_valence = 128;
     Array<Index> valences(vertices.size(), 0);
@@ -89,8 +91,8 @@ void order_triangles(OrderMethod method, std::span<const Index> indices, std::si
 
 void order_chunk(std::span<Index> indices, std::span<const Vec3> positions, OrderGoals goals, RenumberingStore& store) {
     // With local indices, meshoptimizer's tables are as large as the chunk rather than the pool.
-    Array<Index> local_indices(indices.begin(), indices.end());
-    Array<Index> vertices = store.renumber(local_indices);
+    Array<Index> local_indices(indices.size());
+    Array<Index> vertices = store.renumber(indices, local_indices);
     split_high_valence_vertices(local_indices, vertices);
 
     order_triangles(goals.method, local_indices, vertices.size(), indices.data());

@@ -31,7 +31,7 @@ Vec3 ngon_normal(const Mesh& mesh, Index face) {
 /// One vector for each of several quads. With each component in an array of its own, compilers work on several at once.
 struct Lanes {
     static constexpr Index count = 16;
-    std::array<float, count> x{}, y{}, z{};
+    std::array<float, count> x, y, z;
 
     Vec3 get(Index lane) const { return {x[lane], y[lane], z[lane]}; }
 
@@ -43,34 +43,59 @@ struct Lanes {
 };
 
 /// As `triangle_normal`, with no branch.
-Lanes triangle_normals(const Lanes& a, const Lanes& b, const Lanes& c) {
+inline Vec3 normal_or_zero(Vec3d a, Vec3d b, Vec3d c) {
     constexpr double tiny = 1e-300; // It keeps zero from being divided by zero. Any other area of floats absorbs it.
-    Lanes normals;
+    const Vec3d area = glm::cross(b - a, c - a);
+    return area * (1 / std::sqrt(glm::dot(area, area) + tiny));
+}
+
+/// One way to cut each of several quads.
+struct CutLanes {
+    std::array<float, Lanes::count> flatness;
+    Lanes normal_sum;
+};
+
+/// Along the diagonal from `a` to `c`.
+CutLanes measure_cut(const Lanes& a, const Lanes& b, const Lanes& c, const Lanes& d) {
+    CutLanes cut;
     for (Index lane = 0; lane < Lanes::count; ++lane) {
-        const Vec3d area = area_vector(a.get(lane), b.get(lane), c.get(lane));
-        normals.put(lane, area * (1 / std::sqrt(squared_length(area) + tiny)));
+        const Vec3 abc = normal_or_zero(a.get(lane), b.get(lane), c.get(lane));
+        const Vec3 acd = normal_or_zero(a.get(lane), c.get(lane), d.get(lane));
+        cut.flatness[lane] = glm::dot(abc, acd);
+        cut.normal_sum.put(lane, abc + acd);
     }
-    return normals;
+    return cut;
 }
 
 /// For up to `Lanes::count` quads, each given by its first corner.
 void measure_lanes(const Mesh& mesh, std::span<const Index> quads, QuadCuts* cuts) {
     Lanes a, b, c, d;
-    for (Index lane = 0; lane < quads.size(); ++lane) {
-        a.put(lane, mesh.position(quads[lane]));
-        b.put(lane, mesh.position(quads[lane] + 1));
-        c.put(lane, mesh.position(quads[lane] + 2));
-        d.put(lane, mesh.position(quads[lane] + 3));
+    for (Index lane = 0; lane < Lanes::count; ++lane) {
+        const Index first = quads[std::min(lane, count_of(quads) - 1)]; // Spare lanes repeat the last.
+        a.put(lane, mesh.position(first));
+        b.put(lane, mesh.position(first + 1));
+        c.put(lane, mesh.position(first + 2));
+        d.put(lane, mesh.position(first + 3));
     }
-    const std::array<Lanes, 4> normals = {triangle_normals(a, b, c), triangle_normals(a, c, d),
-                                          triangle_normals(b, c, d), triangle_normals(b, d, a)};
+    const std::array<CutLanes, 2> both = {measure_cut(a, b, c, d), measure_cut(b, c, d, a)};
     for (Index lane = 0; lane < quads.size(); ++lane) {
-        const float flatness_02 = glm::dot(normals[0].get(lane), normals[1].get(lane));
-        const float flatness_13 = glm::dot(normals[2].get(lane), normals[3].get(lane));
-        const std::size_t flatter = flatness_02 > flatness_13 ? 0 : 2;
-        const Vec3 normal_sum = normals[flatter].get(lane) + normals[flatter + 1].get(lane);
-        cuts[lane] = {.flatness_02 = flatness_02, .flatness_13 = flatness_13, .normal_sum = normal_sum};
+        const float flatness_02 = both[0].flatness[lane];
+        const float flatness_13 = both[1].flatness[lane];
+        const CutLanes& flatter = both[flatness_02 > flatness_13 ? 0 : 1];
+        cuts[lane] = {
+            .flatness_02 = flatness_02, .flatness_13 = flatness_13, .normal_sum = flatter.normal_sum.get(lane)};
     }
+}
+
+/// Sets three of each, for `measure_corners`. A triangle's corners all have the same cross product, and none is reflex.
+void measure_triangle(const Mesh& mesh, Index first_corner, double* squared_sines, double* cosines) {
+    const Vec3d a = mesh.position(first_corner);
+    const Vec3d b = mesh.position(first_corner + 1);
+    const Vec3d c = mesh.position(first_corner + 2);
+    std::fill_n(squared_sines, 3, squared_length(area_vector(a, b, c)));
+    cosines[0] = glm::dot(b - a, c - a);
+    cosines[1] = glm::dot(c - b, a - b);
+    cosines[2] = glm::dot(a - c, b - c);
 }
 
 /// Sets `angles` for the corners of the faces from `begin` up to `end`.
@@ -83,6 +108,11 @@ void measure_corners(const Mesh& mesh, Index begin, Index end, std::span<const V
     Array<double> cosines(count);
     std::vector<std::pair<Index, double>> reflex_angles;
     for (Index face = begin; face < end; ++face) {
+        if (mesh.face_size(face) == 3) {
+            const Index at = mesh.face_starts[face] - first;
+            measure_triangle(mesh, mesh.face_starts[face], &squared_sines[at], &cosines[at]);
+            continue;
+        }
         Vec3d previous = mesh.position(mesh.face_starts[face + 1] - 1);
         Vec3d here = mesh.position(mesh.face_starts[face]);
         const Vec3d normal = flat_normals[mesh.face_starts[face]];

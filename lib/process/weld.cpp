@@ -11,6 +11,10 @@
 namespace meshc {
 namespace {
 
+/// Points are shared out among hash tables that fit the processor's cache.
+constexpr std::size_t points_per_table = 8192;
+constexpr std::size_t max_tables = 512;
+
 /// A point with more distinct corners than this has them matched through a hash table, rather than pair by pair.
 constexpr Index max_corners_to_scan = 24;
 
@@ -161,7 +165,8 @@ Array<Index> first_equal_points(std::span<const Vec3> points, const Channels& ch
     MESHC_ASSERT(all_have_rows(channels, points.size()));
     constexpr std::uint64_t hash_count = std::uint64_t{1} << 32;
     const Array<Index> hashes = hash_points(points, channels);
-    const Buckets buckets(hashes, hash_count, Buckets::size_for(2 * points.size()));
+    const std::size_t bucket_count = std::clamp<std::size_t>(points.size() / points_per_table, 1, max_tables);
+    const Buckets buckets(hashes, hash_count, bucket_count);
     Array<Index> firsts = numbers_below(points.size());
     parallel_tasks(buckets.size(),
                    [&](Index bucket) { match_points(points, channels, hashes, buckets, bucket, firsts); });
