@@ -44,7 +44,7 @@ std::optional<ObjectBlock> ObjectsAhead::take(Scanner& scanner) {
     return std::move(read->block);
 }
 
-/// Each block must end before the next starts. So the last is left out, and no text is read twice.
+/// Each block must end before the next starts. So the last is left out, and wrong guesses cannot multiply the work.
 void ObjectsAhead::read_ahead(std::string_view text) {
     searched_to_ = text.data() + text.size();
     std::vector<std::size_t> starts{0};

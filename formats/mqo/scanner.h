@@ -102,9 +102,9 @@ public:
     /// As `number`, before it is rounded.
     double exact_number();
 
-    /// The quick way through a list as Metasequoia writes it: `values.size()` plain numbers from here on, with one
-    /// space between them, and then a byte that passes `is_last`. False if the text is anything else; the scanner has
-    /// then not moved.
+    /// The quick way through a list as Metasequoia writes it. Reads `values.size()` plain numbers, at least one, with
+    /// one space between them; then one byte, which must pass `is_last`. False if the text is anything else: the
+    /// scanner has then not moved, and `values` mean nothing.
     template <class Number>
     bool take_plain_list(std::span<Number> values, bool (*is_last)(char)) {
         if (rest().size() / plain_number_room < values.size())

@@ -26,12 +26,12 @@ bool has_short_last_corner(std::string_view arguments) {
 
 class PieceParser {
 public:
-    PieceParser(std::string_view text, const Counts& before, const Counts& total, VertexLists& lists)
-        : lines_(text, before.lines + 1), first_point_(before.points), seen_(before), total_(total), lists_(lists) {}
+    PieceParser(std::string_view text, const Counts& before, const Counts& after, const Counts& total,
+                VertexLists& lists)
+        : lines_(text, before.lines + 1), first_point_(before.points), element_count_(after.elements - before.elements),
+          seen_(before), total_(total), lists_(lists) {}
 
-    ParsedPiece parse(Index element_count) {
-        piece().corners.reserve(std::size_t{4} * element_count);
-        piece().face_starts.reserve(element_count + 1);
+    ParsedPiece parse() {
         while (!lines_.at_end()) {
             if (try_plain_line())
                 continue;
@@ -45,28 +45,34 @@ private:
     /// Reads the next line if it is one of those in plain_lines.h, and says whether it was.
     bool try_plain_line() {
         const std::string_view text = lines_.rest();
-        const char* const end = text.data() + text.size();
-        const char* next = nullptr;
-        switch (plain_keyword_at(text)) {
-        case Keyword::f: next = take_plain_face(text.data() + 1, end); break;
-        case Keyword::v: next = take_plain_numbers<3>(text.data() + 1, end, &PieceParser::add_point); break;
-        case Keyword::vn: next = take_plain_numbers<3>(text.data() + 2, end, &PieceParser::add_normal); break;
-        case Keyword::vt: next = take_plain_numbers<2>(text.data() + 2, end, &PieceParser::add_uv); break;
-        default: break;
-        }
+        const char* const next = take_plain_statement(text);
         if (next == nullptr)
             return false;
         lines_.skip_line(static_cast<std::size_t>(next - text.data()));
         return true;
     }
 
-    /// Plain numbers are always within the limit.
-    template <std::size_t count>
-    const char* take_plain_numbers(const char* at, const char* end, void (PieceParser::*add)(Vec3d)) {
-        std::array<double, count> numbers{};
-        const char* const next = scan_plain_numbers(at, end, numbers);
-        if (next != nullptr)
-            (this->*add)({numbers[0], numbers[1], numbers.back()});
+    /// Returns the start of the next line, or null. Plain numbers are always within the limit.
+    const char* take_plain_statement(std::string_view text) {
+        const char* const end = text.data() + text.size();
+        const Keyword keyword = plain_keyword_at(text);
+        const char* next = nullptr;
+        if (keyword == Keyword::f) {
+            next = take_plain_face(text.data() + 1, end);
+        } else if (keyword == Keyword::vt) {
+            std::array<double, 2> uv{};
+            next = scan_plain_numbers(text.data() + 2, end, uv);
+            if (next != nullptr)
+                add_uv({uv[0], uv[1]});
+        } else if (keyword == Keyword::v || keyword == Keyword::vn) {
+            const bool is_point = keyword == Keyword::v;
+            std::array<double, 3> vector{};
+            next = scan_plain_numbers(text.data() + (is_point ? 1 : 2), end, vector);
+            if (next != nullptr && is_point)
+                add_point({vector[0], vector[1], vector[2]});
+            else if (next != nullptr)
+                add_normal({vector[0], vector[1], vector[2]});
+        }
         return next;
     }
 
@@ -75,6 +81,11 @@ private:
         const char* const next = scan_plain_face(at, end, total_, face);
         if (next == nullptr)
             return nullptr;
+        if (piece().face_count() == 0) { // The others are probably like the first, as far as the text has room.
+            const auto face_count = std::min<std::size_t>(element_count_, (end - at) / (2 * face.size));
+            piece().corners.reserve(face_count * face.size);
+            piece().face_starts.reserve(face_count + 1);
+        }
         for (Index offset = 0; offset < face.size; ++offset) {
             const Corner& corner = face.corners[offset == 0 ? 0 : face.size - offset]; // Clockwise.
             piece().corners.push_back(corner);
@@ -156,11 +167,11 @@ private:
             notice(Oddity::not_finite, {});
             uv = Vec3d(0);
         }
-        add_uv(uv);
+        add_uv(Vec2(uv));
     }
 
-    void add_uv(Vec3d uv) {
-        lists_.uvs[seen_.uvs] = Vec2(uv);
+    void add_uv(Vec2 uv) {
+        lists_.uvs[seen_.uvs] = uv;
         ++seen_.uvs;
     }
 
@@ -375,7 +386,8 @@ private:
     std::string_view rest_; ///< Of the current statement.
     std::array<double, 7> numbers_{};
     Index first_point_;
-    Counts seen_; ///< The points, UVs and normals of the file so far.
+    Index element_count_; ///< Of the piece.
+    Counts seen_;         ///< The points, UVs and normals of the file so far.
     Counts total_;
     VertexLists& lists_;
     ParsedPiece parsed_;
@@ -385,7 +397,7 @@ private:
 
 ParsedPiece parse_piece(std::string_view text, const Counts& before, const Counts& after, const Counts& total,
                         VertexLists& lists) {
-    return PieceParser(text, before, total, lists).parse(after.elements - before.elements);
+    return PieceParser(text, before, after, total, lists).parse();
 }
 
 } // namespace meshc::obj

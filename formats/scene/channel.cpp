@@ -135,14 +135,10 @@ void apply_transform(const Transform& transform, std::span<Vec3> positions) {
 
 void apply_transform(const Transform& transform, Channels& channels) {
     const glm::dmat3 linear(transform);
-    const bool only_moves = linear == glm::dmat3(1);
     const float handedness = is_mirroring(transform) ? -1 : 1;
     for (Channel& channel : channels) {
-        if (channel.kind == ChannelKind::next_position)
-            apply_transform(transform, channel.as<Vec3>());
-        if (only_moves)
-            continue;
         switch (channel.kind) {
+        case ChannelKind::next_position: apply_transform(transform, channel.as<Vec3>()); break;
         case ChannelKind::morph_position: apply_transform(Transform(linear), channel.as<Vec3>()); break;
         case ChannelKind::morph_normal: apply_transform(morph_normal_transform(transform), channel.as<Vec3>()); break;
         case ChannelKind::normal:

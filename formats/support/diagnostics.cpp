@@ -78,9 +78,9 @@ void Diagnostics::add(Diagnostic diagnostic) {
     Listed& listed = listed_[{diagnostic.file, diagnostic.code}];
     const auto earlier = listed.by_message.find(diagnostic.message);
     if (earlier != listed.by_message.end()) {
-        ++all_[earlier->second].count;
+        all_[earlier->second].count += diagnostic.count;
     } else if (listed.by_message.size() == max_listed_per_code) {
-        ++all_[listed.last].count;
+        all_[listed.last].count += diagnostic.count;
     } else {
         listed.last = all_.size();
         listed.by_message.emplace(diagnostic.message, listed.last);

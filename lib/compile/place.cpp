@@ -119,17 +119,31 @@ std::vector<PlacedMesh> place_objects(Scene& scene, std::span<const GroupedUses>
     std::size_t corner_count = 0;
     for (const Object& object : scene.objects)
         corner_count += object.mesh.corner_count();
-    std::vector<std::vector<PlacedMesh>> copies(all_uses.size());
-    std::vector<Diagnostics> messages(all_uses.size(), Diagnostics(diagnostics.file()));
+
+    struct Result {
+        std::vector<PlacedMesh> copies;
+        std::vector<Diagnostic> messages;
+        std::exception_ptr error;
+    };
+    std::vector<Result> results(all_uses.size());
     parallel_pieces(all_uses.size(), corner_count, [&](Index object) {
-        copies[object] = place_object(std::move(scene.objects[object].mesh), all_uses[object], messages[object]);
+        Diagnostics own(diagnostics.file());
+        try {
+            results[object].copies = place_object(std::move(scene.objects[object].mesh), all_uses[object], own);
+        } catch (const Error&) {
+            results[object].error = std::current_exception();
+        }
+        results[object].messages = own.all();
     });
 
+    // The messages are those that one thread would have given: in order, and up to the first error.
     std::vector<PlacedMesh> placed;
-    for (Index object = 0; object < all_uses.size(); ++object) {
-        std::move(copies[object].begin(), copies[object].end(), std::back_inserter(placed));
-        for (const Diagnostic& message : messages[object].all())
+    for (Result& result : results) {
+        for (const Diagnostic& message : result.messages)
             diagnostics.add(message);
+        if (result.error)
+            std::rethrow_exception(result.error);
+        std::move(result.copies.begin(), result.copies.end(), std::back_inserter(placed));
     }
     return placed;
 }

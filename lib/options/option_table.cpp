@@ -230,7 +230,8 @@ void add_run_options(TableBuilder& table) {
               "Print every message, not the first few of each cause");
     table.add("message-format", "", choice(&RunOptions::message_format, {"gnu", "msvc"}),
               "msvc makes messages clickable in Visual Studio (default: gnu)");
-    table.add("timings", "", on_off(&RunOptions::timings), "Print the time of each stage");
+    table.add("timings", "", on_off(&RunOptions::timings),
+              "Print the time of each stage, and how much of it more cores would not shorten");
     table.add("time-limit", "SECONDS", number(&WorkerLimits::seconds, 0.001, 1e6),
               "Give up on a model after this long (default: 300)");
     table.add("memory-limit", "MIB", count(&WorkerLimits::mebibytes, 16, 1 << 24),

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t points_per_table = 8192;
 constexpr std::size_t max_tables = 512;
 
-/// A point with more distinct corners than this has them matched through a hash table, rather than pair by pair.
+/// A point with this many distinct corners has them matched through a hash table, rather than pair by pair.
 constexpr Index max_corners_to_scan = 24;
 
 template <class Row>
@@ -97,66 +97,96 @@ void match_points(std::span<const Vec3> points, const Channels& channels, std::s
     }
 }
 
-/// Sets `firsts` for these corners, of which equal ones are in ascending order.
-void match_through_hashing(const Channels& channels, std::span<const Index> corners, std::span<const Index> points,
-                           std::span<Index> firsts) {
-    Array<Vec3> keys; // The number of each corner's point, in the form of a position. Floats hold each half exactly.
-    for (const Index point : points)
-        keys.emplace_back(point / 65536, point % 65536, 0);
-    const Array<Index> local_firsts = first_equal_points(keys, gather(channels, corners));
-    for (std::size_t at = 0; at < corners.size(); ++at)
-        firsts[corners[at]] = corners[local_firsts[at]];
-}
+/// For each of a range of points, a linked list of its distinct corners, newest first.
+class DistinctCorners {
+public:
+    explicit DistinctCorners(std::size_t point_count) : heads_(point_count) {}
 
-/// Replaces the point of each of a bucket's corners with its first equal corner.
-void match_corners(const Channels& channels, const Buckets& buckets, Index bucket, std::span<Index> corner_points) {
-    // Each point has a linked list of its distinct corners, newest first. Once that is too long, the point is crowded.
+    Index count_at(Index point) const { return heads_[point].length; }
+
+    void add(Index point, Index corner) {
+        Link& head = heads_[point];
+        if (head.length > 0) {
+            older_links_.push_back(head);
+            head.older = count_of(older_links_) - 1;
+        }
+        head.corner = corner;
+        ++head.length;
+    }
+
+    /// The first of the point's corners that passes the test, or `no_index`.
+    template <class Test>
+    Index find(Index point, const Test& test) const {
+        Link link = heads_[point];
+        while (link.length > 0 && !test(link.corner))
+            link = next_of(link);
+        return link.corner;
+    }
+
+    template <class Visit>
+    void for_each(Index point, const Visit& visit) const {
+        for (Link link = heads_[point]; link.length > 0; link = next_of(link))
+            visit(link.corner);
+    }
+
+private:
     struct Link {
         Index corner = no_index;
         Index older = no_index;
         Index length = 0; ///< Of the list from here on.
     };
-    std::vector<Link> heads(buckets.key_count(bucket));
-    std::vector<Link> older_links;
-    const auto find_equal = [&](Link link, Index corner) {
-        while (!equal_rows(channels, link.corner, corner)) {
-            if (link.older == no_index)
-                return no_index;
-            link = older_links[link.older];
-        }
-        return link.corner;
-    };
 
+    Link next_of(const Link& link) const { return link.length > 1 ? older_links_[link.older] : Link(); }
+
+    std::vector<Link> heads_;
+    std::vector<Link> older_links_;
+};
+
+/// The corners of points that have too many for pairs to be compared.
+class CrowdedCorners {
+public:
+    /// Equal corners must come in ascending order.
+    void add(Index point, Index corner) {
+        corners_.push_back(corner);
+        points_.emplace_back(point / 65536, point % 65536, 0); // Floats hold each half exactly.
+    }
+
+    /// Sets `firsts` for the corners, through a hash table.
+    void match(const Channels& channels, std::span<Index> firsts) const {
+        if (corners_.empty())
+            return;
+        const Array<Index> local_firsts = first_equal_points(points_, gather(channels, corners_));
+        for (std::size_t at = 0; at < corners_.size(); ++at)
+            firsts[corners_[at]] = corners_[local_firsts[at]];
+    }
+
+private:
+    Array<Index> corners_;
+    Array<Vec3> points_; ///< The number of each corner's point, in the form of a position.
+};
+
+/// Replaces the point of each of a bucket's corners with its first equal corner.
+void match_corners(const Channels& channels, const Buckets& buckets, Index bucket, std::span<Index> corner_points) {
     const Index first_point = buckets.first_key(bucket);
-    Array<Index> crowded_corners;
-    Array<Index> crowded_points;
-    const auto add_crowded = [&](Index corner, Index point) {
-        crowded_corners.push_back(corner);
-        crowded_points.push_back(point);
-    };
+    DistinctCorners distinct(buckets.key_count(bucket));
+    CrowdedCorners crowded;
     for (const Buckets::Run run : buckets.runs_of(bucket)) {
         for (Index corner = run.begin; corner < run.end; ++corner) {
-            const Index point = std::exchange(corner_points[corner], corner);
-            Link& head = heads[point - first_point];
-            if (head.length == 0) {
-                head = {.corner = corner, .older = no_index, .length = 1};
-            } else if (head.length > max_corners_to_scan) {
-                add_crowded(corner, point);
-            } else if (const Index equal = find_equal(head, corner); equal != no_index) {
-                corner_points[corner] = equal;
-            } else {
-                older_links.push_back(head);
-                head = {.corner = corner, .older = count_of(older_links) - 1, .length = head.length + 1};
-                if (head.length > max_corners_to_scan) {
-                    add_crowded(corner, point);
-                    for (Index link = head.older; link != no_index; link = older_links[link].older)
-                        add_crowded(older_links[link].corner, point);
-                }
+            const Index point = corner_points[corner] - first_point;
+            if (distinct.count_at(point) == max_corners_to_scan) {
+                crowded.add(point, corner);
+                continue;
             }
+            const Index equal = distinct.find(point, [&](Index other) { return equal_rows(channels, other, corner); });
+            corner_points[corner] = equal == no_index ? corner : equal;
+            if (equal != no_index)
+                continue;
+            distinct.add(point, corner);
+            if (distinct.count_at(point) == max_corners_to_scan)
+                distinct.for_each(point, [&](Index earlier) { crowded.add(point, earlier); });
         }
     }
-    if (!crowded_corners.empty())
-        match_through_hashing(channels, crowded_corners, crowded_points, corner_points);
+    crowded.match(channels, corner_points);
 }
 
 } // namespace

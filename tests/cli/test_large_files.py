@@ -91,7 +91,7 @@ class ObjTest(LargeFileTest):
     def test_bad_index_in_a_plain_line(self):
         for face in ("f 1 2 501", "f 0 2 3", "f 1 2 4294967297"):
             model = scattered_obj(100) + face + "\n" + "f 1 2 3\n" * 100
-            self.assertRegex(self.refused(model, name="a.obj"), rf"^a.obj:1601: error: vertex \d+ does not exist")
+            self.assertRegex(self.refused(model, name="a.obj"), r"^a.obj:1601: error: vertex \d+ does not exist")
 
 
 class XTest(LargeFileTest):
@@ -115,6 +115,12 @@ class XTest(LargeFileTest):
 
 
 class StagesTest(LargeFileTest):
+    def test_room_is_not_kept_for_faces_that_never_come(self):
+        rich = "UV(0 0 0 0 0 0 0 0) COL(1 1 1 1) CRS(1 1 1 1) N(2 2 2 2 0 1 0 0 1 0 0 1 0 0 1 0)"
+        blanks = mqo(land(10, each="M(0)")).replace("M(0)", rich, 1).replace("M(0)", "").replace("\n\t}\n}", " " * 10_000_000 + "}}")
+        for name, model in (("a.mqo", blanks), ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n" + "f\n" * 5_000_000)):
+            self.assertGreater(self.build(model, "-j", 1, "--memory-limit", 80, name=name).levels[0].triangle_count, 0)
+
     def test_each_cache_order_has_the_same_triangles(self):
         model = mqo(land(20))
         default, fifo, adaptive = (triangles_of(self.build(model, *words)) for words in ([], ["--cache-order=fifo"], ["--cache-order=adaptive"]))

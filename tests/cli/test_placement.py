@@ -1,6 +1,8 @@
 """Turning and moving a model, models far from the origin, and what is kept of objects and materials."""
 
+import json
 import random
+import struct
 
 import numpy as np
 import packfile
@@ -118,6 +120,22 @@ class PrecisionTest(MeshcTest):
             self.assertIn("[precision-lost]", self.messages)
             pack = self.build(xfile.write(objects), "--center", "--strict", *options, name="a.x")
             self.assert_near(pack.models[0].bounds[:2], [(-0.05, -0.05, 0), (0.05, 0.05, 0)])
+
+    def test_far_objects_are_all_counted_even_before_an_error(self):
+        points = struct.pack("<18f", 0, 0, 0, 0.1, 0, 0, 0, 0.1, 0, 0, 0, 0, 1e17, 0, 0, 0, 1e17, 0)
+        nodes = [{"mesh": mesh, "translation": [1e7, 1e7, 0], "scale": [sign, 1, 1]} for mesh in (0, 1) for sign in (1, -1)]
+        model = {
+            "asset": {"version": "2.0"},
+            "scenes": [{"nodes": list(range(5))}],
+            "nodes": [*nodes, {"mesh": 2, "scale": [100, 1, 1]}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": accessor}}]} for accessor in (0, 0, 1)],
+            "accessors": [{"bufferView": 0, "byteOffset": at, "componentType": 5126, "count": 3, "type": "VEC3"} for at in (0, 36)],
+            "bufferViews": [{"buffer": 0, "byteLength": 72}],
+            "buffers": [{"byteLength": 72, "uri": "a.bin"}],
+        }
+        self.write("a.bin", points)
+        messages = self.refused(json.dumps(model), name="a.gltf")
+        self.assertRegex(messages, r"\(and 3 more\) \[precision-lost\]\n.*\[not-finite\]")
 
     def test_a_move_that_merges_points_warns(self):
         self.build(mqo(cube(size=0.1)), "--move", "1e8,0,0")

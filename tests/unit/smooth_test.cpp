@@ -112,10 +112,14 @@ TEST_CASE("smooth: the grid of groups agrees with a plain search") {
 
 TEST_CASE("smooth: a corner's angle is right all the way round") {
     for (int degrees = 1; degrees < 360; ++degrees) {
-        const Mesh wedge = make_mesh({Vec3(0), 3.0F * tilted(0), tilted(static_cast<float>(degrees))}, {{0, 1, 2}});
-        const std::vector<Vec3> flat_normals(3, Vec3(0, 0, -1));
-        REQUIRE(corner_angles(wedge, flat_normals)[0] ==
-                doctest::Approx(glm::radians(static_cast<double>(degrees))).epsilon(1e-6));
+        const auto angle = static_cast<float>(degrees);
+        const std::vector<Vec3> points = {Vec3(0), 3.0F * tilted(0), 5.0F * tilted(angle / 2), tilted(angle)};
+        const Mesh wedges = make_mesh(points, {{0, 1, 2, 3}, {0, 1, 3}, {1, 3, 0}, {3, 0, 1}});
+        const Array<float> angles = corner_angles(wedges, std::vector<Vec3>(wedges.corner_count(), Vec3(0, 0, -1)));
+        const auto radians = [](double value) { return doctest::Approx(glm::radians(value)).epsilon(1e-6); };
+        REQUIRE(angles[0] == radians(degrees));
+        for (const Index corner : {4U, 9U, 11U}) // A triangle has no reflex corner.
+            REQUIRE(angles[corner] == radians(std::min(degrees, 360 - degrees)));
     }
 }
 

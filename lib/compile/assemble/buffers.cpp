@@ -211,7 +211,8 @@ std::vector<std::span<const Index>> Buffers::runs_of(const IndexPool& pool, cons
 
 void Buffers::fill(unsigned char* data) const {
     for (const VertexPool& pool : vertex_pools_)
-        parallel_pieces(pool.runs.size(), pool.vertex_count, [&](Index run) { fill_vertex_run(pool, pool.runs[run], data); });
+        parallel_pieces(pool.runs.size(), pool.vertex_count,
+                        [&](Index run) { fill_vertex_run(pool, pool.runs[run], data); });
 
     for (Index index = 0; index < index_pools_.size(); ++index) {
         const pack::IndexBuffer& buffer = writer_.index_buffers[index];

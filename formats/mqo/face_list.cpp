@@ -1,30 +1,17 @@
+#include "formats/mqo/list_parts.h"
 #include "formats/mqo/lists.h"
-
-#include "formats/scene/finite.h"
 #include "formats/support/assert.h"
 #include "formats/support/diagnostics.h"
 #include "formats/support/limits.h"
 #include "formats/support/system/parallel.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace meshc::mqo {
 namespace {
 
-/// A list is split into ranges of about this size, which are parsed in parallel.
-constexpr std::size_t bytes_per_range = 512 * 1024;
-
 /// Faces are joined after this many ranges, so that a huge list is never in memory twice.
 constexpr std::size_t ranges_per_round = 64;
-
-/// Whether a list may be split at the line feed at `offset`.
-using CanSplit = bool (*)(std::string_view list, std::size_t offset);
-
-/// A vertex never spans lines.
-bool is_between_points(std::string_view /*list*/, std::size_t /*offset*/) {
-    return true;
-}
 
 /// A face may span lines. It ends with the `)` of an attribute, and the next starts with its number of corners.
 bool is_between_faces(std::string_view list, std::size_t offset) {
@@ -34,119 +21,6 @@ bool is_between_faces(std::string_view list, std::size_t offset) {
     const std::string_view before = trim(list.substr(offset - look_behind, look_behind));
     const std::string_view after = trim(list.substr(offset, look_ahead));
     return before.ends_with(')') && !after.empty() && is_digit(after[0]);
-}
-
-std::vector<std::string_view> split_into_ranges(std::string_view list, CanSplit can_split) {
-    std::vector<std::string_view> ranges;
-    while (list.size() > bytes_per_range) {
-        std::size_t offset = list.find('\n', bytes_per_range);
-        while (offset != std::string_view::npos && !can_split(list, offset))
-            offset = list.find('\n', offset + 1);
-        if (offset == std::string_view::npos)
-            break;
-        ranges.push_back(list.substr(0, offset));
-        list.remove_prefix(offset);
-    }
-    ranges.push_back(list);
-    return ranges;
-}
-
-/// `header` is at the start of the list, which is the line to report.
-void check_count(Scanner& header, std::int64_t declared, std::size_t found, const char* noun) {
-    if (declared != static_cast<std::int64_t>(found))
-        header.fail("mqo-count", fmt::format("the list declares {} but holds {}; the file is damaged", declared,
-                                             counted(found, noun)));
-}
-
-/// In left-handed space.
-Vec3d read_point(Scanner& scanner) {
-    std::array<double, 3> point{};
-    if (!scanner.take_plain_list<double>(point, Scanner::is_space)) {
-        for (double& coordinate : point) {
-            if (!scanner.more_on_line())
-                scanner.fail_expecting("three coordinates");
-            coordinate = scanner.exact_number();
-        }
-    }
-    return {point[0], point[1], -point[2]};
-}
-
-/// One integer with 8 bits for each of red, green, blue and alpha, from the lowest.
-Vec4 read_color(Scanner& scanner) {
-    const auto packed = static_cast<std::uint32_t>(scanner.integer()); // Some writers print it signed.
-    const auto red = static_cast<std::uint8_t>(packed);
-    const auto green = static_cast<std::uint8_t>(packed >> 8);
-    const auto blue = static_cast<std::uint8_t>(packed >> 16);
-    const auto alpha = static_cast<std::uint8_t>(packed >> 24);
-    return Vec4(red, green, blue, alpha) / 255.0F;
-}
-
-Vec4 read_importance(Scanner& scanner) {
-    return Vec4(glm::clamp(scanner.number(), 0.0F, 1.0F));
-}
-
-/// Apart from `read_point_index`, to keep that small enough to inline.
-[[noreturn]] void fail_point_index(Scanner& scanner, std::int64_t index, std::size_t point_count) {
-    scanner.fail("mqo-index", fmt::format("vertex {} does not exist: the object has {}, numbered from 0", index,
-                                          counted(point_count, "vertex")));
-}
-
-inline Index read_point_index(Scanner& scanner, std::size_t point_count) {
-    const std::int64_t index = scanner.integer();
-    if (static_cast<std::uint64_t>(index) >= point_count) // A negative index becomes a huge one.
-        fail_point_index(scanner, index, point_count);
-    return static_cast<Index>(index);
-}
-
-/// Reads a block whose lines are the index of a point and its value.
-void read_point_channel(Scanner& scanner, ChannelKind kind, Vec4 (*read_value)(Scanner&), Mesh& mesh) {
-    Channel& channel = ensure_channel(mesh.point_channels, kind, 0, mesh.points.size());
-    scanner.open_block();
-    while (scanner.more_in_block()) {
-        const Index point = read_point_index(scanner, mesh.points.size());
-        channel.put(point, read_value(scanner));
-    }
-}
-
-/// Reads the child of `vertexattr` or `BVertex` that `name` began.
-void read_point_attribute(Scanner& scanner, std::string_view name, Mesh& mesh) {
-    if (equal_ignoring_case(name, "color"))
-        read_point_channel(scanner, ChannelKind::color, read_color, mesh);
-    else if (equal_ignoring_case(name, "weit"))
-        read_point_channel(scanner, ChannelKind::importance, read_importance, mesh);
-    else
-        scanner.skip_chunk();
-}
-
-/// `Vector count [size]`, from after its name. The points follow the line, as three little-endian floats each.
-void read_binary_vector(Scanner& scanner, Mesh& mesh) {
-    constexpr std::int64_t bytes_per_point = 12;
-    static_assert(sizeof(Vec3) == bytes_per_point);
-
-    const std::int64_t count = scanner.integer();
-    scanner.expect('[');
-    const std::int64_t size = scanner.integer();
-    scanner.expect(']');
-    if (count < 0 || size % bytes_per_point != 0 || size / bytes_per_point != count)
-        scanner.fail("mqo-count", fmt::format("{} bytes cannot hold {} vertices of 12 bytes", size, count));
-    Scanner header = scanner;
-    scanner.more_on_line();
-    scanner.skip_line_end();
-    if (static_cast<std::uint64_t>(size) > scanner.rest().size())
-        header.fail("mqo-truncated", fmt::format("the file ends inside {} bytes of vertices; it was cut short", size));
-
-    mesh.points.resize(static_cast<std::size_t>(count));
-    for (std::size_t index = 0; index < mesh.points.size(); ++index) {
-        Vec3& point = mesh.points[index];
-        std::memcpy(&point, scanner.rest().data(), sizeof point);
-        scanner.advance(sizeof point);
-        if (!is_within_limit(point))
-            header.fail("not-finite", fmt::format("vertex {} is not finite, or not within 1e18 of zero", index));
-        point.z = -point.z;
-    }
-    if (scanner.more_on_line() && !scanner.next_is('}'))
-        header.fail("mqo-count",
-                    "the binary vertices do not end where they should; were the file's line ends converted?");
 }
 
 constexpr bool ends_attribute(char byte) {
@@ -178,7 +52,7 @@ public:
         while (faces_.face_count() < sample_size && scanner_.more())
             read_face();
         if (scanner_.more())
-            reserve_times(bytes / (bytes - scanner_.rest().size()) + 1);
+            reserve_times(std::min(bytes, 2 * bytes_per_range) / (bytes - scanner_.rest().size()) + 1);
         while (scanner_.more())
             read_face();
         for (Channel& channel : faces_.corner_channels)
@@ -400,8 +274,9 @@ void grow(Array<T>& array, std::size_t size, double growth) {
     array.resize(size);
 }
 
-/// Does what `append_faces` would for each piece in turn, but in parallel. Makes room for `growth` times the result.
-void join_faces(std::vector<Mesh> pieces, double growth, Mesh& mesh) {
+/// Does what `append_faces` would for each piece in turn, but in parallel. They end `share` of the way through a list
+/// that declares `declared` faces, and room is made for the rest.
+void join_faces(std::vector<Mesh> pieces, double share, std::int64_t declared, Mesh& mesh) {
     std::vector<Index> first_faces;
     std::vector<Index> first_corners;
     Index face_count = mesh.face_count();
@@ -416,6 +291,10 @@ void join_faces(std::vector<Mesh> pieces, double growth, Mesh& mesh) {
     }
     limits::check_corners(corner_count, "an object");
 
+    // The text that is left and the declared count each bound what is to come.
+    constexpr double margin = 1.125;
+    const double expected = std::min(1 / share, static_cast<double>(declared) / std::max<Index>(face_count, 1));
+    const double growth = share < 1 ? margin * std::max(expected, 1.0) : 1;
     grow(mesh.face_materials, face_count, growth);
     grow(mesh.face_starts, face_count + 1, growth);
     grow(mesh.corner_points, corner_count, growth);
@@ -430,69 +309,6 @@ void join_faces(std::vector<Mesh> pieces, double growth, Mesh& mesh) {
 
 } // namespace
 
-Array<Vec3d> read_exact_points(Scanner scanner) {
-    Array<Vec3d> points;
-    scanner.open_counted_block();
-    while (scanner.more_in_block())
-        points.push_back(read_point(scanner));
-    return points;
-}
-
-void read_points(Scanner& scanner, Mesh& mesh) {
-    MESHC_ASSERT(mesh.points.empty());
-    Scanner header = scanner;
-    const std::int64_t declared = scanner.open_counted_block();
-    const std::vector<std::string_view> ranges = split_into_ranges(scanner.block_body(), is_between_points);
-    std::vector<Array<Vec3>> pieces(ranges.size());
-    parallel_tasks(ranges.size(), [&](Index index) {
-        Scanner range = scanner.within(ranges[index]);
-        Array<Vec3> points; // A local, since neighbours in `pieces` share a cache line.
-        while (range.more())
-            points.push_back(read_point(range));
-        pieces[index] = std::move(points);
-    });
-
-    std::vector<std::size_t> starts{0};
-    for (const Array<Vec3>& piece : pieces)
-        starts.push_back(starts.back() + piece.size());
-    check_count(header, declared, starts.back(), "vertex");
-    mesh.points.resize(starts.back());
-    parallel_tasks(pieces.size(), [&](Index index) {
-        std::copy(pieces[index].begin(), pieces[index].end(), mesh.points.data() + starts[index]);
-    });
-}
-
-void read_binary_points(Scanner& scanner, Mesh& mesh) {
-    MESHC_ASSERT(mesh.points.empty());
-    Scanner header = scanner;
-    const std::int64_t declared = scanner.open_counted_block();
-    while (scanner.more_in_block()) {
-        const std::string_view name = scanner.word();
-        if (equal_ignoring_case(name, "Vector") && mesh.points.empty())
-            read_binary_vector(scanner, mesh);
-        else
-            read_point_attribute(scanner, name, mesh);
-    }
-    check_count(header, declared, mesh.points.size(), "vertex");
-    for (Channel& channel : mesh.point_channels) // A list may come before the points.
-        channel.pad_to(mesh.points.size());
-}
-
-std::string_view read_point_attributes(Scanner& scanner, Mesh& mesh) {
-    std::string_view uids;
-    scanner.open_block();
-    while (scanner.more_in_block()) {
-        const std::string_view name = scanner.word();
-        if (equal_ignoring_case(name, "uid")) {
-            scanner.open_block();
-            uids = scanner.block_body();
-        } else {
-            read_point_attribute(scanner, name, mesh);
-        }
-    }
-    return uids;
-}
-
 void read_faces(Scanner& scanner, Mesh& mesh) {
     Scanner header = scanner;
     const std::int64_t declared = scanner.open_counted_block();
@@ -503,10 +319,8 @@ void read_faces(Scanner& scanner, Mesh& mesh) {
             FaceReader reader(scanner.within(ranges[first + index]), mesh);
             pieces[index] = reader.read_all();
         });
-        // The rest of the list is expected to be like this part of it, or a little denser.
-        const auto done = static_cast<double>(first + pieces.size());
-        const double rest = static_cast<double>(ranges.size()) - done;
-        join_faces(std::move(pieces), 1 + 1.125 * rest / done, mesh);
+        const auto share = static_cast<double>(first + pieces.size()) / static_cast<double>(ranges.size());
+        join_faces(std::move(pieces), share, declared, mesh);
     }
     check_count(header, declared, mesh.face_count(), "face");
 }
