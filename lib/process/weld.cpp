@@ -22,6 +22,7 @@ template <class Row>
 bool equal_rows(const float* values, std::size_t a, std::size_t b) {
     const auto* const rows = reinterpret_cast<const Row*>(values);
     // Most rows that are compared have the same bits, which is quicker to find.
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): rows that differ in bits are compared by value too
     return std::memcmp(&rows[a], &rows[b], sizeof(Row)) == 0 || rows[a] == rows[b];
 }
 
