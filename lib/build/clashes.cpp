@@ -21,10 +21,12 @@ struct Clash {
     std::vector<Index> jobs{}; ///< For each model.
 };
 
+/// The real path of each output folder that has been looked up, which is slow.
+using RealFolders = std::map<Path, std::string>;
+
 /// Groups the models by what they would write, however its folder is spelled. Gives the groups of more than one, in the
 /// order of the plan.
-std::vector<Clash> find_clashes(const Plan& plan) {
-    std::map<Path, std::string> real_folders;
+std::vector<Clash> find_clashes(const Plan& plan, RealFolders& real_folders) {
     std::map<std::string, std::size_t> group_by_key;
     std::vector<Clash> groups;
     for (Index job = 0; job < plan.jobs.size(); ++job) {
@@ -54,10 +56,10 @@ std::ptrdiff_t preference_rank(const Path& model, const std::vector<std::string>
     return std::find_if(prefer.begin(), prefer.end(), is_its_kind) - prefer.begin();
 }
 
-void remove_unpreferred_models(Plan& plan) {
+void remove_unpreferred_models(std::span<const Clash> clashes, Plan& plan) {
     const std::vector<std::string>& prefer = plan.options.prefer;
     std::set<Path> losers;
-    for (const Clash& clash : find_clashes(plan)) {
+    for (const Clash& clash : clashes) {
         std::ptrdiff_t best_rank = std::ssize(prefer);
         for (const Path& model : clash.models)
             best_rank = std::min(best_rank, preference_rank(model, prefer));
@@ -161,9 +163,10 @@ Diagnostic summarize_clashes(std::span<const Clash> clashes, const Plan& plan) {
 } // namespace
 
 void settle_clashes(Plan& plan) {
+    RealFolders real_folders;
     if (!plan.options.prefer.empty())
-        remove_unpreferred_models(plan);
-    const std::vector<Clash> clashes = find_clashes(plan);
+        remove_unpreferred_models(find_clashes(plan, real_folders), plan);
+    const std::vector<Clash> clashes = find_clashes(plan, real_folders);
     for (const Clash& clash : clashes) {
         const std::string message = describe_clash(clash, plan.options);
         for (std::size_t model = 0; model < clash.models.size(); ++model)

@@ -95,7 +95,7 @@ std::span<const std::string> FileTree::files_named(std::string_view name) const 
 
 std::optional<Path> FolderIndex::find_in_any_case(const Path& path) {
     Path found = os::paths_ignore_case ? in_case_on_disk(path) : spelled_as_on_disk(path);
-    if (!is_file(found))
+    if (found.empty() || !is_file(found))
         return std::nullopt;
     return found;
 }
@@ -109,10 +109,11 @@ const FileTree& FolderIndex::tree(const Path& root) {
 Path FolderIndex::spelled_as_on_disk(const Path& path) {
     if (!path.has_relative_path() || is_present(path))
         return path;
-    const Path folder = spelled_as_on_disk(path.parent_path());
-    if (folder.empty() && path.has_parent_path())
+    const Path given_folder = path.parent_path();
+    const Path folder = spelled_as_on_disk(given_folder);
+    if (folder.empty() && !given_folder.empty())
         return {};
-    if (is_present(folder / path.filename()))
+    if (folder != given_folder && is_present(folder / path.filename()))
         return folder / path.filename();
     const Listing& names = listing(folder);
     const auto name = names.find(to_lower(to_text(path.filename())));
